@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/src/byte_planes.hpp"
 #include "core/src/container_format.hpp"
 #include "core/src/flat_layout.hpp"
 
@@ -11,8 +12,6 @@ namespace {
 constexpr std::size_t recipe_run_size = 13;
 constexpr std::size_t recipe_step_size = 9;
 constexpr std::size_t max_recipe_steps = max_counted_steps + 1;
-/// Values that are moved together.
-constexpr std::size_t tile = 8;
 
 struct RecipeRun {
   [[nodiscard]] std::span<const Step> steps() const noexcept { return {all.data(), step_count}; }
@@ -44,21 +43,6 @@ bool take_run(const std::byte*& at, RecipeRun& run) noexcept {
   return fixed <= run.size / run.count;
 }
 
-/// Swaps the rows and columns of 8 by 8 bytes.
-HITCHLESS_INLINE void transpose(std::array<std::uint64_t, tile>& rows) noexcept {
-  const auto swap = [&rows](std::size_t a, std::size_t distance,
-                            std::uint64_t mask) HITCHLESS_INLINE_LAMBDA {
-    const std::uint64_t differing = ((rows[a] >> (8 * distance)) ^ rows[a + distance]) & mask;
-    rows[a + distance] ^= differing;
-    rows[a] ^= differing << (8 * distance);
-  };
-  for (std::size_t i = 0; i < 4; ++i) swap(i, 4, 0x00000000FFFFFFFF);
-  for (std::size_t i = 0; i < 4; ++i) swap(i + (i & 2), 2, 0x0000FFFF0000FFFF);
-  for (std::size_t i = 0; i < 4; ++i) swap(2 * i, 1, 0x00FF00FF00FF00FF);
-}
-
-enum class Toward : std::uint8_t { planes, values };
-
 /// Moves the bytes of one run between its two orders.
 template <Toward Goal>
 class RunMover {
@@ -68,131 +52,89 @@ class RunMover {
 
   bool move() noexcept {
     if (!place_planes()) return false;
+    const std::span<const Step> steps = run_.steps();
     std::size_t at = 0;
-    for (std::size_t first = 0; first < run_.count; first += tile) {
-      const std::size_t values = std::min(tile, run_.count - first);
-      for (std::size_t v = 0; v < values; ++v) {
-        for (std::size_t s = 0; s < run_.step_count; ++s) {
-          places_[s].rows[v] = at;
-          at += run_.all[s].fixed;
-          at += move_elements(s, count_of(s, first + v, at), at);
-        }
+    for (std::size_t value = 0; value < run_.count; ++value) {
+      for (std::size_t s = 0; s < steps.size(); ++s) {
+        places_[s].fixed.add(at);
+        at += steps[s].fixed;
+        at = places_[s].elements.add(at, count_of(s, value, at));
       }
-      for (std::size_t s = 0; s < run_.step_count; ++s) move_fixed(s, first, values);
+    }
+    for (StepPlaces& step : std::span(places_).first(steps.size())) {
+      step.fixed.flush();
+      step.elements.flush();
     }
     return true;
   }
 
  private:
   struct StepPlaces {
-    std::size_t fixed_planes = 0;
-    /// Where the next element goes in the first of its planes.
-    std::size_t next_element = 0;
+    /// Where the plane of the counts' lowest bytes starts.
+    std::size_t count_planes = 0;
     std::size_t element_total = 0;
-    /// Where the fixed bytes of the current tile's values lie.
-    std::array<std::size_t, tile> rows{};
+    BytePlanes<Goal> fixed;
+    BytePlanes<Goal> elements;
   };
 
   /// `end` is where the value's fixed bytes of that step end.
-  [[nodiscard]] std::uint32_t count_of(std::size_t s, std::size_t value,
-                                       std::size_t end) const noexcept {
+  [[nodiscard]] HITCHLESS_INLINE std::uint32_t count_of(std::size_t s, std::size_t value,
+                                                        std::size_t end) const noexcept {
     const Step& step = run_.all[s];
     if constexpr (Goal == Toward::planes) return count_before(step, in_ + end);
-    const std::size_t low =
-        places_[s].fixed_planes + (step.fixed - step.count_size) * run_.count + value;
-    std::uint32_t count = 0;
-    for (std::size_t i = 0; i < step.count_size; ++i) {
-      count |= std::to_integer<std::uint32_t>(in_[low + i * run_.count]) << (8 * i);
-    }
-    return count;
+    if (step.count_size == 0) return 0;
+    const std::byte* const low = in_ + places_[s].count_planes + value;
+    const auto byte = [&](std::size_t i) {
+      return std::to_integer<std::uint32_t>(low[i * run_.count]) << (8 * i);
+    };
+    return step.count_size == 1 ? byte(0) : byte(0) | byte(1) | byte(2) | byte(3);
   }
 
   /// False unless the counts add up to the size of the run.
-  bool place_planes() noexcept {
-    std::size_t next = 0;
-    for (std::size_t s = 0; s < run_.step_count; ++s) {
-      places_[s].fixed_planes = next;
-      next += run_.all[s].fixed * run_.count;
-    }
+  bool count_elements() noexcept {
+    const std::span<const Step> steps = run_.steps();
+    if (steps.size() == 1 && steps[0].count_size == 0)
+      return steps[0].fixed * run_.count == run_.size;
     std::size_t at = 0;
     for (std::size_t value = 0; value < run_.count; ++value) {
-      for (std::size_t s = 0; s < run_.step_count; ++s) {
-        if (run_.all[s].fixed > run_.size - at) return false;
-        at += run_.all[s].fixed;
+      for (std::size_t s = 0; s < steps.size(); ++s) {
+        if (steps[s].fixed > run_.size - at) return false;
+        at += steps[s].fixed;
         const std::uint32_t count = count_of(s, value, at);
-        const std::uint64_t size = std::uint64_t{count} * run_.all[s].element_size;
+        const std::uint64_t size = std::uint64_t{count} * steps[s].element_size;
         if (size > run_.size - at) return false;
         at += static_cast<std::size_t>(size);
         places_[s].element_total += count;
       }
     }
-    for (std::size_t s = 0; s < run_.step_count; ++s) {
-      places_[s].next_element = next;
-      next += places_[s].element_total * run_.all[s].element_size;
-    }
     return at == run_.size;
   }
 
-  /// Returns their size.
-  std::size_t move_elements(std::size_t s, std::size_t count, std::size_t at) noexcept {
-    const std::size_t width = run_.all[s].element_size;
-    const std::size_t total = places_[s].element_total;
-    const std::size_t plane = places_[s].next_element;
-    places_[s].next_element += count;
-    if (width == 1) {
-      std::memcpy(out_ + to(at, plane), in_ + from(at, plane), count);
-    } else {
-      for (std::size_t i = 0; i < count; ++i) move_bytes(at + i * width, plane + i, width, total);
+  bool place_planes() noexcept {
+    const std::size_t share = std::min(rows_.size() / (2 * run_.step_count), best_plane_batch);
+    const std::size_t batch = share - (share % plane_tile);
+    std::size_t next = 0;
+    const auto place = [&](std::size_t number, std::size_t width, std::size_t items) {
+      const auto rows = std::span(rows_).subspan(number * batch, batch);
+      return BytePlanes<Goal>(in_, out_, std::exchange(next, next + (width * items)), width, items,
+                              rows);
+    };
+    for (std::size_t s = 0; s < run_.step_count; ++s) {
+      places_[s].fixed = place(2 * s, run_.all[s].fixed, run_.count);
+      places_[s].count_planes = next - (run_.all[s].count_size * run_.count);
     }
-    return count * width;
-  }
-
-  void move_fixed(std::size_t s, std::size_t first, std::size_t values) const noexcept {
-    const std::size_t width = run_.all[s].fixed;
-    const std::size_t stride = run_.count;
-    const std::size_t planes = places_[s].fixed_planes + first;
-    const std::array<std::size_t, tile> rows = places_[s].rows;
-    if (values < tile || width < tile) {
-      for (std::size_t v = 0; v < values; ++v) move_bytes(rows[v], planes + v, width, stride);
-      return;
-    }
-    const std::byte* const in = in_;
-    std::byte* const out = out_;
-    for (std::size_t next = 0; next < width; next += tile) {
-      // The last square overlaps the one before it.
-      const std::size_t column = std::min(next, width - tile);
-      std::array<std::uint64_t, tile> square{};
-      for (std::size_t i = 0; i < tile; ++i) {
-        square[i] =
-            load_little<std::uint64_t>(in + from(rows[i] + column, planes + (column + i) * stride));
-      }
-      transpose(square);
-      for (std::size_t i = 0; i < tile; ++i) {
-        store_little({out + to(rows[i] + column, planes + (column + i) * stride), tile}, square[i]);
-      }
-    }
-  }
-
-  void move_bytes(std::size_t value, std::size_t plane, std::size_t width,
-                  std::size_t stride) const noexcept {
-    const std::byte* const in = in_;
-    std::byte* const out = out_;
-    for (std::size_t i = 0; i < width; ++i, plane += stride) {
-      out[to(value + i, plane)] = in[from(value + i, plane)];
-    }
-  }
-
-  static constexpr std::size_t from(std::size_t value, std::size_t plane) noexcept {
-    return Goal == Toward::planes ? value : plane;
-  }
-  static constexpr std::size_t to(std::size_t value, std::size_t plane) noexcept {
-    return Goal == Toward::planes ? plane : value;
+    if (!count_elements()) return false;
+    for (std::size_t s = 0; s < run_.step_count; ++s)
+      places_[s].elements = place((2 * s) + 1, run_.all[s].element_size, places_[s].element_total);
+    return true;
   }
 
   const RecipeRun& run_;
   const std::byte* in_;
   std::byte* out_;
   std::array<StepPlaces, max_recipe_steps> places_{};
+  /// Shared out among the planes.
+  std::array<std::uint32_t, 2 * max_recipe_steps * plane_tile> rows_{};
 };
 
 template <Toward Goal>

@@ -44,9 +44,9 @@ TEST(Regroup, PutsFixedBytesAndThenElementsInPlanes) {
 
 TEST(Regroup, WideValuesGiveTheSamePlanes) {
   constexpr std::size_t width = 11;
-  constexpr std::size_t count = 19;
+  constexpr std::size_t count = 147;
   Data values;
-  for (std::size_t i = 0; i < width * count; ++i) put(values, i, 1);
+  for (std::size_t i = 0; i < width * count; ++i) put(values, i % 251, 1);
   Data planes(values.size());
   ASSERT_TRUE(detail::regroup(recipe_of(0, values.size(), count, {{width}}), values, planes));
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -57,13 +57,13 @@ TEST(Regroup, WideValuesGiveTheSamePlanes) {
 TEST(Regroup, RandomLayoutsComeBack) {
   reference::Random random(5);
   for (int round = 0; round < 300; ++round) {
-    std::vector<Step> steps(1 + random.below(4));
+    std::vector<Step> steps(1 + random.below(round % 20 == 0 ? 65 : 4));
     for (Step& step : steps) {
       step.count_size = std::array{0U, 1U, 4U}[random.below(3)];
       step.fixed = std::max(1U, step.count_size + random.below(20));
-      step.element_size = step.count_size == 0 ? 0 : 1 + random.below(9);
+      step.element_size = step.count_size == 0 ? 0 : 1 + random.below(12);
     }
-    const std::size_t count = 1 + random.below(40);
+    const std::size_t count = 1 + random.below(round % 3 == 0 ? 150 : 40);
     Data values(3);
     for (std::size_t i = 0; i < count * steps.size(); ++i) {
       const Step& step = steps[i % steps.size()];
