@@ -27,7 +27,7 @@ Result<void> Encoder::finish() {
 void Encoder::fail(const Error& error) {
   if (failed()) return;
   status_ = error;
-  used_ = 0;
+  next_ = origin();
   static_cast<void>(submit());
 }
 
@@ -43,11 +43,11 @@ void Encoder::fail_interrupted() noexcept {
 Result<void> Encoder::submit() {
   if (buffer_ == nullptr) return {};
   Buffer& buffer = *std::exchange(buffer_, nullptr);
-  buffer.used = used_;
-  if (used_ == 0) buffer.run_count = 0;
-  submitted_ += used_;
+  buffer.used = used();
+  if (used() == 0) buffer.run_count = 0;
+  submitted_ += used();
   bytes_ = {};
-  used_ = limit_ = entry_limit_ = 0;
+  next_ = limit_ = entry_limit_ = 0;
   HITCHLESS_TRY(exchange_->submit(buffer));
 
   const std::uint64_t most =
@@ -68,20 +68,21 @@ bool Encoder::next_buffer() {
   buffer_ = *buffer;
   buffer_->run_count = 0;
   bytes_ = buffer_->bytes;
+  next_ = limit_ = origin();
   return true;
 }
 
 // The inline path counts no elements. It cannot pass max_elements within that many bytes, though.
 void Encoder::set_limits() noexcept {
   const std::size_t unchecked = std::max<std::size_t>(settings_.limits.max_elements, 4);
-  limit_ = used_ + std::min(bytes_.size() - used_, unchecked);
+  limit_ = next_ + std::min(bytes_.size() - used(), unchecked);
   entry_limit_ = settings_.record_names ? 0 : limit_;
 }
 
 bool Encoder::make_room(std::uint64_t size) {
   if (buffer_ == nullptr && !next_buffer()) return false;
   // A large value is split rather than leave much of a buffer empty.
-  if (size > bytes_.size() - used_ && size <= bytes_.size() / 8 && !next_buffer()) return false;
+  if (size > bytes_.size() - used() && size <= bytes_.size() / 8 && !next_buffer()) return false;
   set_limits();
   return size <= room();
 }
@@ -89,16 +90,16 @@ bool Encoder::make_room(std::uint64_t size) {
 void Encoder::note_run(const Type* type, std::size_t offset, std::size_t count) noexcept {
   if (buffer_->run_count == buffer_->runs.size()) return;
   buffer_->runs[buffer_->run_count++] = {type, static_cast<std::uint32_t>(offset),
-                                         static_cast<std::uint32_t>(used_ - offset),
+                                         static_cast<std::uint32_t>(used() - offset),
                                          static_cast<std::uint32_t>(count)};
 }
 
 void Encoder::put_bytes(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
-    if (used_ == bytes_.size() && !next_buffer()) return;
-    const auto piece = bytes.first(std::min(bytes.size(), bytes_.size() - used_));
-    std::copy(piece.begin(), piece.end(), bytes_.subspan(used_).begin());
-    used_ += piece.size();
+    if (used() == bytes_.size() && !next_buffer()) return;
+    const auto piece = bytes.first(std::min(bytes.size(), bytes_.size() - used()));
+    std::copy(piece.begin(), piece.end(), bytes_.subspan(used()).begin());
+    next_ += piece.size();
     bytes = bytes.subspan(piece.size());
   }
   set_limits();
@@ -108,7 +109,10 @@ void Encoder::put_number(std::uint64_t bits, std::size_t size) {
   std::array<std::byte, 8> little{};
   for (std::size_t i = 0; i < little.size(); ++i)
     little[i] = static_cast<std::byte>(bits >> (8 * i));
-  put_bytes(std::span(little).first(size));
+  if (room() < little.size()) return put_bytes(std::span(little).first(size));
+  // A copy of a fixed size needs no call. What comes next overwrites the surplus.
+  std::copy(little.begin(), little.end(), bytes_.subspan(used()).begin());
+  next_ += size;
 }
 
 void Encoder::fail_too_many(std::uint64_t count) {
@@ -173,17 +177,23 @@ void Encoder::put_definition(const Type& type) {
   }
 }
 
-void Encoder::put_entry_header(KeyView key, const Type& type) {
-  if (failed()) return;
+std::uint16_t Encoder::put_entry_header(KeyView key, const Type& type) {
+  if (failed()) return 0;
   const auto id = types_.id_of(type);
   if (!id) {
     fail(id.error());
-    return;
+    return 0;
   }
   while (const Type* undefined = types_.take_undefined()) put_definition(*undefined);
   if (settings_.record_names) put_key_name(key);
   put_number(wire::tag_of(*id, key.id.is_number), 2);
   put_number(key.id.value, 8);
+  return *id;
+}
+
+void Encoder::put_entry_header(KeyView key, const Type& type, std::uint8_t cache_line) {
+  const std::uint16_t id = put_entry_header(key, type);
+  if (id >= wire::first_defined_type) types_.cache(&type, cache_line, id);
 }
 
 }  // namespace hitchless::detail

@@ -40,14 +40,18 @@ bool load_record(const Place& in, const RecordPlan& plan, void* object,
 
   if (in.has_members()) {
     if (report != nullptr) report_opened(in);
+    const std::span<const Field> fields = plan.type->fields;
+    // Members mostly come in the order of the fields.
+    std::size_t next = 0;
     for (MemberWalk walk(in); walk.next();) {
-      const FieldKey* key = find_key(plan.keys, walk.key());
-      if (key == nullptr || (key->rank != 0 && has_newer_key(in, plan, *key))) continue;
-      if (report != nullptr) {
-        const Field& field = plan.type->fields[key->field];
-        report_taken(in, walk.ordinal(), {field.key, field.name});
+      if (next == fields.size() || fields[next].key != walk.key()) {
+        const FieldKey* key = find_key(plan.keys, walk.key());
+        if (key == nullptr || (key->rank != 0 && has_newer_key(in, plan, *key))) continue;
+        next = key->field;
       }
-      load(key->field, walk.place());
+      if (report != nullptr)
+        report_taken(in, walk.ordinal(), {fields[next].key, fields[next].name});
+      load(next++, walk.place());
     }
   } else if (plan.type->role != Role::none && in.has_elements() && size_of(in) <= states.size()) {
     std::size_t field = 0;

@@ -25,14 +25,6 @@ Parser::Parser(DocumentData& document, const Limits& limits) noexcept
       frames_(document.content.allocator()),
       pending_(document.content.allocator()) {}
 
-Result<void> Parser::run() noexcept {
-  bool fine = check(document_.stored_types.add_builtins()) && open(*builtin_type(Kind::scope), 0);
-  while (fine && !frames_.empty()) {
-    fine = frames_.back().type->kind == Kind::scope ? step_scope() : step_inside();
-  }
-  return status_;
-}
-
 Position Parser::position() const noexcept {
   return {static_cast<std::uint32_t>(in_.offset()),
           static_cast<std::uint32_t>(document_.node_list.size())};
@@ -60,28 +52,37 @@ bool Parser::too_many(std::uint32_t count) noexcept {
       {"a container of ", count, " elements is past max_elements (", limits_.max_elements, ")"}));
 }
 
-bool Parser::note(std::uint16_t tag) noexcept {
-  return check(pending_.push_back({position(), tag, Entry::State::live}));
+HITCHLESS_INLINE bool Parser::note(std::uint16_t tag) noexcept {
+  Entry* entry = pending_.add();
+  if (entry == nullptr) return no_memory();
+  entry->at = position();
+  entry->tag = tag;
+  return true;
 }
 
-bool Parser::open(const Type& type, std::uint32_t count) noexcept {
+HITCHLESS_INLINE bool Parser::open(const Type& type, std::uint32_t count) noexcept {
   if (frames_.size() > limits_.max_depth) return too_deep();
-  if (count == 0 && type.kind != Kind::scope) {
-    return check(document_.node_list.push_back({{position().offset, position().node + 1}}));
-  }
-  const Frame frame{&type, position().node, 0, count, static_cast<std::uint32_t>(pending_.size()),
-                    false};
-  return check(frames_.push_back(frame) && (!has_node(type) || document_.node_list.push_back({})));
+  Frame* frame = frames_.add();
+  if (frame == nullptr) return no_memory();
+  frame->type = &type;
+  frame->node = position().node;
+  frame->count = count;
+  frame->first_pending = static_cast<std::uint32_t>(pending_.size());
+  return !has_node(type) || check(document_.node_list.add() != nullptr);
 }
 
-bool Parser::close() noexcept {
-  const Frame frame = frames_.back();
+HITCHLESS_INLINE bool Parser::close() noexcept {
+  const Frame& frame = frames_.back();
+  const bool fine = !has_node(*frame.type) || finish_node(frame);
   frames_.truncate(frames_.size() - 1);
-  if (!has_node(*frame.type)) return true;
+  return fine;
+}
 
+HITCHLESS_INLINE bool Parser::finish_node(const Frame& frame) noexcept {
   Node& node = document_.node_list[frame.node];
-  const auto entries = pending_.span().subspan(frame.first_pending);
   node.after = position();
+  const auto entries = pending_.span().subspan(frame.first_pending);
+  if (entries.empty()) return true;
   node.first_entry = static_cast<std::uint32_t>(document_.entry_list.size());
   node.entry_count = static_cast<std::uint32_t>(entries.size());
   if (!check(document_.entry_list.append(entries))) return false;
@@ -89,9 +90,14 @@ bool Parser::close() noexcept {
   return frame.type->kind != Kind::scope || check(settle_scope(document_, node, frame.has_parts));
 }
 
-inline bool Parser::skip_flat(const Type& type, std::uint32_t count) noexcept {
-  if (type.fixed_size == 0) return skip_steps(type, count);
-  return in_.skip(std::uint64_t{type.fixed_size} * count) || damaged(past_the_end);
+HITCHLESS_INLINE bool Parser::skip_flat(const Type& type, std::uint32_t count) noexcept {
+  if (type.fixed_size != 0)
+    return in_.skip(std::uint64_t{type.fixed_size} * count) || damaged(past_the_end);
+  if (type.kind != Kind::string) return skip_steps(type, count);
+  for (; count != 0; --count) {
+    if (!in_.skip(in_.take<std::uint32_t>()) || in_.overran()) return damaged(past_the_end);
+  }
+  return true;
 }
 
 bool Parser::skip_steps(const Type& type, std::uint32_t count) noexcept {
@@ -116,7 +122,7 @@ bool Parser::skip_steps(const Type& type, std::uint32_t count) noexcept {
   return in_.skip(size);
 }
 
-bool Parser::begin_elements(const Type& type) noexcept {
+HITCHLESS_INLINE bool Parser::begin_elements(const Type& type) noexcept {
   std::uint32_t count = type.length;
   if (type.kind == Kind::optional) {
     count = in_.take<std::uint8_t>();
@@ -134,10 +140,19 @@ bool Parser::begin_elements(const Type& type) noexcept {
   }
   // Every value takes at least a byte.
   if (in_.overran() || count > in_.left()) return damaged(past_the_end);
-  return open(type, count);
+  const bool is_leaf = count == 0 || (count <= checkpoint_interval && is_flat(*type.element));
+  if (!is_leaf || !has_node(type)) return open(type, count);
+
+  // With nothing inside to index, it needs no frame.
+  if (frames_.size() > limits_.max_depth) return too_deep();
+  Node* node = document_.node_list.add();
+  if (node == nullptr) return no_memory();
+  if (count != 0 && !skip_flat(*type.element, count)) return false;
+  node->after = position();
+  return true;
 }
 
-bool Parser::begin_value(const Type& type) noexcept {
+HITCHLESS_INLINE bool Parser::begin_value(const Type& type) noexcept {
   if (is_flat(type)) return skip_flat(type, 1);
   if (type.kind == Kind::scope || type.kind == Kind::record) {
     return open(type, static_cast<std::uint32_t>(type.fields.size()));
@@ -145,22 +160,32 @@ bool Parser::begin_value(const Type& type) noexcept {
   return begin_elements(type);
 }
 
-bool Parser::step_inside() noexcept {
+// It stops as soon as another frame opens, which may move this one.
+HITCHLESS_INLINE bool Parser::step_record() noexcept {
+  const std::size_t depth = frames_.size();
   Frame& frame = frames_.back();
-  const Type& type = *frame.type;
-  if (type.kind == Kind::record) {
-    while (frame.next != frame.count) {
-      const Type& field = *type.fields[frame.next++].type;
-      if (!is_flat(field)) return begin_value(field);
+  const std::span<const Field> fields = frame.type->fields;
+  for (std::uint32_t next = frame.next; next != fields.size(); ++next) {
+    const Type& field = *fields[next].type;
+    if (is_flat(field)) {
       if (!skip_flat(field, 1)) return false;
+      continue;
     }
+    frame.next = next + 1;
+    if (!begin_value(field)) return false;
+    if (frames_.size() != depth) return true;
   }
+  return close();
+}
+
+HITCHLESS_INLINE bool Parser::step_elements() noexcept {
+  Frame& frame = frames_.back();
   if (frame.next == frame.count) return close();
 
-  const Type& element = *type.element;
+  const Type& element = *frame.type->element;
   if (element.fixed_size != 0) return skip_flat(element, frame.count) && close();
   const bool at_checkpoint = frame.next != 0 && frame.next % checkpoint_interval == 0;
-  if (at_checkpoint && type.kind == Kind::array && !note(0)) return false;
+  if (at_checkpoint && frame.type->kind == Kind::array && !note(0)) return false;
   if (!is_flat(element)) {
     ++frame.next;
     return begin_value(element);
@@ -170,7 +195,7 @@ bool Parser::step_inside() noexcept {
   return skip_flat(element, count);
 }
 
-bool Parser::step_scope() noexcept {
+HITCHLESS_INLINE bool Parser::step_entry() noexcept {
   const bool is_root = frames_.size() == 1;
   StoredTypes& types = document_.stored_types;
   if (is_root) {
@@ -195,6 +220,19 @@ bool Parser::step_scope() noexcept {
   if (type == nullptr) return damaged("an entry is of a type that is not defined");
   if (type->is_range) frames_.back().has_parts = true;
   return note(tag) && begin_value(*type);
+}
+
+Result<void> Parser::run() noexcept {
+  bool fine = check(document_.stored_types.add_builtins()) && open(*builtin_type(Kind::scope), 0);
+  while (fine && !frames_.empty()) {
+    const Kind kind = frames_.back().type->kind;
+    if (kind == Kind::scope) {
+      fine = step_entry();
+    } else {
+      fine = kind == Kind::record ? step_record() : step_elements();
+    }
+  }
+  return status_;
 }
 
 }  // namespace hitchless::detail

@@ -29,14 +29,16 @@ class Parser {
   };
 
   // Each returns false after a failure, which is then in `status_`.
-  bool step_scope() noexcept;
-  bool step_inside() noexcept;
+  bool step_entry() noexcept;
+  bool step_record() noexcept;
+  bool step_elements() noexcept;
   bool begin_value(const Type& type) noexcept;
   bool begin_elements(const Type& type) noexcept;
   bool skip_flat(const Type& type, std::uint32_t count) noexcept;
   bool skip_steps(const Type& type, std::uint32_t count) noexcept;
   bool open(const Type& type, std::uint32_t count) noexcept;
   bool close() noexcept;
+  bool finish_node(const Frame& frame) noexcept;
   bool note(std::uint16_t tag) noexcept;
   bool check(const Result<void>& result) noexcept { return result || failed(result.error()); }
   bool check(bool allocated) noexcept { return allocated || no_memory(); }

@@ -8,29 +8,6 @@
 namespace hitchless::detail {
 namespace {
 
-// Recurses as deep as `wanted`, a flat C++ type.
-bool same_type(const Type& stored, const Type& wanted) {  // NOLINT(misc-no-recursion)
-  if (stored.kind != wanted.kind || stored.is_range || stored.length != wanted.length ||
-      stored.numerator != wanted.numerator || stored.denominator != wanted.denominator ||
-      stored.fields.size() != wanted.fields.size()) {
-    return false;
-  }
-  for (std::size_t i = 0; i < wanted.fields.size(); ++i) {
-    const Field& field = stored.fields[i];
-    if (field.key != wanted.fields[i].key || !same_type(*field.type, *wanted.fields[i].type))
-      return false;
-  }
-  return wanted.element == nullptr || same_type(*stored.element, *wanted.element);
-}
-
-template <std::predicate Compare>
-bool matches(std::atomic<const Type*>& last, const Type& wanted, Compare compare) {
-  if (last.load(std::memory_order_relaxed) == &wanted) return true;
-  if (!compare()) return false;
-  last.store(&wanted, std::memory_order_relaxed);
-  return true;
-}
-
 std::uint32_t number_at(const Index& index, std::uint32_t offset) {
   return load_little<std::uint32_t>(index.bytes + offset);
 }
@@ -97,21 +74,6 @@ std::string_view recorded_name(const Index& index, KeyId key) noexcept {
       [](const RecordedName& name, std::uint64_t value) { return name.key < value; });
   if (key.is_number || found == names.end() || found->key != key.value) return {};
   return found->name;
-}
-
-bool same_layout(const Index& index, const Type& stored, const Type& wanted) noexcept {
-  if (is_builtin(stored.kind)) return stored.kind == wanted.kind;
-  auto& last = DocumentData::of(index).stored_types.matches(stored).layout;
-  return matches(last, wanted, [&] { return same_type(stored, wanted); });
-}
-
-bool same_keys(const Index& index, const Type& stored, const Type& wanted) noexcept {
-  if (stored.kind != Kind::record) return false;
-  return matches(DocumentData::of(index).stored_types.matches(stored).keys, wanted, [&] {
-    return std::equal(stored.fields.begin(), stored.fields.end(), wanted.fields.begin(),
-                      wanted.fields.end(),
-                      [](const Field& a, const Field& b) { return a.key == b.key; });
-  });
 }
 
 Place unwrapped(const Place& place) noexcept {

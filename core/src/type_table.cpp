@@ -23,13 +23,17 @@ bool TypeTable::reserve(std::size_t count) noexcept {
 }
 
 void TypeTable::clear() noexcept {
-  if (!in_order_.empty()) std::fill(slots_.begin(), slots_.end(), Slot{});
+  if (in_order_.empty()) return;
+  std::fill(slots_.begin(), slots_.end(), Slot{});
+  cached_types_.fill(nullptr);
   in_order_.truncate(0);
   defined_ = 0;
 }
 
 TypeTable::Slot& TypeTable::slot_for(const Type* type, std::uint32_t origin) noexcept {
-  for (std::size_t index = home_of(type);; ++index) {
+  // Types lie side by side, so this spreads neighbours over different slots.
+  const auto home = static_cast<std::size_t>(detail::bit_cast<std::uintptr_t>(type) >> 6);
+  for (std::size_t index = home;; ++index) {
     Slot& slot = slots_[index & mask_];
     if (slot.type == nullptr || (slot.type == type && slot.origin == origin)) return slot;
   }

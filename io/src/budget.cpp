@@ -11,8 +11,9 @@ std::size_t Pacer::next_batch() noexcept {
   constexpr std::size_t largest_batch = 1024;
   if (batch_ == 0) return batch_ = 1;
   const auto before = std::exchange(spent_, clock_.steady() - start_);
-  if (spent_ >= budget_) return 0;
   const auto last = spent_ - before;
+  // Stop at whichever end of the next batch is nearer to the budget.
+  if (spent_ >= budget_ || last / 2 > budget_ - spent_) return 0;
   if (last < budget_ / 16 && batch_ < largest_batch) batch_ *= 2;
   if (last > budget_ / 8 && batch_ > 1) batch_ /= 2;
   return batch_;

@@ -1,3 +1,4 @@
+#include <hitchless/core/detail/write_part.hpp>
 #include <hitchless/io/streams.hpp>
 
 #include <gtest/gtest.h>

@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <hitchless/core/detail/write_part.hpp>
 
 #include <map>
 #include <set>

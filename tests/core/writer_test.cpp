@@ -1,5 +1,6 @@
 // One suite for both writers.
 #include <gtest/gtest.h>
+#include <hitchless/core/detail/write_part.hpp>
 
 #include <limits>
 #include <stdexcept>

@@ -1,6 +1,7 @@
 // Writes the fuzzers' first inputs.
 #include <filesystem>
 #include <fstream>
+#include <hitchless/core/detail/write_part.hpp>
 #include <iostream>
 
 #include "tests/fuzz/sample.hpp"

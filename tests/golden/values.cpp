@@ -1,3 +1,4 @@
+#include <hitchless/core/detail/write_part.hpp>
 #include <hitchless/core/game_types.hpp>
 #include <hitchless/core/type_registry.hpp>
 

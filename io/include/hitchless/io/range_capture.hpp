@@ -1,6 +1,8 @@
 // Saving a large array over many frames, as it was at one instant.
 #pragma once
 
+#include <hitchless/core/detail/prefetch.hpp>
+#include <hitchless/core/detail/write_part.hpp>
 #include <hitchless/io/budget.hpp>
 #include <hitchless/io/capture.hpp>
 #include <hitchless/io/detail/captured_set.hpp>
@@ -53,6 +55,7 @@ class RangeCapture {
       return;
     }
     total_ = count;
+    wrote_a_part_ = false;
     if (count == 0) write(0, 0);
     for (std::size_t i = 0; options_.check_announcements && i < count; ++i)
       prints_[i] = print_of(i);
@@ -67,8 +70,12 @@ class RangeCapture {
   /// The same for many elements. It is quicker, since it fetches some while it writes others.
   void announce(std::span<const std::size_t> indices) {
     constexpr std::size_t ahead = 8;
+    const auto element_at = [&](std::size_t i) {
+      return i < indices.size() ? worth_fetching(indices[i]) : nullptr;
+    };
     for (std::size_t i = 0; running() && i < indices.size(); ++i) {
-      if (i + ahead < indices.size()) prefetch(indices[i + ahead]);
+      if (const Element* later = element_at(i + (2 * ahead))) detail::prefetch_object(*later);
+      if (const Element* soon = element_at(i + ahead)) detail::prefetch_contents(*soon);
       announce(indices[i]);
     }
   }
@@ -117,22 +124,24 @@ class RangeCapture {
     return detail::first_of(range_) + static_cast<std::ptrdiff_t>(index);
   }
 
-  /// An announced element is seldom in cache. This asks for all its lines at once.
-  HITCHLESS_INLINE void prefetch(std::size_t index) const {
+  /// Null if it is captured, is gone, or does not lie in one block with the others.
+  [[nodiscard]] HITCHLESS_INLINE const Element* worth_fetching(std::size_t index) const {
     if constexpr (detail::Contiguous<Range>) {
-      if (index < captured_.swept() || index >= range_.size()) return;
-      const auto bytes = std::as_bytes(std::span(at(index), 1));
-      for (std::size_t i = 0; i < bytes.size() && i < 512; i += 64) HITCHLESS_PREFETCH(&bytes[i]);
-      HITCHLESS_PREFETCH(&bytes.back());
+      if (index >= captured_.swept() && index < range_.size()) return at(index);
     }
+    return nullptr;
   }
 
   HITCHLESS_NOINLINE void capture_now(std::size_t index) {
-    prefetch(index);
-    if (index >= captured_.swept() && captured_.claim(index)) write(index, 1);
+    if (index < captured_.swept() || !captured_.claim(index)) return;
+    const bool needs_checks = !wrote_a_part_ || options_.check_announcements;
+    if (needs_checks || index >= range_.size() ||
+        !detail::try_write_single<Element>(section_->writer(), key_, total_, index, *at(index))) {
+      write(index, 1);
+    }
   }
 
-  void write(std::size_t first, std::size_t count) {
+  HITCHLESS_NOINLINE void write(std::size_t first, std::size_t count) {
     if (first + count > range_.size()) {
       fail_unannounced(first + count - 1, "was removed");
       return;
@@ -141,6 +150,7 @@ class RangeCapture {
       if (prints_[i] != print_of(i)) fail_unannounced(i, "changed");
     }
     detail::write_part<Element>(section_->writer(), key_, total_, first, at(first), count);
+    wrote_a_part_ = true;
   }
 
   std::uint64_t print_of(std::size_t index) {
@@ -160,6 +170,7 @@ class RangeCapture {
 
   /// Zero while no capture runs.
   std::size_t total_ = 0;
+  bool wrote_a_part_ = false;
   const Range& range_;
   BudgetedOptions options_;
   std::optional<SectionWriter> section_;

@@ -1,6 +1,7 @@
 // The writer interface, once for both backends. Games name it `hitchless::Writer`.
 #pragma once
 
+#include <hitchless/core/detail/entry_header.hpp>
 #include <hitchless/core/detail/mappings.hpp>
 #include <hitchless/core/reader.hpp>
 
@@ -8,12 +9,6 @@ namespace hitchless::detail {
 
 /// Copies an entry from a loaded save, with its types and recorded names.
 void copy_entry(Encoder& out, KeyView key, const Place& value);
-
-template <class Element>
-struct RangeDefinition {
-  static inline constinit const Type type{
-      .kind = Kind::array, .element = type_of<Element>(), .is_range = true};
-};
 
 /// Writes keyed values into one section of a save. Use it on one thread at a time, and only until
 /// that section ends. Values are copied at once. Writes report nothing: the first failure sticks,
@@ -32,19 +27,18 @@ class BasicWriter {
   template <Savable T>
   HITCHLESS_INLINE void write(const Key& key, const T& value) {
     if constexpr (traits_of<T>.packable) {
-      const std::uint16_t id = builtin_id<T>() != 0 ? builtin_id<T>() : out_.known_id(type_of<T>());
-      const std::uint64_t end = out_.used() + wire::entry_header_size + packed_size(value);
-      if (id != 0 && out_.entry_may_end_at(end)) [[likely]] {
-        C cursor = begin_entry(key, id);
+      const std::uint64_t size = wire::entry_header_size + packed_size(value);
+      if (HeaderOf<T>::fits(out_, size) && !is_long_list(value)) [[likely]] {
+        const Encoder::Mark end = out_.mark_after(size);
+        C cursor = HeaderOf<T>::put(out_, key);
         Mapping<T>::pack(cursor, value);
-        out_.advance_to(static_cast<std::size_t>(end));
+        out_.advance_to(end);
         return;
       }
       write_in_pieces<T>(out_, view_of(key), value);
     } else {
       Encoder::Unfinished unfinished(out_);
-      put_header(key, builtin_id<T>() != 0 ? builtin_id<T>() : out_.known_id(type_of<T>()),
-                 type_of<T>());
+      HeaderOf<T>::put_alone(out_, key);
       Mapping<T>::template stream<C>(out_, value);
       unfinished.done();
     }
@@ -60,7 +54,7 @@ class BasicWriter {
   template <std::invocable<BasicWriter&> Body>
   HITCHLESS_INLINE void scope(const Key& key, Body&& body) {
     Encoder::Unfinished unfinished(out_);
-    put_header(key, static_cast<std::uint16_t>(Kind::scope), builtin_type(Kind::scope));
+    ScopeHeader::put_alone(out_, key);
     put_scope<C>(out_, body);
     unfinished.done();
   }
@@ -77,51 +71,34 @@ class BasicWriter {
   friend Encoder& encoder_of(BasicWriter& writer) noexcept { return writer.out_; }
 
  private:
-  HITCHLESS_INLINE C begin_entry(const Key& key, std::uint16_t id) {
-    C cursor(out_.bytes(), out_.used());
-    cursor.put(wire::tag_of(id, key.is_number()));
-    cursor.put(key.value());
-    return cursor;
-  }
+  template <class T>
+  using HeaderOf = EntryHeader<C, DefinitionOf<T>, builtin_id<T>()>;
+  using ScopeHeader =
+      EntryHeader<C, BuiltinDefinition<Kind::scope>, static_cast<std::uint16_t>(Kind::scope)>;
 
-  HITCHLESS_INLINE void put_header(const Key& key, std::uint16_t id, const Type* type) {
-    const std::size_t end = out_.used() + wire::entry_header_size;
-    if (id != 0 && out_.entry_may_end_at(end)) [[likely]] {
-      begin_entry(key, id);
-      out_.advance_to(end);
+  /// Such a list is streamed even where it fits, which marks it for regrouping.
+  template <class T>
+  HITCHLESS_INLINE static bool is_long_list(const T& value) {
+    if constexpr (family_of<T>() == Family::sequence) {
+      return static_cast<std::size_t>(value.size()) >= min_packed_run;
     } else {
-      out_.put_entry_header(view_of(key), *type);
+      return false;
     }
   }
 
   template <class T>
   HITCHLESS_NOINLINE static void write_in_pieces(Encoder& out, KeyView key, const T& value) {
     Encoder::Unfinished unfinished(out);
-    out.put_entry_header(key, *type_of<T>());
-    put_value<C>(out, value);
+    HeaderOf<T>::put_slowly(out, key);
+    if (is_long_list(value)) {
+      Mapping<T>::template stream<C>(out, value);
+    } else {
+      put_value<C>(out, value);
+    }
     unfinished.done();
   }
 
   Encoder& out_;
 };
-
-/// Writes `count` elements, from index `first` on, of an array of `total` that loads like any
-/// other. Parts may come in any order, between other entries of the scope. The caller sees to it
-/// that they cover each index once, and that only an empty array has an empty part.
-template <class Element, Cursor C, class Iterator>
-void write_part(BasicWriter<C>& writer, const Key& key, std::size_t total, std::size_t first,
-                Iterator elements, std::size_t count) {
-  Encoder& out = encoder_of(writer);
-  if (!out.check_elements(total)) return;
-  Encoder::Unfinished unfinished(out);
-  out.put_entry_header(view_of(key), RangeDefinition<Element>::type);
-  for (const std::size_t number : {total, first, count})
-    put_value<C>(out, static_cast<std::uint32_t>(number));
-  if (out.enter()) {
-    put_elements<Element, C>(out, elements, count);
-    out.leave();
-  }
-  unfinished.done();
-}
 
 }  // namespace hitchless::detail

@@ -32,6 +32,15 @@
 #define HITCHLESS_INLINE_LAMBDA
 #endif
 
+// With the template's arguments, where the compiler has that.
+#if defined(__GNUC__) || defined(__clang__)
+#define HITCHLESS_FUNCTION_NAME __PRETTY_FUNCTION__
+#elif defined(_MSC_VER)
+#define HITCHLESS_FUNCTION_NAME __FUNCSIG__
+#else
+#define HITCHLESS_FUNCTION_NAME ""
+#endif
+
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define HITCHLESS_HAS_EXCEPTIONS 1
 #else

@@ -15,6 +15,7 @@ template <class C>
 concept Cursor = std::constructible_from<C, std::span<std::byte>, std::size_t> &&
                  requires(C cursor, std::span<const char> text, std::span<const std::byte> blob) {
                    cursor.put(std::uint32_t{});
+                   cursor.put_tag_and_key(std::uint16_t{}, std::uint64_t{});
                    cursor.put_bytes(text);
                    cursor.put_bytes(blob);
                    { cursor.index() } -> std::same_as<std::size_t>;

@@ -40,17 +40,21 @@ class Encoder {
 
   // The inline path: a cursor over `bytes()` from `used()`, for no more than `room()`.
   [[nodiscard]] HITCHLESS_INLINE std::span<std::byte> bytes() const noexcept { return bytes_; }
-  [[nodiscard]] HITCHLESS_INLINE std::size_t used() const noexcept { return used_; }
-  [[nodiscard]] HITCHLESS_INLINE std::size_t room() const noexcept { return limit_ - used_; }
-  HITCHLESS_INLINE void advance_to(std::size_t used) noexcept { used_ = used; }
+  [[nodiscard]] HITCHLESS_INLINE std::size_t used() const noexcept { return next_ - origin(); }
+  [[nodiscard]] HITCHLESS_INLINE std::size_t room() const noexcept { return limit_ - next_; }
 
-  /// Whether an entry up to this index may be written inline. Never, while names are recorded.
-  [[nodiscard]] HITCHLESS_INLINE bool entry_may_end_at(std::uint64_t end) const noexcept {
-    return end <= entry_limit_;
+  /// Where a value will end. Advance there once it is whole, so an exception leaves none of it.
+  enum class Mark : std::uintptr_t {};
+  [[nodiscard]] HITCHLESS_INLINE Mark mark_after(std::uint64_t size) const noexcept {
+    return Mark{next_ + static_cast<std::uintptr_t>(size)};
   }
-  [[nodiscard]] HITCHLESS_INLINE std::uint16_t known_id(const Type* type) const noexcept {
-    return types_.probe(type);
+  HITCHLESS_INLINE void advance_to(Mark end) noexcept { next_ = static_cast<std::uintptr_t>(end); }
+
+  /// Whether an entry of this size may be written inline. Never, while names are recorded.
+  [[nodiscard]] HITCHLESS_INLINE bool entry_fits(std::uint64_t size) const noexcept {
+    return next_ + size <= entry_limit_;
   }
+  [[nodiscard]] HITCHLESS_INLINE const TypeTable& types() const noexcept { return types_; }
 
   /// Finds `size` bytes of room, in a new buffer if need be. False after a failure, and for a size
   /// that is better written in pieces; a number always finds room.
@@ -60,7 +64,10 @@ class Encoder {
   void note_run(const Type* type, std::size_t offset, std::size_t count) noexcept;
 
   // The slow path: each call checks for room, and may go on in a new buffer.
-  void put_entry_header(KeyView key, const Type& type);
+  /// Returns the type's id, or 0 after a failure.
+  std::uint16_t put_entry_header(KeyView key, const Type& type);
+  /// The same for a type described at compile time, whose id it caches.
+  void put_entry_header(KeyView key, const Type& type, std::uint8_t cache_line);
   void put_bytes(std::span<const std::byte> bytes);
   void put_number(std::uint64_t bits, std::size_t size);
   /// Fails the section, and returns false, if `count` elements are past the limit.
@@ -100,6 +107,9 @@ class Encoder {
   };
 
  private:
+  [[nodiscard]] HITCHLESS_INLINE std::uintptr_t origin() const noexcept {
+    return detail::bit_cast<std::uintptr_t>(bytes_.data());
+  }
   bool next_buffer();
   Result<void> submit();
   void set_limits() noexcept;
@@ -112,9 +122,11 @@ class Encoder {
   void fail_interrupted() noexcept;
 
   std::span<std::byte> bytes_;
-  std::size_t used_ = 0;
-  std::size_t limit_ = 0;
-  std::size_t entry_limit_ = 0;
+  // Indices into `bytes_`, each plus `origin()`. For the fast cursor that cancels out, and leaves
+  // one number to keep in a register.
+  std::uintptr_t next_ = 0;
+  std::uintptr_t limit_ = 0;
+  std::uintptr_t entry_limit_ = 0;
   std::uint32_t depth_ = 0;
   EncoderSettings settings_;
   TypeTable types_;

@@ -82,17 +82,19 @@ struct Mapping<T, Family::sequence> {
 
   static constexpr std::uint32_t fixed_size = 0;
   static constexpr Traits traits() {
+    const bool resizes =
+        Growable<T> && has_references && owns_heap && requires(T& list) { list.resize(1); };
     if constexpr (Mapping<Element>::fixed_size != 0) {
       const Traits element = traits_of<Element>;
-      const bool resizes = Growable<T> && has_references && requires(T& list) { list.resize(1); };
-      return {element.packable, element.unpackable && resizes && owns_heap, false, 1,
-              element.settled_version};
+      return {element.packable, element.unpackable && resizes, false, 1, element.settled_version};
     } else {
-      return {};
+      return {.nested = resizes};
     }
   }
   static constexpr Type definition() {
-    return {.kind = Kind::array, .element = &DefinitionOf<Element>::type};
+    return {.kind = Kind::array,
+            .element = &DefinitionOf<Element>::type,
+            .elements_unpack_from = traits_of<Element>.unpacks_from()};
   }
 
   HITCHLESS_INLINE static std::uint64_t size(const T& list) {
@@ -119,8 +121,12 @@ struct Mapping<T, Family::sequence> {
     const auto count = take_little<std::uint32_t>(at);
     list.clear();
     if (count == 0) return;
-    list.resize(count);
-    unpack_elements<Element>(at, first_of(list), count);
+    if constexpr (Mapping<Element>::fixed_size != 0) {
+      list.resize(count);
+      unpack_elements<Element>(at, first_of(list), count);
+    } else if constexpr (traits_of<Element>.has_unpack()) {
+      at = append_unpacked(at, list, count, count);
+    }
   }
 
   static bool load(const Place& in, T& list) {
@@ -137,10 +143,10 @@ struct Mapping<T, Family::sequence> {
     } else if constexpr (!Growable<T>) {
       return load_in_place<Element>(in, list.begin(), list.size());
     } else {
-      if constexpr (traits_of<Element>.unpackable && has_references && owns_heap) {
+      if constexpr (traits_of<Element>.has_unpack() && has_references && owns_heap) {
         if (in.has_elements() && can_unpack<Element>(in, *in.type->element))
           return unpack_all(in, list);
-        if constexpr (requires(RecordTranslation& translation) {
+        if constexpr (traits_of<Element>.unpackable && requires(RecordTranslation& translation) {
                         Mapping<Element>::translate(in, translation);
                         list.emplace_back();
                       }) {
@@ -188,52 +194,66 @@ struct Mapping<T, Family::sequence> {
 
   static bool unpack_all(const Place& in, T& list) {
     list.clear();
-    if constexpr (requires { list.reserve(1); }) list.reserve(size_of(in));
     for (std::uint32_t i = 0, runs = run_count(in); i < runs; ++i) {
       const Run run = run_at(in, i);
-      const std::byte* at = in.index->bytes + run.at.offset;
-      if constexpr (traits_of<Element>.plain && Contiguous<T>) {
-        // In slices, so that each is still in cache from being constructed when it is filled.
-        constexpr std::size_t slice = (16384 / sizeof(Element)) + 1;
-        for (std::size_t left = run.count; left != 0;) {
-          const std::size_t count = left < slice ? left : slice;
-          list.resize(list.size() + count);
-          unpack_elements<Element>(at, list.data() + (list.size() - count), count);
-          left -= count;
-        }
-      } else {
-        for (std::uint32_t left = run.count; left != 0; --left) {
-          if constexpr (requires { list.emplace_back(); }) {
-            list.emplace_back();
-          } else {
-            list.push_back(Element());
-          }
-          Mapping<Element>::unpack(at, list.back());
-        }
-      }
+      append_unpacked(in.index->bytes + run.at.offset, list, run.count, size_of(in));
     }
     return true;
+  }
+
+  /// Adds `count` of the `total` elements, and returns where they end.
+  static const std::byte* append_unpacked(const std::byte* at, T& list, std::size_t count,
+                                          std::size_t total) {
+    if constexpr (requires { list.reserve(1); }) list.reserve(total);
+    if constexpr (traits_of<Element>.plain && Contiguous<T>) {
+      // In slices, so that each is still in cache from being constructed when it is filled.
+      constexpr std::size_t slice = (16384 / sizeof(Element)) + 1;
+      while (count != 0) {
+        const std::size_t added = count < slice ? count : slice;
+        list.resize(list.size() + added);
+        unpack_elements<Element>(at, list.data() + (list.size() - added), added);
+        count -= added;
+      }
+    } else {
+      for (; count != 0; --count) {
+        if constexpr (requires { list.emplace_back(); }) {
+          list.emplace_back();
+        } else {
+          list.push_back(Element());
+        }
+        Mapping<Element>::unpack(at, list.back());
+      }
+    }
+    return at;
   }
 };
 
 template <class T>
 struct Mapping<T, Family::blob> : CountedBytes<T, Mapping<T>, Kind::blob> {
-  static constexpr Traits traits() { return {true, false, false, 1}; }
+  static constexpr bool is_view = std::same_as<T, std::span<const std::byte>>;
+  static constexpr bool takes_any_size = is_view || requires { typename T::allocator_type; };
+
+  static constexpr Traits traits() { return {true, takes_any_size, false, 1}; }
   HITCHLESS_INLINE static std::span<const std::byte> view(const T& blob) {
     return {blob.data(), blob.size()};
   }
 
   /// A span of const bytes comes to point into the save.
+  static void unpack(const std::byte*& at, T& blob) {
+    const auto size = take_little<std::uint32_t>(at);
+    if constexpr (is_view) {
+      blob = {at, size};
+    } else {
+      blob.assign(at, at + size);
+    }
+    at += size;
+  }
+
   static bool load(const Place& in, T& blob) {
-    constexpr bool is_view = std::same_as<T, std::span<const std::byte>>;
-    if constexpr (is_view || requires { typename T::allocator_type; }) {
+    if constexpr (takes_any_size) {
       if (in.kind() == Kind::blob || in.kind() == Kind::string) {
-        const auto bytes = in.counted_bytes();
-        if constexpr (is_view) {
-          blob = bytes;
-        } else {
-          blob.assign(bytes.begin(), bytes.end());
-        }
+        const std::byte* at = in.bytes();
+        unpack(at, blob);
         return true;
       }
     }
@@ -259,7 +279,8 @@ struct Mapping<T, Family::fixed_array> {
       element.plain = element.plain && sizeof(T) == fixed_size;
       return element;
     } else {
-      return {};
+      return {.settled_version = traits_of<Element>.settled_version,
+              .nested = traits_of<Element>.has_unpack()};
     }
   }
   static constexpr Type definition() {

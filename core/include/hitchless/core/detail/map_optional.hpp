@@ -29,11 +29,13 @@ struct Mapping<T, Family::optional> {
       const Traits element = traits_of<Element>;
       return {element.packable, element.unpackable, false, 1, element.settled_version};
     } else {
-      return {};
+      return {.nested = true};
     }
   }
   static constexpr Type definition() {
-    return {.kind = Kind::optional, .element = &DefinitionOf<Element>::type};
+    return {.kind = Kind::optional,
+            .element = &DefinitionOf<Element>::type,
+            .elements_unpack_from = traits_of<Element>.unpacks_from()};
   }
 
   HITCHLESS_INLINE static std::uint64_t size(const T& optional) {
@@ -53,10 +55,10 @@ struct Mapping<T, Family::optional> {
   }
 
   static void unpack(const std::byte*& at, T& optional) {
-    if (take_little<bool>(at)) {
-      Mapping<Element>::unpack(at, filled(optional));
-    } else {
+    if (!take_little<bool>(at)) {
       optional.reset();
+    } else if constexpr (traits_of<Element>.has_unpack()) {
+      Mapping<Element>::unpack(at, filled(optional));
     }
   }
 

@@ -39,21 +39,25 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
 
   static constexpr Traits traits() {
     Traits all{true, true, std::is_trivially_copyable_v<T> && sizeof(T) == fixed_size};
+    bool has_unpack = true;
     const auto need_version = [&](std::uint32_t version) {
       if (version > all.settled_version) all.settled_version = version;
     };
     for (const Traits& field : {At<Index>::traits()...}) {
       all.packable = all.packable && field.packable;
       all.unpackable = all.unpackable && field.unpackable;
+      has_unpack = has_unpack && field.has_unpack();
       all.plain = all.plain && field.plain;
       all.counted_steps += field.counted_steps;
       need_version(field.settled_version);
     }
     description_of<T>.hooks.apply([&](const auto&... hook) {
       (need_version(hook.version), ...);
-      all.unpackable = all.unpackable && ((hook.version != 0) && ...);
+      has_unpack = has_unpack && ((hook.version != 0) && ...);
     });
     if (all.counted_steps > max_counted_steps) all.packable = all.unpackable = false;
+    all.unpackable = all.unpackable && has_unpack;
+    all.nested = has_unpack && !all.unpackable;
     return all;
   }
 

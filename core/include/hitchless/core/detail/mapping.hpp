@@ -19,6 +19,15 @@ struct Traits {
   std::size_t counted_steps = 0;
   /// Data of an earlier version must go through `load`, for its migrations.
   std::uint32_t settled_version = 0;
+  /// Not flat, but it has an `unpack` that serves if those of its containers' elements do. A type
+  /// may hold itself, so that is left to `can_unpack_nested`.
+  bool nested = false;
+
+  [[nodiscard]] constexpr bool has_unpack() const { return unpackable || nested; }
+  /// For `Type::elements_unpack_from`, where these are the elements' traits.
+  [[nodiscard]] constexpr std::uint64_t unpacks_from() const {
+    return has_unpack() ? settled_version : UINT64_MAX;
+  }
 };
 
 /// A specialisation provides:
@@ -121,7 +130,7 @@ HITCHLESS_INLINE bool is_plain(const T& value) {
 
 template <Cursor C, class T>
 HITCHLESS_INLINE void pack_value(Encoder& out, const T& value, std::uint64_t size) {
-  const std::size_t end = out.used() + static_cast<std::size_t>(size);
+  const Encoder::Mark end = out.mark_after(size);
   C cursor(out.bytes(), out.used());
   Mapping<T>::pack(cursor, value);
   out.advance_to(end);
@@ -163,14 +172,18 @@ HITCHLESS_INLINE void nested(Encoder& out, Insides&& insides) {
 
 template <class T>
 HITCHLESS_INLINE bool can_unpack(const Place& in, const Type& stored) {
-  return in.data_version >= traits_of<T>.settled_version &&
-         same_layout(*in.index, stored, *type_of<T>());
+  if (in.data_version < traits_of<T>.settled_version) return false;
+  if constexpr (traits_of<T>.unpackable) {
+    return same_layout(*in.index, stored, *type_of<T>());
+  } else {
+    return in.options.report == nullptr && can_unpack_nested(in, stored, *type_of<T>());
+  }
 }
 
 /// Reads a stored value, looking through optionals. False leaves `value` as it was.
 template <class T>
 HITCHLESS_INLINE bool load_unreported(const Place& in, T& value) {
-  if constexpr (traits_of<T>.unpackable) {
+  if constexpr (traits_of<T>.has_unpack()) {
     if (builtin_id<T>() != 0 ? in.type->id == builtin_id<T>() : can_unpack<T>(in, *in.type)) {
       const std::byte* at = in.bytes();
       Mapping<T>::unpack(at, value);

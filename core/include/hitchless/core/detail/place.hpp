@@ -34,6 +34,10 @@ struct Place {
   }
 };
 
+/// Whether `stored` is laid out just like `wanted`, a type that is not flat, and every element
+/// inside can be unpacked at the data version of `in`.
+bool can_unpack_nested(const Place& in, const Type& stored, const Type& wanted) noexcept;
+
 /// What is inside any optionals. Its type is null if one of them is empty.
 Place unwrapped(const Place& place) noexcept;
 

@@ -37,6 +37,17 @@ class PointerCursor {
     at_ += sizeof bits;
   }
 
+  HITCHLESS_INLINE void put_tag_and_key(std::uint16_t tag, std::uint64_t key) noexcept {
+    if constexpr (little_endian) {
+      // A store of 32 bits can hold its constant in the instruction. The key overwrites the rest.
+      put(std::uint32_t{tag});
+      at_ -= 2;
+    } else {
+      put(tag);
+    }
+    put(key);
+  }
+
   template <class T>
   HITCHLESS_INLINE void put_object(const T& object) noexcept {
     if constexpr (sizeof object == 8 || sizeof object == 12 || sizeof object == 16) {

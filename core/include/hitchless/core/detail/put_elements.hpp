@@ -38,7 +38,7 @@ std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
     }
   }
   const std::size_t start = out.used();
-  out.advance_to(cursor.index());
+  out.advance_to(out.mark_after(cursor.index() - start));
   if (packed >= min_packed_run) out.note_run(type_of<Element>(), start, packed);
   next = at;
   return packed;

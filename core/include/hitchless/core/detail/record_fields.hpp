@@ -64,6 +64,7 @@ struct FieldOf {
     Traits traits = traits_of<Member>;
     traits.packable = traits.packable && (is_direct || Map::fixed_size != 0);
     traits.unpackable = traits.unpackable && is_direct;
+    traits.nested = traits.nested && is_direct;
     traits.plain = traits.plain && is_direct;
     return traits;
   }

@@ -46,6 +46,8 @@ struct Type {
   /// Seconds per tick of a duration.
   std::uint64_t numerator = 0;
   std::uint64_t denominator = 0;
+  /// Of a C++ container or optional: the least data version at which its elements can be unpacked.
+  std::uint64_t elements_unpack_from = 0;
 
   // The rest is known only for built-in types and those read from a save.
   std::uint16_t id = 0;

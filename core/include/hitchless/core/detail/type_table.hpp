@@ -15,12 +15,17 @@ class TypeTable {
   [[nodiscard]] bool reserve(std::size_t count) noexcept;
   void clear() noexcept;
 
-  /// The id of a type described at compile time if one probe finds it, else 0. Needs a `reserve`.
-  [[nodiscard]] HITCHLESS_INLINE std::uint16_t probe(const Type* type) const noexcept {
-    const Slot& slot = slots_[home_of(type) & mask_];
-    if (slot.type == type) [[likely]]
-      return slot.id;
-    return 0;
+  /// A cache of the ids of types described at compile time. Each has a `line` of its own choice.
+  [[nodiscard]] HITCHLESS_INLINE bool is_cached(const Type* type,
+                                                std::uint8_t line) const noexcept {
+    return cached_types_[line] == type;
+  }
+  [[nodiscard]] HITCHLESS_INLINE std::uint16_t cached_id(std::uint8_t line) const noexcept {
+    return cached_ids_[line];
+  }
+  void cache(const Type* type, std::uint8_t line, std::uint16_t id) noexcept {
+    cached_types_[line] = type;
+    cached_ids_[line] = id;
   }
 
   /// The type's id. A type met for the first time gets the next one.
@@ -38,16 +43,26 @@ class TypeTable {
     std::uint16_t id = 0;
   };
 
-  // Types lie side by side, so this spreads neighbours over different slots.
-  HITCHLESS_INLINE static std::size_t home_of(const Type* type) noexcept {
-    return static_cast<std::size_t>(detail::bit_cast<std::uintptr_t>(type) >> 6);
-  }
   Slot& slot_for(const Type* type, std::uint32_t origin) noexcept;
 
   Vector<Slot> slots_;
   std::size_t mask_ = 0;
   Vector<const Type*> in_order_;
   std::size_t defined_ = 0;
+  std::array<const Type*, 256> cached_types_{};
+  std::array<std::uint16_t, 256> cached_ids_{};
 };
+
+template <class T>
+constexpr std::uint8_t pick_cache_line() {
+  std::uint32_t hash = 0;
+  for (const char* letter = HITCHLESS_FUNCTION_NAME; *letter != 0; ++letter)
+    hash = (hash + static_cast<std::uint8_t>(*letter)) * 0x9E3779B1U;
+  return static_cast<std::uint8_t>(hash >> 24);
+}
+
+/// A constant, so that looking a type up takes one comparison. It is never stored.
+template <class T>
+inline constexpr std::uint8_t cache_line_of = pick_cache_line<T>();
 
 }  // namespace hitchless::detail

@@ -65,6 +65,14 @@ class Vector {
     return true;
   }
 
+  /// A new item, to be filled where it lies. For a struct of small members that is much quicker
+  /// than `push_back`, whose copy waits for their stores. Null when memory runs out.
+  [[nodiscard]] HITCHLESS_INLINE T* add() noexcept {
+    if (size_ == capacity_ && !grow(size_ + 1)) [[unlikely]]
+      return nullptr;
+    return new (data_ + size_++) T();
+  }
+
   [[nodiscard]] bool append(std::span<const T> items) noexcept
     requires std::is_trivially_copyable_v<T>
   {

@@ -23,6 +23,11 @@ class IndexCursor {
     spread(bits, claim(sizeof bits), std::make_index_sequence<sizeof bits>());
   }
 
+  HITCHLESS_INLINE void put_tag_and_key(std::uint16_t tag, std::uint64_t key) noexcept {
+    put(tag);
+    put(key);
+  }
+
   template <class T>
     requires(sizeof(T) == 1)
   HITCHLESS_INLINE void put_bytes(std::span<const T> items) noexcept {
