@@ -51,20 +51,22 @@ run_tests() {
   ctest --output-on-failure --no-tests=error --parallel "$(nproc)" --test-dir "$@"
 }
 
+# The test stage runs these. Under a sanitizer or an emulator they take minutes.
+long_sweeps='StorePowerCut.*:*.*HundredsOfKills*:*.EveryOtherValueOfEveryByte*'
+
 # check_cross PRESET PROGRAM...: builds and runs those test programs and the golden saves' check,
 # without the sweeps that are too slow under an emulator.
 check_cross() {
   local programs=("${@:2}" golden)
-  local sweeps='StorePowerCut.*:*.HundredsOfKills*:*AtAnyPoint*:*.AMillionNestedScopes*'
+  local sweeps="$long_sweeps:*AtAnyPoint*:*.AMillionNestedScopes*"
   configure_cross "$1"
   build "build-$1" "${programs[@]}"
   echo "$1 runs ${programs[*]}, without these sweeps, which the test stage runs: $sweeps"
   GTEST_FILTER=-$sweeps run_tests "build-$1" -R "^($(IFS='|' && echo "${programs[*]}"))"
 }
 
-# A sanitizer makes the longest sweeps take minutes, and the test stage runs them.
 skip_long_sweeps() {
-  export GTEST_FILTER='-StorePowerCut.*:*.*HundredsOfKills*'
+  export GTEST_FILTER=-$long_sweeps
   echo "Left to the test stage, for time: ${GTEST_FILTER#-}"
 }
 

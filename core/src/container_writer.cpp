@@ -77,7 +77,7 @@ Result<void> ContainerWriter::add(Stream stream, const Buffer& buffer, bool last
 Result<void> ContainerWriter::close(Stream stream) { return add_raw(stream, {}, {}, true); }
 
 Result<bool> ContainerWriter::carry(Carried& carried) {
-  const SectionData& section = *carried.section.data();
+  const SectionData& section = *data_of(carried.section);
   if (carried.next_block == 0) {
     const Limits& limits = settings_.limits;
     if (section.limits().max_depth > limits.max_depth ||

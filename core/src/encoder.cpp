@@ -18,6 +18,10 @@ void Encoder::start(BufferExchange& exchange, const EncoderSettings& settings) n
   status_ = {};
 }
 
+void Encoder::offer_context(const Context* context) noexcept {
+  if (context != nullptr && settings_.context == &empty_context) settings_.context = context;
+}
+
 Result<void> Encoder::finish() {
   if (const auto submitted = submit(); !submitted) fail(submitted.error());
   exchange_ = nullptr;

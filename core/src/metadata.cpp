@@ -89,6 +89,11 @@ Result<StoredMetadata> decode_metadata(Bytes bytes, const SaveId& id) {
 
 }  // namespace detail
 
+std::string_view to_string(SaveKind kind) noexcept {
+  if (kind == SaveKind::quick) return "quick";
+  return kind == SaveKind::automatic ? "automatic" : "manual";
+}
+
 std::string to_string(const SaveId& id) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text;

@@ -33,7 +33,7 @@ Result<const Document*> CachedDocument::keep(Document document, Allocator* alloc
 }
 
 Result<void> SaveData::add(Section section) {
-  const StreamInfo info = section.data()->info();
+  const StreamInfo info = data_of(section)->info();
   if (info.role == StreamRole::section) {
     if (!sections.push_back(std::move(section)) || !documents.push_back({})) return out_of_memory();
     return {};
@@ -45,7 +45,7 @@ Result<void> SaveData::add(Section section) {
 }
 
 Result<void> SaveData::complete(const ReadSettings& settings) {
-  const auto info_of = [](const Section& section) { return section.data()->info(); };
+  const auto info_of = [](const Section& section) { return data_of(section)->info(); };
   std::sort(sections.begin(), sections.end(), [&](const Section& a, const Section& b) {
     return comes_before(info_of(a), info_of(b));
   });
@@ -78,7 +78,7 @@ Result<const Document*> cached_document(const Save& save, const Key& id) {
   if (section == nullptr) {
     return Error(ErrorCode::not_found, {"the save has no section ", KeyText(view_of(id))});
   }
-  SaveData& data = save.data();
+  SaveData& data = *data_of(save);
   CachedDocument& cached =
       data.documents[static_cast<std::size_t>(section - data.sections.begin())];
   if (const Document* document = cached.find()) return document;
@@ -90,7 +90,6 @@ Result<const Document*> cached_document(const Save& save, const Key& id) {
 }  // namespace
 }  // namespace detail
 
-detail::SaveData& SaveInfo::data() const noexcept { return *data_; }
 const Metadata& SaveInfo::metadata() const& noexcept { return data_->metadata; }
 std::span<const std::byte> SaveInfo::thumbnail() const& noexcept { return data_->thumbnail.span(); }
 std::size_t SaveInfo::thumbnail_size() const noexcept { return data_->thumbnail_size; }
@@ -113,10 +112,14 @@ std::chrono::microseconds SaveInfo::time_since_saved() const noexcept {
       static_cast<std::int64_t>(std::min<std::uint64_t>(passed, INT64_MAX)));
 }
 
-Reader Save::root(const ReadOptions& options) const& { return data().root_document->root(options); }
-Document Save::root_document() const { return *data().root_document; }
-std::span<const Section> Save::sections() const& noexcept { return data().sections.span(); }
-const std::optional<Recovery>& Save::recovery() const noexcept { return data().recovery; }
+Reader Save::root(const ReadOptions& options) const& {
+  return data_of(*this)->root_document->root(options);
+}
+Document Save::root_document() const { return *data_of(*this)->root_document; }
+std::span<const Section> Save::sections() const& noexcept {
+  return data_of(*this)->sections.span();
+}
+const std::optional<Recovery>& Save::recovery() const& noexcept { return data_of(*this)->recovery; }
 
 Result<Reader> Save::section(const Key& id, const ReadOptions& options) const& {
   const auto document = detail::cached_document(*this, id);
@@ -130,10 +133,10 @@ Result<Document> Save::section_document(const Key& id) const {
   return **document;
 }
 
-const Section* Save::find_section(const Key& id) const noexcept {
-  const auto& all = data().sections;
+const Section* Save::find_section(const Key& id) const& noexcept {
+  const auto& all = data_of(*this)->sections;
   const Section* found = std::partition_point(all.begin(), all.end(), [&](const Section& section) {
-    return section.data()->info().id < detail::id_of(id);
+    return data_of(section)->info().id < detail::id_of(id);
   });
   return found != all.end() && found->id() == id ? found : nullptr;
 }

@@ -36,7 +36,6 @@ class Playground final : private hitchless::SceneHost, private b2DestructionList
 
   b2World& physics() { return physics_; }
   hitchless::World& world() { return world_; }
-  const hitchless::Context& context() const { return context_; }
 
  private:
   struct Body {

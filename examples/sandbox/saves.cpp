@@ -25,11 +25,10 @@ void Saves::finish() {
 void Saves::save(const hitchless::Slot& slot) {
   const hitchless::SaveOptions options{
       .play_time = duration_cast<std::chrono::milliseconds>(playground_.world().game_time()),
-      .context = &playground_.context(),
       .thumbnail_later = true};
   const hitchless::SaveTicket ticket = store_.save(slot, options, [&](Capture& capture) {
     playground_.world().save(capture);
-    capture.metadata(
+    capture.game_metadata(
         [&](hitchless::Writer& out) { out.write("bodies", playground_.physics().GetBodyCount()); });
   });
   // The writer compresses the world while the picture is drawn.
@@ -51,8 +50,7 @@ void Saves::load_latest(std::optional<hitchless::SaveKind> kind) {
 void Saves::checkpoint() {
   checkpoint_timer_.restart();
   const Result<Save> now =
-      hitchless::snapshot({.context = &playground_.context()},
-                          [&](Capture& capture) { playground_.world().save(capture); });
+      hitchless::snapshot([&](Capture& capture) { playground_.world().save(capture); });
   if (succeeded(now)) checkpoints_.push(*now);
 }
 

@@ -97,7 +97,7 @@ void Capture::carry(const Section& section) {
 }
 
 void Capture::carry(const Save& save) {
-  const detail::SaveData& data = save.data();
+  const detail::SaveData& data = *data_of(save);
   carried_root_ = true;
   carry(*data.root);
   for (const Section& section : data.sections) carry(section);

@@ -1,5 +1,6 @@
 #include <hitchless/io/faulty_storage.hpp>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -189,8 +190,9 @@ FaultyStorage::FaultyStorage(std::shared_ptr<Storage> inner) : state_(std::make_
 
 FaultyStorage::~FaultyStorage() = default;
 
-void FaultyStorage::slow_down(std::uint32_t milliseconds) noexcept {
-  state_->faults.delay_ms = milliseconds;
+void FaultyStorage::slow_down(std::chrono::milliseconds delay) noexcept {
+  state_->faults.delay_ms =
+      static_cast<std::uint32_t>(std::clamp<std::int64_t>(delay.count(), 0, INT32_MAX));
 }
 
 void FaultyStorage::block() noexcept {
@@ -210,8 +212,8 @@ bool FaultyStorage::is_holding() const noexcept {
   return held != nullptr && held->blocked;
 }
 
-bool FaultyStorage::wait_until_holding(std::uint32_t milliseconds) const {
-  for (; milliseconds > 0; --milliseconds) {
+bool FaultyStorage::wait_until_holding(std::chrono::milliseconds timeout) const {
+  for (; timeout.count() > 0; --timeout) {
     if (is_holding()) return true;
     sleep_ms(1);
   }
@@ -239,7 +241,7 @@ void FaultyStorage::settle_after(std::uint32_t polls) noexcept {
 void FaultyStorage::set_can_wait(bool allowed) noexcept { state_->faults.can_wait = allowed; }
 
 void FaultyStorage::heal() noexcept {
-  slow_down(0);
+  slow_down({});
   full_after(always);
   cut_power_after(always);
   for (Faults::Kind& kind : state_->faults.kinds) kind.failures_left = 0;

@@ -49,11 +49,11 @@ bool failed_with(const Result<T>& result, ErrorCode code) {
 /// Virus scanners and indexers hold new files for a moment, so this keeps trying for a second.
 template <std::invocable Attempt>
 Result<void> with_retries(FileSystem& files, Attempt attempt) {
-  constexpr unsigned longest_pause_ms = 512;
-  for (unsigned pause_ms = 1;; pause_ms *= 2) {
+  constexpr std::chrono::milliseconds longest_pause{512};
+  for (std::chrono::milliseconds pause{1};; pause *= 2) {
     Result<void> result = attempt();
-    if (!failed_with(result, ErrorCode::io) || pause_ms > longest_pause_ms) return result;
-    files.pause(pause_ms);
+    if (!failed_with(result, ErrorCode::io) || pause > longest_pause) return result;
+    files.pause(pause);
   }
 }
 

@@ -273,7 +273,7 @@ class PosixFileSystem final : public FileSystem {
       auto held = std::make_unique<PosixFolderLock>();
       if (held->acquire(folder, LOCK_SH)) return held;
       if (errno != EWOULDBLOCK) break;
-      pause(2);
+      pause(std::chrono::milliseconds(2));
     }
     return nullptr;
   }
@@ -282,10 +282,10 @@ class PosixFileSystem final : public FileSystem {
     return !PosixFolderLock().acquire(folder, LOCK_EX);
   }
 
-  void pause(unsigned milliseconds) override {
+  void pause(std::chrono::milliseconds time) override {
     timespec left{};
-    left.tv_sec = static_cast<std::time_t>(milliseconds / 1000);
-    left.tv_nsec = static_cast<long>(milliseconds % 1000) * 1'000'000;
+    left.tv_sec = static_cast<std::time_t>(time.count() / 1000);
+    left.tv_nsec = static_cast<long>(time.count() % 1000) * 1'000'000;
     uninterrupted([&] { return ::nanosleep(&left, &left); });
   }
 };

@@ -254,7 +254,7 @@ class WindowsFileSystem final : public FileSystem {
     return event || GetLastError() != ERROR_FILE_NOT_FOUND;
   }
 
-  void pause(unsigned milliseconds) override { Sleep(milliseconds); }
+  void pause(std::chrono::milliseconds time) override { Sleep(static_cast<DWORD>(time.count())); }
 
  private:
   template <std::invocable<const wchar_t*> Function>

@@ -144,6 +144,7 @@ void Capturer::open(Capture& capture, SceneData& scene) {
                  end};
   total_ += end;
   Writer& out = scene.sweep->section.writer();
+  encoder_of(out).offer_context(world_.options.read.context);
   if (scene.broken) {
     out.fail({ErrorCode::out_of_memory,
               {"memory ran out while scene '", scene.name, "' recorded a change"}});

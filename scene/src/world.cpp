@@ -54,6 +54,11 @@ Result<void> World::set_rules(SaveMode mode, const SaveRules& rules) {
   return {};
 }
 
+const Context& World::context() const noexcept {
+  const Context* given = data_->options.read.context;
+  return given != nullptr ? *given : detail::empty_context;
+}
+
 std::chrono::microseconds World::game_time() const noexcept { return data_->game_time; }
 void World::set_game_time(std::chrono::microseconds time) noexcept { data_->game_time = time; }
 

@@ -20,6 +20,8 @@ inline void write_gold(Writer& out) { out.write("gold", 7); }
 
 inline bool has_gold(const Result<Save>& save) { return save && save->root().get("gold", 0) == 7; }
 
+void use_entt();
+void use_glm();
 void use_json();
 void use_scenes();
 void use_seams();

@@ -19,4 +19,5 @@ void api::use_json() {
   const Value gold = save->root().value("gold");
   CHECK(json::dump(sink, gold) && json::type_text(gold) == "i32");
   CHECK(*json::parse_key(json::key_text(Key::number(7))) == Key::number(7));
+  CHECK(json::time_text(Timestamp()).starts_with("1970") && json::printable("a") == "a");
 }

@@ -18,4 +18,10 @@ int main() {
 #ifdef API_WITH_JSON
   api::use_json();
 #endif
+#ifdef API_WITH_GLM
+  api::use_glm();
+#endif
+#ifdef API_WITH_ENTT
+  api::use_entt();
+#endif
 }

@@ -130,6 +130,7 @@ void use_objects(World& world, Level& level) {
 
 void use_checkpoints(World& world, Level& level) {
   world.set_game_time(5s);
+  CHECK(world.context().find<int>() == nullptr);
   CheckpointRing ring(2);
   WorldCapture frames(world);
   ring.push(*snapshot([&](Capture& capture) {

@@ -3,11 +3,13 @@
 
 #include <hitchless/io/default_storage.hpp>
 #include <hitchless/io/file_storage.hpp>
+#include <hitchless/io/indexed_db_storage.hpp>
 #include <hitchless/io/memory_storage.hpp>
 #include <hitchless/io/sodium_cipher.hpp>
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 namespace api::seams {
 
@@ -97,7 +99,7 @@ struct GameFileSystem : FileSystem {
   Result<void> remove(Path path) override;
   std::unique_ptr<FolderLock> lock(Path folder) override;
   bool is_locked(Path folder) override;
-  void pause(unsigned milliseconds) override;
+  void pause(std::chrono::milliseconds time) override;
 };
 
 static_assert(!std::is_abstract_v<GameSource> && !std::is_abstract_v<GameTransaction> &&
@@ -105,6 +107,12 @@ static_assert(!std::is_abstract_v<GameSource> && !std::is_abstract_v<GameTransac
 static_assert(Codec::zstd_id == 1 && Cipher::xchacha20_poly1305_id == 1);
 static_assert(std::same_as<decltype(SaveStore::open("folder")), Result<SaveStore>>);
 static_assert(std::same_as<decltype(SaveStore::open_async("folder")), Result<SaveStore>>);
+static_assert(std::same_as<decltype(SaveStore::open(std::filesystem::path())), Result<SaveStore>>);
+static_assert(
+    std::same_as<decltype(SaveStore::open_async(std::filesystem::path())), Result<SaveStore>>);
+#ifdef __EMSCRIPTEN__
+static_assert(std::same_as<decltype(indexed_db_storage("saves")), std::shared_ptr<Storage>>);
+#endif
 static_assert(std::same_as<decltype(user_save_folder("Game")), Result<std::string>>);
 
 }  // namespace api::seams

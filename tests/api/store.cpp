@@ -26,7 +26,7 @@ void use_ticket(SaveStore& store) {
                             .thumbnail_later = true};
   const SaveTicket ticket = store.save("first", options, [](Capture& capture) {
     write_gold(capture.root());
-    capture.metadata(write_gold);
+    capture.game_metadata(write_gold);
   });
   bool told = false;
   CHECK(ticket.on_done([&](const Result<void>& saved) { told = static_cast<bool>(saved); }));
@@ -57,7 +57,9 @@ void use_ticket(SaveStore& store) {
 }
 
 void use_slots(SaveStore& store) {
-  static_assert(Slot::quick().kind() == SaveKind::quick && Slot("name").name() == "name");
+  static constexpr Slot named = "name";
+  static_assert(Slot::quick().kind() == SaveKind::quick && named.name() == "name");
+  CHECK(to_string(named.kind()) == "manual");
   CHECK(store.copy("first", "a") && store.copy_async("first", "a", IfExists::replace).wait());
   CHECK(store.rename("a", "b", IfExists::fail) && store.rename_async("b", "c").wait());
   CHECK(*store.exists("c") && store.remove("c") && !*store.exists_async("c").wait());
@@ -92,7 +94,7 @@ void use_faults(SaveStore& store, FaultyStorage& disk) {
   using Operation = FaultyStorage::Operation;
   disk.fail(Operation::commit, FaultyStorage::always, ErrorCode::storage_full);
   CHECK(store.save("first", write_gold).wait().error().code() == ErrorCode::storage_full);
-  disk.slow_down(1);
+  disk.slow_down(std::chrono::milliseconds(1));
   disk.block();
   disk.block(Operation::read);
   disk.release();
@@ -102,7 +104,8 @@ void use_faults(SaveStore& store, FaultyStorage& disk) {
   disk.settle_after(1);
   disk.set_can_wait(true);
   CHECK(store.save("first", write_gold).wait());
-  CHECK(!disk.is_holding() && !disk.wait_until_holding(0) && !disk.lost_power());
+  CHECK(!disk.is_holding() && !disk.wait_until_holding(std::chrono::milliseconds(0)) &&
+        !disk.lost_power());
   CHECK(disk.operations() > disk.operations(Operation::commit));
   CHECK(disk.bytes_read() > 0 && disk.bytes_written() > 0);
 }

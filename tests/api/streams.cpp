@@ -38,6 +38,7 @@ void use_sections() {
     open.finish();
     range.begin(capture.begin_section("army"), "units");
     range.announce(1);
+    range.announce(std::array<std::size_t, 2>{1, 2});
     CHECK(range.running() && range.progress() < 1);
     range.step(default_capture_budget);
     range.finish();

@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
         capture.root().write("player.health", 72.5F);
         capture.root().write("entities", world);
         capture.section("cave", [](Writer& out) { out.write("torches", 4); });
-        capture.metadata([](Writer& out) { out.write("chapter", 2); });
+        capture.game_metadata([](Writer& out) { out.write("chapter", 2); });
       });
   if (!saved) std::fprintf(stderr, "%s\n", saved.error().message().data());
   return saved ? 0 : 1;

@@ -24,7 +24,8 @@ TEST(Key, ANumberIsNotTheHashWithTheSameBits) {
 TEST(Key, KeepsItsNameAfterTheStringIsGone) {
   const Key key = Key::from(std::string("a_name_too_long_for_a_short_string"));
   EXPECT_EQ(key.name(), "a_name_too_long_for_a_short_string");
-  EXPECT_EQ(Key::from(std::string(Key::max_remembered_name + 1, 'x')).name(), "");
+  const Key longer = Key::from(std::string(Key::max_remembered_name + 1, 'x'));
+  EXPECT_EQ(longer.name(), "");
 }
 
 TEST(ErrorMessage, JoinsTextAndNumbersAndTakesContext) {

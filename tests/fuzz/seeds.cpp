@@ -27,7 +27,7 @@ void write_sections(Capture& capture) {
   capture.root().write("units", std::vector<Unit>(64, {1, "a", {{0, 1}}, {}, {}}));
   capture.section("level", write_values);
   capture.section(Key::number(2), [](Writer&) {});
-  capture.metadata([](Writer& out) { out.write("chapter", 2); });
+  capture.game_metadata([](Writer& out) { out.write("chapter", 2); });
 }
 
 void put_seed(const std::filesystem::path& path, std::span<const std::byte> bytes) {

@@ -215,7 +215,7 @@ void write_values(hitchless::Capture& capture) {
 
   capture.section(Key::number(7), [](Writer& seventh) { seventh.write("item", Item{7, 1}); });
   capture.section("empty", [](Writer& /*empty*/) {});
-  capture.metadata([](Writer& menu) { menu.write("chapter", std::int32_t{9}); });
+  capture.game_metadata([](Writer& menu) { menu.write("chapter", std::int32_t{9}); });
 }
 
 void check_values(const hitchless::Save& save) {

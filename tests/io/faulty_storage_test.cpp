@@ -83,7 +83,7 @@ TEST_F(InjectedFaults, AChangeThatFailsToSettleIsUndone) {
 }
 
 TEST_F(InjectedFaults, ASlowOperationTakesAtLeastItsDelay) {
-  storage.slow_down(20);
+  storage.slow_down(std::chrono::milliseconds(20));
   const auto start = std::chrono::steady_clock::now();
   EXPECT_TRUE(storage.mount());
   EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::milliseconds(10));
@@ -94,7 +94,7 @@ TEST_F(InjectedFaults, ABlockedCallIsHeldUntilReleased) {
   GTEST_SKIP() << "this target has no threads";
 #else
   storage.block(Operation::commit);
-  EXPECT_FALSE(storage.wait_until_holding(1));
+  EXPECT_FALSE(storage.wait_until_holding(std::chrono::milliseconds(1)));
   std::thread store([&] { EXPECT_TRUE(commit_file(storage, "a", "1")); });
   EXPECT_TRUE(storage.wait_until_holding());
   EXPECT_EQ(all_files(*inner), "");

@@ -23,7 +23,7 @@ SaveBytes small_save(const StreamOptions& stream) {
   return saved_bytes({.title = "Harbour", .thumbnail = picture}, stream, [](Capture& capture) {
     capture.root().write("levels", std::vector<std::string>(70, "a"));
     capture.section(Key::number(7), [](Writer& out) { out.write("door", 5); });
-    capture.metadata([](Writer& out) { out.write("chapter", 2); });
+    capture.game_metadata([](Writer& out) { out.write("chapter", 2); });
   });
 }
 
@@ -76,6 +76,19 @@ void expect_every_fault_refused(const StreamOptions& stream) {
 
 TEST(SaveDamage, EveryCutAndChangedByteOfAPlainSaveIsRefused) {
   expect_every_fault_refused({.compress = false});
+}
+
+TEST(SaveDamage, EveryOtherValueOfEveryByteIsRefused) {
+  const LoadOptions options{.codec = std::make_shared<RunLengthCodec>()};
+  SaveBytes file = small_save({.codec = options.codec});
+  ASSERT_EQ(outcome(load_from(file, options)), "ok");
+  for (std::size_t at = 0; at < file.size(); ++at) {
+    for (unsigned change = 1; change < 256; ++change) {
+      file[at] ^= static_cast<std::byte>(change);
+      ASSERT_FALSE(load_from(file, options)) << "byte " << at << " ^ " << change;
+      file[at] ^= static_cast<std::byte>(change);
+    }
+  }
 }
 
 TEST(SaveDamage, EveryCutAndChangedByteOfACompressedSaveIsRefused) {

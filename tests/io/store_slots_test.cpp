@@ -44,6 +44,26 @@ class Slots : public testing::Test {
   SaveStore store = disk.open(options);
 };
 
+TEST_F(Slots, ASlotKeepsItsOwnCopyOfItsName) {
+  std::string name(200, 'a');
+  const Slot slot = name;
+  name.assign(200, 'b');
+  save(slot, 7);
+  EXPECT_EQ(number_in(store.load(std::string(200, 'a'))), 7);
+}
+
+TEST_F(Slots, ANameIsRefusedRatherThanCutShort) {
+  for (const std::size_t letters : {101U, 128U, 5000U}) {
+    std::string name;
+    for (std::size_t i = 0; i < letters; ++i) name += "ë";
+    const Result<void> saved = save_number(store, name, 1, 100, {}).wait();
+    ASSERT_FALSE(saved);
+    EXPECT_NE(saved.error().message().find("too long"), std::string_view::npos);
+  }
+  const SlotList slots = *store.list();
+  EXPECT_TRUE(slots.empty());
+}
+
 TEST_F(Slots, AListingHasTheMetadata) {
   options.clock = &clock;
   reopen();
@@ -53,7 +73,7 @@ TEST_F(Slots, AListingHasTheMetadata) {
                               .play_time = 90s,
                               .thumbnail = text_bytes("image")};
   const SaveTicket ticket = store.save(Slot::quick(), described, [](Capture& capture) {
-    capture.metadata([](Writer& out) { out.write("gold", 40); });
+    capture.game_metadata([](Writer& out) { out.write("gold", 40); });
   });
   ASSERT_TRUE(succeeded(ticket.wait()));
   clock.time += 5s;
@@ -67,7 +87,8 @@ TEST_F(Slots, AListingHasTheMetadata) {
       (Metadata{ticket.id(), {}, 1, SaveKind::quick, Timestamp(1000h), 90s, "Zoë", "1.2", "cave"}));
   EXPECT_EQ(info.game_metadata().get("gold", 0), 40);
   EXPECT_EQ(info.thumbnail().size(), 5U);
-  EXPECT_TRUE((*store.list())[0].save->thumbnail().empty());
+  const SlotList without_thumbnails = *store.list();
+  EXPECT_TRUE(without_thumbnails[0].save->thumbnail().empty());
   EXPECT_EQ((*store.load_latest()).time_since_saved(), 5s);
   clock.time -= 1h;
   EXPECT_EQ((*store.load_latest()).time_since_saved(), 0s);
@@ -301,7 +322,8 @@ TEST_F(Slots, NamesInAnyScriptRoundTripAndStayInTheFolder) {
   for (const char* name : {"存档一", "a:b?", "CON", "../x", "..", "x.sav", "100%", "end. "}) {
     save(name, ++number);
     EXPECT_EQ(number_in(store.load(name)), number);
-    EXPECT_EQ((*store.list())[0].name, name);
+    const SlotList slots = *store.list();
+    EXPECT_EQ(slots[0].name, name);
   }
   for (const std::string& name : {std::string(), std::string(2'000, 'x'), std::string("\xFF")}) {
     EXPECT_TRUE(

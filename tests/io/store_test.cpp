@@ -51,7 +51,7 @@ TEST_P(Store, OpensAFolderByItsPath) {
 TEST_P(Store, DestroyingItRightAfterASaveCompletesTheFile) {
   SaveTicket ticket;
   {
-    disk.faults->slow_down(1);
+    disk.faults->slow_down(std::chrono::milliseconds(1));
     SaveStore brief = disk.open(options);
     ticket = save_number(brief, "a", 1, 3'000, {.thumbnail_later = true});
   }

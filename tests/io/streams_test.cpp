@@ -46,6 +46,18 @@ SaveBytes saved_world(const World& world, const StreamOptions& stream = {}) {
 
 World world_in(const Reader& in) { return in.get("world", World()); }
 
+TEST(Streams, ALongListIsRegroupedThoughItFitsTheBufferInHand) {
+  const std::vector<std::uint32_t> numbers(detail::min_packed_run, 7);
+  const auto codec = std::make_shared<RunLengthCodec>();
+  const SaveBytes file = saved_bytes({}, {.codec = codec}, [&](Writer& out) {
+    out.write("short", std::vector<std::uint32_t>(1));
+    out.write("long", numbers);
+  });
+  EXPECT_TRUE(blocks_in(file).front().header.regrouped);
+  const Save save = *load_from(file, {.codec = codec});
+  EXPECT_EQ(save.root().get("long", std::vector<std::uint32_t>()), numbers);
+}
+
 std::string outcome_of(void (*write)(Capture&)) {
   VectorSink sink;
   std::string written = outcome(save_to(sink, write));
@@ -65,7 +77,7 @@ TEST(Streams, MetadataComesBack) {
                             .data_version = 3,
                             .thumbnail = thumbnail};
   const SaveBytes file = saved_bytes(options, {.clock = &clock}, [](Capture& capture) {
-    capture.metadata([](Writer& out) { out.write("chapter", 4); });
+    capture.game_metadata([](Writer& out) { out.write("chapter", 4); });
   });
   clock.time += seconds(5);
   const Save save = *load_from(file, {.clock = &clock});
@@ -182,7 +194,7 @@ TEST(Streams, EveryRefusedAllocationIsAnError) {
     const auto taken = snapshot({.title = "t"}, {.allocator = allocator}, [&](Capture& capture) {
       capture.root().write("day", 1);
       capture.section("level", [&](Writer& out) { out.write("world", world); });
-      capture.metadata([](Writer& out) { out.write("chapter", 4); });
+      capture.game_metadata([](Writer& out) { out.write("chapter", 4); });
     });
     if (!taken) return taken.error();
     VectorSink sink;
@@ -291,7 +303,7 @@ TEST(Captures, MisuseAndFailureLeaveNothingThatLoads) {
             }),
             "already_exists: section #3 was written twice in one save");
   EXPECT_EQ(outcome_of([](Capture& capture) {
-              for (int i = 0; i < 2; ++i) capture.metadata([](Writer&) {});
+              for (int i = 0; i < 2; ++i) capture.game_metadata([](Writer&) {});
             }),
             "already_exists: the game's metadata was written twice in one save");
   EXPECT_EQ(outcome_of([](Capture& capture) { static_cast<void>(capture.begin_section("a")); }),

@@ -55,6 +55,39 @@ TEST(SceneModes, RulesChooseWhatIsSavedInEachMode) {
   EXPECT_EQ(second.find("load")->x, 5);
 }
 
+struct SavesItsContext {
+  static void save(Writer& out, const SaveEvent& /*event*/) {
+    out.write("seen", *out.context().find<int>());
+  }
+  void load(const Reader& in, const LoadEvent& /*event*/) { in.read("seen", seen); }
+  int seen = 0;
+};
+
+TEST(SceneContext, IsTheWorldsUnlessTheSaveHasItsOwn) {
+  int of_world = 1;
+  int of_save = 2;
+  Context world_context;
+  Context save_context;
+  world_context.add(of_world);
+  save_context.add(of_save);
+  SavesItsContext probe;
+  Game game({.read = {.context = &world_context}});
+  const Registration kept = must(game.open("cave").add(probe, {.id = {5}}));
+  game.load();
+
+  game.load(game.checkpoint());
+  EXPECT_EQ(probe.seen, 1);
+  SaveStore store = memory_store();
+  const auto globals = [](Writer& out) { SavesItsContext::save(out, {}); };
+  for (const Context* given : std::array<const Context*, 2>{&save_context, nullptr}) {
+    must(save_world(game.world, store, "slot", {.context = given}, globals).wait());
+    const Save save = must(store.load("slot"));
+    game.load(save);
+    EXPECT_EQ(probe.seen, given != nullptr ? 2 : 1);
+    EXPECT_EQ(save.root().get("seen", 0), probe.seen);
+  }
+}
+
 struct Logged {
   void save(Writer& /*out*/, const SaveEvent& event) const {
     *log += "save of " + std::string(event.owner.name()) + ", ";
@@ -91,8 +124,9 @@ TEST(SceneWorld, ALeftSceneKeepsItsStateVersionAndThumbnailUntilItIsReset) {
   const Save earlier = first.checkpoint();
   second.load(earlier);
   EXPECT_EQ(second.world.game_time(), 10s);
-  EXPECT_EQ(second.checkpoint().find_section("scene/cave")->data().get(),
-            earlier.find_section("scene/cave")->data().get());
+  const Save later = second.checkpoint();
+  EXPECT_EQ(data_of(*later.find_section("scene/cave")).get(),
+            data_of(*earlier.find_section("scene/cave")).get());
   second.load(second.save());
   EXPECT_EQ(second.world.scene_names(), (std::vector<std::string>{"town", "cave"}));
   EXPECT_EQ(must(second.world.thumbnail("cave")).size(), 2U);

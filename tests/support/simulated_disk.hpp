@@ -124,7 +124,7 @@ class SimulatedDisk final : public FileSystem {
 
   bool is_locked(const std::string& /*folder*/) override { return locks_.use_count() > 1; }
 
-  void pause(unsigned /*milliseconds*/) override {}
+  void pause(std::chrono::milliseconds /*time*/) override {}
 
  private:
   static constexpr std::uint64_t unlimited = ~std::uint64_t{0};

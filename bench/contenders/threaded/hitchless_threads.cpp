@@ -24,7 +24,7 @@ class SlowStorage : public Stored<Entity> {
       : Stored(world, storage), storage_(storage) {}
 
   std::size_t capture(const World& world, Stopwatch& watch) {
-    storage_->slow_down(500);
+    storage_->slow_down(std::chrono::milliseconds(500));
     const hitchless::SaveTicket ticket = start(world, watch);
     storage_->heal();
     return finish(ticket);

@@ -42,9 +42,6 @@ Result<Key> parse_key(std::string_view text);
 /// A time as a dump spells it, such as `2030-05-17T09:30:00.000000Z`.
 [[nodiscard]] std::string time_text(Timestamp time);
 
-/// "manual", "quick" or "automatic".
-[[nodiscard]] std::string kind_text(SaveKind kind);
-
 /// Text that is safe to show: control characters become `\u001b`, and stray bytes `\xff`.
 [[nodiscard]] std::string printable(std::string_view text);
 

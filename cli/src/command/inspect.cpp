@@ -122,7 +122,7 @@ Result<Status> list(const Request& request) {
       const Metadata& about = save->metadata();
       saves.push_back(
           {about,
-           {name, json::time_text(about.time), json::kind_text(about.kind),
+           {name, json::time_text(about.time), std::string(to_string(about.kind)),
             play_time_text(about.play_time), std::to_string(save->file_size()), about.title}});
     } else if (save.error().code() != ErrorCode::not_a_save ||
                name.find(".sav") != std::string::npos) {

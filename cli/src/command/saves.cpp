@@ -103,7 +103,7 @@ std::string play_time_text(std::chrono::milliseconds time) {
 
 std::vector<std::vector<std::string>> metadata_rows(const Metadata& metadata) {
   return {{"title", metadata.title},
-          {"kind", json::kind_text(metadata.kind)},
+          {"kind", std::string(to_string(metadata.kind))},
           {"time", json::time_text(metadata.time)},
           {"play time", play_time_text(metadata.play_time)},
           {"game version", metadata.game_version},

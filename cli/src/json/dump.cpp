@@ -172,7 +172,7 @@ void print_metadata(Printer& out, const Metadata& metadata) {
   text("id", to_string(metadata.id));
   if (metadata.parent) text("parent", to_string(metadata.parent));
   number("sequence", std::to_string(metadata.sequence));
-  text("kind", kind_text(metadata.kind));
+  text("kind", to_string(metadata.kind));
   text("time", time_text(metadata.time));
   number("play_time_ms", std::to_string(metadata.play_time.count()));
   text("title", metadata.title);

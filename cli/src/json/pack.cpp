@@ -52,6 +52,8 @@ Result<void> read_metadata(const Node& object, Metadata& metadata) {
   HITCHLESS_TRY(read_member(object, "play_time_ms", play_time));
   metadata.play_time = std::chrono::milliseconds(play_time);
   if (const auto kind = object.find("kind")) {
+    const std::array save_kind_names{to_string(SaveKind::manual), to_string(SaveKind::quick),
+                                     to_string(SaveKind::automatic)};
     const auto index = kind->choice(save_kind_names);
     HITCHLESS_TRY(index);
     if (*index >= save_kind_names.size()) return kind->is_not("manual, quick or automatic");
@@ -79,10 +81,10 @@ Result<Section> pack_game_metadata(const Node& section, const Limits& limits) {
   SectionPacker packer;
   const auto holder = snapshot(
       {.data_version = *version, .record_names = true}, {.limits = limits}, [&](Capture& capture) {
-        capture.metadata([&](Writer& out) { packer.pack_dumped(encoder_of(out), section); });
+        capture.game_metadata([&](Writer& out) { packer.pack_dumped(encoder_of(out), section); });
       });
   HITCHLESS_TRY(holder);
-  return *holder->data().game_data;
+  return *data_of(*holder)->game_data;
 }
 
 Result<void> pack_sections(Capture& capture, const Node& sections) {

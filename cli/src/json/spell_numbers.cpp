@@ -125,12 +125,6 @@ std::optional<std::uint64_t> parse_number(std::string_view text, Kind kind) {
   return kind == Kind::f64 ? parse_real<double>(text) : parse_integer(text, kind);
 }
 
-std::string kind_text(SaveKind kind) {
-  const auto index = static_cast<std::size_t>(kind);
-  return index < save_kind_names.size() ? std::string(save_kind_names[index])
-                                        : std::to_string(index);
-}
-
 std::string time_text(Timestamp time) {
   using namespace std::chrono;  // NOLINT(google-build-using-namespace)
   if (time < sys_days(year(0) / 1 / 1) || time >= sys_days(year(10000) / 1 / 1)) {

@@ -15,7 +15,6 @@ inline constexpr std::uint32_t dump_version = 1;
 inline constexpr std::uint64_t max_exact_integer = std::uint64_t{1} << 53;
 inline constexpr std::array<std::string_view, 7> role_names{
     "none", "tuple", "vector", "quaternion", "color", "matrix", "guid"};
-inline constexpr std::array<std::string_view, 3> save_kind_names{"manual", "quick", "automatic"};
 
 inline std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};

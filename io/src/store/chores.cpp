@@ -34,7 +34,7 @@ Result<SlotInfo> describe_slot(SlotFolder& folder, const SlotFiles& files, bool 
   SlotInfo slot{.name = files.slot, .has_backup = folder.has(files.backup)};
   const auto read = [&](const std::string& name) {
     Result<SaveInfo> info = folder.info(name, with_thumbnail);
-    if (info) info->data().slot = files.slot;
+    if (info) data_of(*info)->slot = files.slot;
     return info;
   };
   const Result<SaveInfo> save = read(files.save);

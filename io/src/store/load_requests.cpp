@@ -58,10 +58,10 @@ class LoadingRequest : public Request {
   }
 
   void deliver(Save save) {
-    save.data().slot = files_.slot;
+    data_of(save)->slot = files_.slot;
     if (failure_) {
       const bool own_backup = is_backup_ && failure_->slot == files_.slot;
-      save.data().recovery =
+      data_of(save)->recovery =
           Recovery{own_backup ? Recovery::StandIn::backup : Recovery::StandIn::older_save,
                    failure_->slot, failure_->cause};
       engine().log(LogLevel::warning,

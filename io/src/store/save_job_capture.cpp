@@ -56,7 +56,7 @@ Result<void> SaveJob::close(Encoder& encoder) {
 Result<void> SaveJob::carry(const Section& section) {
   const Result<Lane*> lane = engine_->pool().take_lane(growth_);
   if (!lane) return lane.error();
-  const bool sent = (*lane)->send({.job = this, .carried = section.data()});
+  const bool sent = (*lane)->send({.job = this, .carried = data_of(section)});
   engine_->pool().give(**lane);
   if (!sent) return out_of_memory();
   engine_->announce_work();

@@ -62,7 +62,7 @@ class StoreCaller : public testing::Test {
       ticket = store.save(Slot::automatic(), options, [&](Capture& capture) {
         capture.root().write("world", world);
         capture.section("more", [&](Writer& out) { out.write(Key::from(world[0].name), 1); });
-        capture.metadata([](Writer& out) { out.write("gold", 5); });
+        capture.game_metadata([](Writer& out) { out.write("gold", 5); });
         capture.carry(level->sections()[0]);
       });
       static_cast<void>(ticket.ready() || ticket.progress() > 0);

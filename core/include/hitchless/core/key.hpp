@@ -65,17 +65,19 @@ class Key {
   constexpr explicit Key(detail::KeyView key) noexcept
       : value_(key.id.value),
         literal_(key.name.data()),
-        name_size_(key.name.size() < 256 ? static_cast<std::uint8_t>(key.name.size()) : 0) {}
+        name_size_(key.name.size() < 256 ? static_cast<std::uint8_t>(key.name.size()) : 0),
+        is_number_(key.id.is_number) {}
 
   /// The hash or the number.
   [[nodiscard]] constexpr std::uint64_t value() const noexcept { return value_; }
   [[nodiscard]] constexpr bool is_number() const noexcept { return is_number_; }
 
   /// Empty if the key does not know it. Valid while this key lives.
-  [[nodiscard]] HITCHLESS_INLINE constexpr std::string_view name() const noexcept {
+  [[nodiscard]] HITCHLESS_INLINE constexpr std::string_view name() const& noexcept {
     if (name_size_ == 0) return {};
     return {literal_ != nullptr ? literal_ : copied_.data(), name_size_};
   }
+  [[nodiscard]] std::string_view name() const&& = delete;
 
   friend constexpr bool operator==(const Key& a, const Key& b) noexcept {
     return a.value_ == b.value_ && a.is_number_ == b.is_number_;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace hitchless {
 
@@ -21,6 +22,9 @@ struct SaveId {
 [[nodiscard]] std::string to_string(const SaveId& id);
 
 enum class SaveKind : std::uint8_t { manual, quick, automatic };
+
+/// The enumerator's name, such as "quick".
+[[nodiscard]] std::string_view to_string(SaveKind kind) noexcept;
 
 /// Calendar time, UTC.
 using Timestamp = std::chrono::time_point<std::chrono::system_clock, std::chrono::microseconds>;

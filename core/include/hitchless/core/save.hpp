@@ -37,7 +37,7 @@ class SaveInfo {
   [[nodiscard]] const Metadata& metadata() const& noexcept;
   [[nodiscard]] const Metadata& metadata() const&& = delete;
 
-  /// What the game wrote with `Capture::metadata`.
+  /// What the game wrote with `Capture::game_metadata`.
   [[nodiscard]] Reader game_metadata(const ReadOptions& options = {}) const&;
   Reader game_metadata(const ReadOptions& options = {}) const&& = delete;
 
@@ -57,8 +57,9 @@ class SaveInfo {
   /// From the start of the save to the moment it was read. Zero if the clock was set back.
   [[nodiscard]] std::chrono::microseconds time_since_saved() const noexcept;
 
-  /// For the library's own use.
-  [[nodiscard]] detail::SaveData& data() const noexcept;
+  friend const detail::Shared<detail::SaveData>& data_of(const SaveInfo& save) noexcept {
+    return save.data_;
+  }
 
  private:
   detail::Shared<detail::SaveData> data_;
@@ -85,10 +86,12 @@ class Save : public SaveInfo {
   [[nodiscard]] std::span<const Section> sections() const& noexcept;
   [[nodiscard]] std::span<const Section> sections() const&& = delete;
   /// Null if there is none.
-  [[nodiscard]] const Section* find_section(const Key& id) const noexcept;
+  [[nodiscard]] const Section* find_section(const Key& id) const& noexcept;
+  [[nodiscard]] const Section* find_section(const Key& id) const&& = delete;
 
   /// Set if a backup or an older save stood in for the one asked for.
-  [[nodiscard]] const std::optional<Recovery>& recovery() const noexcept;
+  [[nodiscard]] const std::optional<Recovery>& recovery() const& noexcept;
+  [[nodiscard]] const std::optional<Recovery>& recovery() const&& = delete;
 };
 
 namespace detail {

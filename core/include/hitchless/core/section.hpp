@@ -52,8 +52,9 @@ class Section {
   /// Decompresses and indexes it. The section does not keep the result.
   Result<Document> decode() const;
 
-  /// For the library's own use.
-  [[nodiscard]] const detail::Shared<detail::SectionData>& data() const noexcept { return data_; }
+  friend const detail::Shared<detail::SectionData>& data_of(const Section& section) noexcept {
+    return section.data_;
+  }
 
  private:
   detail::Shared<detail::SectionData> data_;

@@ -51,12 +51,12 @@ class SectionWriter {
 };
 
 /// One save being written. Nothing here returns an error: the first failure becomes the result of
-/// the save. `section`, `begin_section`, `carry(Section)`, `metadata` and `fail` may be called from
-/// any threads at the same time; the rest is for one thread, and `finish` and `cancel` come after
-/// all other calls have returned. Destroying it unfinished cancels the save.
+/// the save. `section`, `begin_section`, `carry(Section)`, `game_metadata` and `fail` may be called
+/// from any threads at the same time; the rest is for one thread, and `finish` and `cancel` come
+/// after all other calls have returned. Destroying it unfinished cancels the save.
 class Capture {
  public:
-  /// For the library's own use. Without a target it drops everything.
+  /// Without a target it drops everything.
   Capture(detail::CaptureTarget* target, const detail::EncoderSettings& settings) noexcept;
 
   Capture(Capture&& other) noexcept;
@@ -87,7 +87,7 @@ class Capture {
 
   /// The game's own data for menus, which a listing reads. Once in a save.
   template <std::invocable<Writer&> Write>
-  void metadata(Write&& write) {
+  void game_metadata(Write&& write) {
     fill(begin({detail::StreamRole::game_data, {}, settings_.data_version}), write);
   }
 

@@ -39,7 +39,7 @@ class FaultyStorage final : public Storage {
   FaultyStorage& operator=(const FaultyStorage&) = delete;
 
   /// Every operation but `settle` takes this much longer.
-  void slow_down(std::uint32_t milliseconds) noexcept;
+  void slow_down(std::chrono::milliseconds delay) noexcept;
 
   /// Holds every operation but `settle`, or those of one kind, until another thread calls
   /// `release`. Release them before destroying the store.
@@ -51,7 +51,8 @@ class FaultyStorage final : public Storage {
   [[nodiscard]] bool is_holding() const noexcept;
 
   /// False if no call was held within the time.
-  [[nodiscard]] bool wait_until_holding(std::uint32_t milliseconds = 30'000) const;
+  [[nodiscard]] bool wait_until_holding(
+      std::chrono::milliseconds timeout = std::chrono::seconds(30)) const;
 
   /// Takes this many more bytes. From the first append that does not fit, all are `storage_full`.
   void full_after(std::uint64_t bytes) noexcept;

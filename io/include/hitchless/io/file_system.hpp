@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/bytes.hpp>
+#include <hitchless/core/detail/light_std.hpp>
 #include <hitchless/core/result.hpp>
 
 #include <memory>
@@ -65,7 +66,7 @@ class FileSystem {
   [[nodiscard]] virtual bool is_locked(const std::string& folder) = 0;
 
   /// Waits before a failed `rename` or `remove` is tried again.
-  virtual void pause(unsigned milliseconds) = 0;
+  virtual void pause(std::chrono::milliseconds time) = 0;
 };
 
 /// This platform's files: POSIX or Windows. Any threads may call it at the same time. Null on a

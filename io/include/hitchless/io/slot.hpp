@@ -5,6 +5,7 @@
 #include <hitchless/core/save.hpp>
 #include <hitchless/io/load_options.hpp>
 
+#include <array>
 #include <concepts>
 #include <optional>
 #include <span>
@@ -13,25 +14,33 @@
 
 namespace hitchless {
 
-/// The target of a save. It refers to the name that it is given: pass it on, and do not keep it.
+/// The target of a save. A plain value: it never refers to the string it was made from.
 class Slot {
  public:
   /// A manual save under a UTF-8 name in any script.
   template <std::convertible_to<std::string_view> Text>
-  constexpr Slot(const Text& name) noexcept : name_(name) {}
+  constexpr Slot(const Text& name) noexcept {
+    for (const char letter : std::string_view(name).substr(0, name_.size()))
+      name_[name_size_++] = letter;
+  }
 
   /// A new slot named "quick-" or "auto-" and the save's sequence number. Older ones are pruned.
   [[nodiscard]] static constexpr Slot quick() noexcept { return Slot(SaveKind::quick); }
   [[nodiscard]] static constexpr Slot automatic() noexcept { return Slot(SaveKind::automatic); }
 
   [[nodiscard]] constexpr SaveKind kind() const noexcept { return kind_; }
-  /// Empty unless it is manual.
-  [[nodiscard]] constexpr std::string_view name() const noexcept { return name_; }
+  /// Empty unless it is manual. Valid while this lives.
+  [[nodiscard]] constexpr std::string_view name() const& noexcept {
+    return {name_.data(), name_size_};
+  }
+  [[nodiscard]] std::string_view name() const&& = delete;
 
  private:
   constexpr explicit Slot(SaveKind kind) noexcept : kind_(kind) {}
 
-  std::string_view name_;
+  /// Longer than any valid name, so that one that is cut off here is still refused as too long.
+  std::array<char, 255> name_{};
+  std::uint8_t name_size_ = 0;
   SaveKind kind_ = SaveKind::manual;
 };
 
@@ -67,7 +76,8 @@ class SlotList {
   [[nodiscard]] const SlotInfo* end() const noexcept { return slots_.data() + slots_.size(); }
   [[nodiscard]] std::size_t size() const noexcept { return slots_.size(); }
   [[nodiscard]] bool empty() const noexcept { return slots_.empty(); }
-  const SlotInfo& operator[](std::size_t index) const noexcept { return slots_[index]; }
+  const SlotInfo& operator[](std::size_t index) const& noexcept { return slots_[index]; }
+  const SlotInfo& operator[](std::size_t index) const&& = delete;
 
  private:
   detail::Shared<detail::store::SlotListData> owner_;

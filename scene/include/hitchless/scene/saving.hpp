@@ -14,11 +14,14 @@ struct NoGlobals {
 
 }  // namespace detail
 
-/// Saves the world, and at the root what `globals(Writer&)` writes.
+/// Saves the world, and at the root what `globals(Writer&)` writes. Without a context in `options`,
+/// both get the world's.
 template <std::invocable<Writer&> Globals = detail::NoGlobals>
 SaveTicket save_world(World& world, SaveStore& store, const Slot& slot,
                       const SaveOptions& options = {}, Globals&& globals = {}) {
-  return store.save(slot, options, [&](Capture& capture) {
+  SaveOptions completed = options;
+  if (completed.context == nullptr) completed.context = &world.context();
+  return store.save(slot, completed, [&](Capture& capture) {
     globals(capture.root());
     world.save(capture);
   });

@@ -15,8 +15,8 @@ namespace hitchless {
 struct WorldOptions {
   /// The game's own version of the data in every scene that this build writes.
   std::uint32_t data_version = 0;
-  /// For the readers that objects and components are given. Its context also serves `Scene::leave`
-  /// and `Scene::send`.
+  /// For the readers that objects and components are given. Its context also serves their writers,
+  /// unless a save has one of its own.
   ReadOptions read = {};
   /// For `Scene::leave` and `Scene::send`. A save follows its own options.
   bool record_names = false;
@@ -92,12 +92,15 @@ class World {
   /// For objects without rules of their own.
   Result<void> set_rules(SaveMode mode, const SaveRules& rules);
 
+  /// That of its options.
+  [[nodiscard]] const Context& context() const noexcept;
+
   /// The game's own clock, which the game advances. It is saved and loaded.
   [[nodiscard]] std::chrono::microseconds game_time() const noexcept;
   void set_game_time(std::chrono::microseconds time) noexcept;
 
   /// Writes the open scenes, and carries those that were left. The root stays the game's, for its
-  /// global data. It allocates nothing. Formatters get the save's own `context`.
+  /// global data. It allocates nothing.
   void save(Capture& capture, SaveMode mode = SaveMode::normal);
 
   /// Loads the scenes that were opened since the last load, and whatever was sent to an open one.

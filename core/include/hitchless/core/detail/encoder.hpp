@@ -38,6 +38,9 @@ class Encoder {
   [[nodiscard]] bool failed() const noexcept { return !status_; }
   [[nodiscard]] const EncoderSettings& settings() const noexcept { return settings_; }
 
+  /// Gives the section this context, unless it has one. Null gives none.
+  void offer_context(const Context* context) noexcept;
+
   // The inline path: a cursor over `bytes()` from `used()`, for no more than `room()`.
   [[nodiscard]] HITCHLESS_INLINE std::span<std::byte> bytes() const noexcept { return bytes_; }
   [[nodiscard]] HITCHLESS_INLINE std::size_t used() const noexcept { return next_ - origin(); }

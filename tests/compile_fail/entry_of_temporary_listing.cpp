@@ -1,0 +1,4 @@
+// error: deleted
+#include <hitchless/io/save_store.hpp>
+
+const hitchless::SlotInfo& newest(hitchless::SaveStore& store) { return (*store.list())[0]; }

@@ -1,0 +1,4 @@
+// error: deleted
+#include <hitchless/core/key.hpp>
+
+std::string_view name(std::string_view text) { return hitchless::Key::from(text).name(); }
