@@ -4,18 +4,11 @@
 #include <hitchless/hitchless.hpp>
 #include <hitchless/io/memory_storage.hpp>
 
-#include <string>
-
+#include "bench/checked.hpp"
 #include "bench/contenders/described_workloads.hpp"
 #include "bench/harness/contender.hpp"
 
 namespace bench {
-
-template <class T>
-T checked(hitchless::Result<T> result) {
-  if (!result) require(false, std::string(result.error().message()).c_str());
-  if constexpr (!std::is_void_v<T>) return *std::move(result);
-}
 
 template <class T>
 void load_items(std::span<const std::byte> file, std::vector<T>& out, Stopwatch& watch) {

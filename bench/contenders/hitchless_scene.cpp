@@ -1,32 +1,13 @@
 // Each entity registered as an object of a scene. Load includes registering them.
-#include <hitchless/scene.hpp>
-
 #include <sstream>
 
 #include "bench/contenders/hitchless_contender.hpp"
+#include "bench/entity_scene.hpp"
 
 namespace bench {
 namespace {
 
 using reference::Entity;
-
-class EntityScene final : hitchless::SceneHost {
- public:
-  explicit EntityScene(std::vector<Entity>& entities) {
-    registrations_.reserve(entities.size());
-    for (Entity& entity : entities)
-      registrations_.push_back(checked(scene_.add(entity, {.id = {entity.id}})));
-  }
-
-  hitchless::World& world() { return world_; }
-
- private:
-  void destroy(hitchless::Object /*object*/) override { require(false, "an entity was destroyed"); }
-
-  hitchless::World world_;
-  std::vector<hitchless::Registration> registrations_;
-  hitchless::Scene scene_{world_, "reference", *this};
-};
 
 class InScene {
  public:

@@ -36,7 +36,7 @@ bool same(const Value& a, const Value& b) {  // NOLINT(misc-no-recursion): as de
 hitchless::Save load(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw std::runtime_error("cannot open " + path);
-  return value_of(hitchless::load_from(file));
+  return checked(hitchless::load_from(file));
 }
 
 class FileWorkload final : public Workload {
@@ -44,7 +44,7 @@ class FileWorkload final : public Workload {
   explicit FileWorkload(const std::string& path) : save_(load(path)) {
     add(save_.root_document());
     for (const hitchless::Section& section : save_.sections())
-      add(value_of(save_.section_document(section.id())));
+      add(checked(save_.section_document(section.id())));
   }
 
   [[nodiscard]] std::size_t raw_size() const override { return raw_size_; }
@@ -53,16 +53,17 @@ class FileWorkload final : public Workload {
 
   void check(const hitchless::Save& save, std::size_t shares) const override {
     for (std::size_t i = 0; i < values_.size(); ++i) {
-      if (!same(values_[i],
-                value_of(save.section(Key::number(i % shares))).value(Key::number(i)))) {
+      if (!same(values_[i], checked(save.section(Key::number(i % shares))).value(Key::number(i)))) {
         throw std::runtime_error("the save differs from the workload");
       }
     }
   }
 
-  void write_share(hitchless::Writer& out, std::size_t share, std::size_t shares) const override {
-    for (std::size_t i = share; i < values_.size(); i += shares)
-      out.write(Key::number(i), values_[i]);
+  void write_share(hitchless::Capture& capture, std::size_t share, std::size_t shares) override {
+    capture.section(Key::number(share), [&](hitchless::Writer& out) {
+      for (std::size_t i = share; i < values_.size(); i += shares)
+        out.write(Key::number(i), values_[i]);
+    });
   }
   void write_safely(SafeWriter& out) const override {
     for (std::size_t i = 0; i < values_.size(); ++i) out.write(Key::number(i), values_[i]);

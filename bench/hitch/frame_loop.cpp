@@ -46,8 +46,8 @@ hitchless::SaveStore open_store(const Workload& workload, Mode mode, const Setti
   if (mode != Mode::budgeted) options.pool.size += workload.raw_size();
   auto storage =
       std::make_shared<hitchless::FaultyStorage>(hitchless::default_storage(settings.folder));
-  auto store = value_of(hitchless::SaveStore::open(storage, options));
-  storage->slow_down(static_cast<std::uint32_t>(settings.disk_delay_ms));
+  auto store = checked(hitchless::SaveStore::open(storage, options));
+  storage->slow_down(std::chrono::milliseconds(static_cast<std::int64_t>(settings.disk_delay_ms)));
   return store;
 }
 
@@ -92,14 +92,13 @@ class FrameLoop {
     hitchless::OpenSave save = store_.begin_save(slot);
     if (result_.mode == Mode::budgeted) {
       workload_.begin_budgeted(save.capture);
-    } else {
-      jobs_.run([&](std::size_t share) {
-        save.capture.section(Key::number(share), [&](hitchless::Writer& out) {
-          SafeWriter safe(encoder_of(out));
-          result_.mode == Mode::safe ? workload_.write_safely(safe)
-                                     : workload_.write_share(out, share, shares_);
-        });
+    } else if (result_.mode == Mode::safe) {
+      save.capture.section(Key::number(0), [&](hitchless::Writer& out) {
+        SafeWriter safe(encoder_of(out));
+        workload_.write_safely(safe);
       });
+    } else {
+      jobs_.run([&](std::size_t share) { workload_.write_share(save.capture, share, shares_); });
     }
     save.capture.finish();
     ticket_ = save.ticket;
@@ -126,15 +125,15 @@ class FrameLoop {
   }
 
   void check_save() {
-    value_of(ticket_.wait());
+    checked(ticket_.wait());
     const hitchless::SaveStats stats = ticket_.stats();
     result_.durable_ms.push_back(Milliseconds(stats.time_to_durable).count());
     result_.file_bytes = stats.stored_bytes;
     result_.pool_growth += stats.pool_growth;
     // Through a store of its own, which is not slowed and does not count as saving's memory.
-    auto loader = value_of(
-        hitchless::SaveStore::open(settings_.folder, {.mode = WorkMode::straight_through}));
-    workload_.check(value_of(loader.load(slot, {.from = hitchless::LoadFrom::save_only})), shares_);
+    auto loader =
+        checked(hitchless::SaveStore::open(settings_.folder, {.mode = WorkMode::straight_through}));
+    workload_.check(checked(loader.load(slot, {.from = hitchless::LoadFrom::save_only})), shares_);
   }
 
   Workload& workload_;

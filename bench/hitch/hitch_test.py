@@ -43,6 +43,13 @@ class HitchMeter(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertEqual([run["saves_checked"] for run in json.loads(done.stdout)], [2] * len(MODES))
 
+    def test_a_scene_is_the_workload(self):
+        done = self.meter("--scene", "--objects", "3000", "--changed", "50", "--budget", "0.01",
+                          "--mode", "oneshot,budgeted,sync", "--json")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual([run["saves_checked"] for run in json.loads(done.stdout)], [2] * 3)
+        self.assertIn("no parallel", self.meter("--scene", "--mode", "parallel").stderr)
+
     def test_bad_input_names_its_cause(self):
         self.assertEqual(self.meter("--mode", "quick").returncode, 2)
         done = self.meter("--workload", __file__)

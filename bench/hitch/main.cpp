@@ -38,6 +38,7 @@ int run(int argc, char** argv) {
   std::string parent = ".";
   std::string plot_path;
   bool json = false;
+  bool scene = false;
 
   CLI::App app(
       "Measures what saving costs each frame of a paced game loop, and checks every save.");
@@ -62,14 +63,19 @@ int run(int argc, char** argv) {
   app.add_option("--saves", settings.saves, "Saves per mode")->check(CLI::Range(1, 10'000));
   app.add_option("--threads", settings.threads, "Capturing threads, for the parallel mode")
       ->check(CLI::Range(1, 15));
-  app.add_option("--workload", settings.workload, "Your own save, instead of the reference world")
-      ->check(CLI::ExistingFile)
-      ->excludes(objects)
-      ->excludes(changed);
+  auto* file = app.add_option("--workload", settings.workload,
+                              "Your own save, instead of the reference world")
+                   ->check(CLI::ExistingFile)
+                   ->excludes(objects)
+                   ->excludes(changed);
   app.add_option("--folder", parent, "Where the scratch folder goes, and so which disk is used")
       ->check(CLI::ExistingDirectory);
   app.add_option("--svg", plot_path, "Also plot the frames to this file");
-  app.add_flag("--batch", settings.batch, "Announce a frame's changes in one call, not one by one");
+  auto* batch = app.add_flag("--batch", settings.batch,
+                             "Announce a frame's changes in one call, not one by one");
+  app.add_flag("--scene", scene, "Save the entities as the objects of a scene, not as an array")
+      ->excludes(file)
+      ->excludes(batch);
   app.add_flag("--json", json, "Print JSON instead of a table");
   try {
     app.parse(argc, argv);
@@ -78,11 +84,16 @@ int run(int argc, char** argv) {
   }
   if (!std::isfinite(settings.fps + settings.budget_ms))
     throw std::runtime_error("--fps and --budget must be numbers");
+  const auto needs_array = [](const std::string& mode) {
+    return mode == "parallel" || mode == "safe";
+  };
+  if (scene && std::any_of(modes.begin(), modes.end(), needs_array))
+    throw std::runtime_error("--scene has no parallel or safe mode");
 
   const ScratchFolder scratch(parent);
   settings.folder = scratch.path();
-  const auto workload =
-      settings.workload.empty() ? reference_workload(settings) : file_workload(settings);
+  const auto make_world = scene ? scene_workload : reference_workload;
+  const auto workload = (settings.workload.empty() ? make_world : file_workload)(settings);
   std::vector<Measurement> runs;
   for (const std::string& name : modes) {
     const auto index = std::find(mode_names.begin(), mode_names.end(), name) - mode_names.begin();

@@ -7,9 +7,12 @@
 #include <memory>
 #include <stdexcept>
 
+#include "bench/checked.hpp"
 #include "bench/hitch/settings.hpp"
 
 namespace hitch {
+
+using bench::checked;
 
 /// The safe backend's writer, which this program has whichever backend it is built with.
 using SafeWriter = hitchless::detail::BasicWriter<hitchless::detail::IndexCursor>;
@@ -28,8 +31,8 @@ class Workload {
   virtual void remember() = 0;
   virtual void check(const hitchless::Save& save, std::size_t shares) const = 0;
 
-  /// Writes one of `shares` equal shares. Any thread.
-  virtual void write_share(hitchless::Writer& out, std::size_t share, std::size_t shares) const = 0;
+  /// Writes one of `shares` equal shares, as the section of that number. Any thread.
+  virtual void write_share(hitchless::Capture& capture, std::size_t share, std::size_t shares) = 0;
   virtual void write_safely(SafeWriter& out) const = 0;
 
   /// Budgeted capture, as the only share. `step` is true when it has ended.
@@ -43,12 +46,7 @@ class Workload {
 };
 
 std::unique_ptr<Workload> reference_workload(const Settings& settings);
+std::unique_ptr<Workload> scene_workload(const Settings& settings);
 std::unique_ptr<Workload> file_workload(const Settings& settings);
-
-template <class T>
-T value_of(hitchless::Result<T> result) {
-  if (!result) throw std::runtime_error(std::string(result.error().message()));
-  if constexpr (!std::is_void_v<T>) return *std::move(result);
-}
 
 }  // namespace hitch
