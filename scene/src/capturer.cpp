@@ -70,7 +70,7 @@ bool Capturer::start(Capture& capture, SaveMode mode, SceneData* only) {
   for (std::size_t i = 0; i < watched; ++i) {
     const Object object = world_.watched[i];
     if (!object || world_.objects[WorldData::slot_of(object)].captured_in == number_) continue;
-    const SceneData* scene = world_.links[WorldData::slot_of(object)].scene;
+    const SceneData* scene = world_.objects[WorldData::slot_of(object)].scene;
     if (scene->is_live() && (only == nullptr || only == scene)) before_save(object);
   }
   // What the hooks added or changed belongs to the save.
@@ -312,7 +312,7 @@ bool Capturer::may_write(SceneData& scene) {
 void Capturer::announce(std::uint32_t slot) {
   if (world_.objects[slot].captured_in == number_) return;
   prefetch_object(world_.objects[slot]);
-  SceneData& scene = *world_.links[slot].scene;
+  SceneData& scene = *world_.objects[slot].scene;
   if (!may_write(scene)) return;
   Working working(*this);
   capture_object(scene, slot, world_.rules_of(mode_));
@@ -332,7 +332,7 @@ void Capturer::announce(SceneData& scene, UnclaimedObject& object) {
 }
 
 void Capturer::note_removal(std::uint32_t slot) noexcept {
-  SceneData& scene = *world_.links[slot].scene;
+  SceneData& scene = *world_.objects[slot].scene;
   ObjectData& object = world_.objects[slot];
   if (!world_.capturing_over_frames || !scene.sweep || object.captured_in == number_) return;
   if (!world_.rules_of(slot, mode_, world_.rules_of(mode_)).saved) return;

@@ -53,7 +53,7 @@ Result<void> LoadPlan::decide_object(LoadRecord& record) {
     // Two playthroughs give out the same run-time ids.
     const ObjectData& live = world.objects[slot];
     record.replace = live.origin == Origin::spawned && live.prefab != stored.prefab &&
-                     stored.prefab != 0 && whole_target(*world.links[slot].scene) != nullptr;
+                     stored.prefab != 0 && whole_target(*world.objects[slot].scene) != nullptr;
     record.spawn = record.replace && can_make(record);
     return {};
   }

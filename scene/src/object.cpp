@@ -57,7 +57,7 @@ std::string_view Object::name() const {
 
 Scene* Object::scene() const noexcept {
   const WorldData* world = WorldData::of(*this);
-  return world != nullptr ? world->links[slot_].scene->handle : nullptr;
+  return world != nullptr ? world->objects[slot_].scene->handle : nullptr;
 }
 
 void* Object::find(const char* type) const noexcept {
@@ -132,7 +132,7 @@ Result<void> Object::move_to(Scene& scene) const {
   HITCHLESS_TRY(scene.check_open());
   WorldData* world = WorldData::of(*this);
   if (world == nullptr) return not_registered();
-  detail::SceneData& from = *world->links[slot_].scene;
+  detail::SceneData& from = *world->objects[slot_].scene;
   detail::SceneData& to = *WorldData::of(scene);
   if (&to.world != world || !from.is_live() || !to.is_live()) {
     return world->describe(slot_, ErrorCode::invalid_argument,
@@ -163,8 +163,6 @@ Result<void> Object::set_rules(SaveMode mode, const SaveRules& rules) const {
 }
 
 void Object::capture_now(bool with_tree) const {
-  // Asked for together, so that the two cache misses overlap.
-  HITCHLESS_PREFETCH(&static_cast<WorldData*>(world_)->links[slot_]);
   WorldData* world = WorldData::of(*this);
   for (auto at = world != nullptr ? slot_ : no_index; at != no_index;) {
     const Object visited = world->object_at(at);

@@ -69,12 +69,13 @@ struct Details final : Counted {
   std::optional<Unclaimed> record;
 };
 
-/// All that a save reads of an object, in one cache line.
+/// All that a save or an announcement reads of an object, side by side.
 struct ObjectData {
   std::uint64_t id = 0;
   /// Null while the slot is free.
   void* self = nullptr;
   const Operations* operations = nullptr;
+  SceneData* scene = nullptr;
   /// May name an object that is not there, whose data is kept.
   std::uint64_t parent = 0;
   std::uint64_t prefab = 0;
@@ -107,7 +108,6 @@ struct ObjectData {
 
 /// The rest. Members are slots.
 struct ObjectLinks {
-  SceneData* scene = nullptr;
   /// Its index in the scene's `members`, or the next free slot.
   std::uint32_t member = no_index;
   std::uint32_t parent = no_index;

@@ -75,7 +75,7 @@ void ObjectLoader::attach(Object object, const StoredObject& stored) {
   } else if (object && !parent) {
     // The parent may yet appear, and saves go on naming it.
     world_.objects[slot].parent = stored.parent;
-    if (stored.parent != 0 && !world_.links[slot].scene->orphans.push_back(object))
+    if (stored.parent != 0 && !world_.objects[slot].scene->orphans.push_back(object))
       out_of_memory_ = true;
   }
 }
@@ -190,7 +190,7 @@ void adopt_orphans(WorldData& world, SceneData& scene, Object parent) {
 
 void restore_first_time(WorldData& world, Object object, ObjectLoader& loader) {
   const std::uint32_t slot = WorldData::slot_of(object);
-  SceneData& scene = *world.links[slot].scene;
+  SceneData& scene = *world.objects[slot].scene;
   const LoadEvent event = loader.event_for(scene.saved_at);
   const Shared<Details>& details = world.objects[slot].details;
   if (const std::optional<Unclaimed> record = details ? details->record : std::nullopt) {
@@ -215,7 +215,7 @@ Result<void> Object::restore() const {
   WorldData* world = WorldData::of(object);
   if (world == nullptr) return Error(ErrorCode::not_found, "the object is not registered");
   HITCHLESS_TRY(world->capturer.check_idle());
-  const detail::SceneData& scene = *world->links[slot_].scene;
+  const detail::SceneData& scene = *world->objects[slot_].scene;
   if (scene.state != detail::SceneData::State::ready)
     return world->describe(slot_, ErrorCode::invalid_argument, "must wait for its scene to load");
 

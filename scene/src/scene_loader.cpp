@@ -157,21 +157,21 @@ void SceneLoader::work_once() {
 
 Object SceneLoader::object_of(LoadRecord& record) {
   const std::uint32_t slot = plan_.slot_of(record);
-  const bool here = slot != no_index && world_->links[slot].scene == plan_.target_of(record).scene;
+  const bool here = slot != no_index && world_->objects[slot].scene == plan_.target_of(record).scene;
   return here ? world_->object_at(slot) : Object();
 }
 
 LoadRecord* SceneLoader::record_of(std::uint32_t slot) {
   LoadRecord* record = plan_.record_at(slot);
   const bool here =
-      record != nullptr && plan_.target_of(*record).scene == world_->links[slot].scene;
+      record != nullptr && plan_.target_of(*record).scene == world_->objects[slot].scene;
   return here ? record : nullptr;
 }
 
 LoadEvent SceneLoader::event_of(std::uint32_t slot) {
   if (const LoadRecord* record = record_of(slot)) return plan_.sources[record->source].event;
   for (std::size_t i = 0; i < plan_.targets.size(); ++i) {
-    if (plan_.targets[i].scene == world_->links[slot].scene) return events_[i];
+    if (plan_.targets[i].scene == world_->objects[slot].scene) return events_[i];
   }
   return {};
 }
@@ -259,8 +259,8 @@ void SceneLoader::take_from_other_scene(std::size_t record) {
   LoadRecord& taken = plan_.records.values()[record];
   const std::uint32_t slot = plan_.slot_of(taken);
   SceneData& scene = *plan_.target_of(taken).scene;
-  if (slot == no_index || taken.replace || world_->links[slot].scene == &scene) return;
-  const LoadTarget* from = plan_.whole_target(*world_->links[slot].scene);
+  if (slot == no_index || taken.replace || world_->objects[slot].scene == &scene) return;
+  const LoadTarget* from = plan_.whole_target(*world_->objects[slot].scene);
   if (from == nullptr) {
     taken.settled = true;
     objects_.note(Found::in_another_scene, {taken.id});
@@ -281,7 +281,7 @@ void SceneLoader::take_from_other_scene(std::size_t record) {
 void SceneLoader::doom(std::size_t slot) {
   const auto at = static_cast<std::uint32_t>(slot);
   if (world_->objects[at].self == nullptr) return;
-  const LoadTarget* target = plan_.whole_target(*world_->links[at].scene);
+  const LoadTarget* target = plan_.whole_target(*world_->objects[at].scene);
   if (target == nullptr || !plan_.must_go(at, *target)) return;
   world_->objects[at].doomed = true;
   check(doomed_.push_back(world_->object_at(at)));
@@ -302,7 +302,7 @@ void SceneLoader::destroy(std::size_t doomed) {
   for (int depth = 0; first && depth < LoadPlan::max_nesting; ++depth) {
     const std::uint32_t slot = WorldData::slot_of(first);
     const auto owner =
-        world_->find_from(*world_->links[slot].scene, world_->objects[slot].part_of());
+        world_->find_from(*world_->objects[slot].scene, world_->objects[slot].part_of());
     if (owner == no_index || !world_->objects[owner].doomed) break;
     first = world_->object_at(owner);
   }
@@ -336,7 +336,7 @@ void SceneLoader::make(LoadRecord& record) {
   const std::shared_ptr<Factory> factory = world_->factory_of(scene, stored.prefab);
   if (factory == nullptr || world_->slots.contains(record.id)) return;
   const std::uint32_t parent = world_->slots.find(stored.parent);
-  const bool has_parent = parent != no_index && world_->links[parent].scene == &scene;
+  const bool has_parent = parent != no_index && world_->objects[parent].scene == &scene;
   const Result<void> outcome =
       factory->make(*scene.handle, {.id = {record.id},
                                     .parent = {has_parent ? stored.parent : 0},
@@ -376,10 +376,9 @@ void SceneLoader::attach(std::size_t record) {
 void SceneLoader::gather(std::size_t slot) {
   const auto at = static_cast<std::uint32_t>(slot);
   if (world_->objects[at].self == nullptr) return;
-  const ObjectLinks& links = world_->links[at];
   for (const LoadTarget& target : plan_.targets) {
-    if (target.scene != links.scene) continue;
-    if (!target.whole && links.member < target.earlier_members && record_of(at) == nullptr) return;
+    if (target.scene != world_->objects[at].scene) continue;
+    if (!target.whole && world_->links[at].member < target.earlier_members && record_of(at) == nullptr) return;
     world_->objects[at].unread = true;
     check(subjects_.push_back(world_->object_at(at)));
   }
@@ -407,7 +406,7 @@ void SceneLoader::read(std::size_t subject) {
   const LoadSource& source = plan_.sources[record->source];
   record->settled = true;
   ++report_.loaded;
-  world_->links[slot].scene->destroyed.erase(record->id);
+  world_->objects[slot].scene->destroyed.erase(record->id);
   objects_.read(object, &record->stored, &source.document, source.event);
 }
 

@@ -28,7 +28,7 @@ Result<bool> WorldData::check_id(SceneData& scene, void* self, const Operations&
   if (scene.stand_ins.contains(given.part_of.value)) return true;
   const std::uint32_t holder = slots.find(given.id.value);
   if (holder == no_index) return false;
-  if (scene.state != SceneData::State::ready && links[holder].scene != &scene &&
+  if (scene.state != SceneData::State::ready && objects[holder].scene != &scene &&
       (scene.was_destroyed(given.id.value) || scene.was_destroyed(given.part_of.value))) {
     return true;
   }
@@ -42,7 +42,7 @@ Result<Object> WorldData::add(SceneData& scene, void* self, const Operations& op
   const Result<bool> stand_in = check_id(scene, self, operations, given);
   if (!stand_in) return stand_in.error();
   std::uint32_t parent = find_from(scene, given.parent.value);
-  if (given.parent && (parent == no_index || links[parent].scene != &scene)) {
+  if (given.parent && (parent == no_index || objects[parent].scene != &scene)) {
     if (!*stand_in && !scene.was_destroyed(given.parent.value)) {
       return Error(ErrorCode::not_found, {"the parent ", given.parent.value, " of object ",
                                           given.id.value, " is not in scene '", scene.name, "'"});
@@ -82,7 +82,7 @@ Result<Object> WorldData::add(SceneData& scene, void* self, const Operations& op
 
 bool WorldData::take_details(std::uint32_t slot, const ObjectOptions& given) noexcept {
   ObjectData& object = objects[slot];
-  SceneData& scene = *links[slot].scene;
+  SceneData& scene = *objects[slot].scene;
   UnclaimedObject* kept = scene.unclaimed.find(object.id);
   const bool claims = kept != nullptr && kept->data;
   if (given.name.empty() && given.socket.empty() && !given.part_of && !claims) return true;
@@ -118,22 +118,23 @@ bool WorldData::enlist(std::uint32_t slot, SceneData& scene) noexcept {
     scene.members.truncate(count);
   }
   if (!scene.members.push_back(slot)) return false;
-  links[slot].scene = &scene;
+  objects[slot].scene = &scene;
   links[slot].member = static_cast<std::uint32_t>(scene.members.size() - 1);
   ++scene.object_count;
   return true;
 }
 
 bool WorldData::change_scene(std::uint32_t slot, SceneData& scene) noexcept {
-  const ObjectLinks old = links[slot];
+  SceneData& old = *objects[slot].scene;
+  const std::uint32_t old_member = links[slot].member;
   if (!enlist(slot, scene)) return false;
-  old.scene->members[old.member] = no_index;
-  --old.scene->object_count;
+  old.members[old_member] = no_index;
+  --old.object_count;
   return true;
 }
 
 void WorldData::record_absence(std::uint32_t slot) noexcept {
-  SceneData& scene = *links[slot].scene;
+  SceneData& scene = *objects[slot].scene;
   const std::uint64_t id = objects[slot].id;
   if (!rules_of(slot, SaveMode::normal, default_rules).saved) return;
   if (const std::uint64_t owner_id = objects[slot].part_of(); owner_id != 0) {
@@ -158,7 +159,7 @@ void WorldData::remove(std::uint32_t slot, Ending ending) noexcept {
     static_cast<void>(set_socket(child, {}));
   }
   link(slot, no_index);
-  SceneData& scene = *links[slot].scene;
+  SceneData& scene = *objects[slot].scene;
   scene.members[links[slot].member] = no_index;
   --scene.object_count;
   (objects[slot].stand_in ? scene.stand_ins : slots).erase(objects[slot].id);
@@ -182,14 +183,14 @@ void WorldData::destroy(Object object) {
   }
   for (const Object& survivor : survivors) attach(survivor, {}, {});
   for (const Object& next : going) {
-    if (next) links[slot_of(next)].scene->host->destroy(next);
+    if (next) objects[slot_of(next)].scene->host->destroy(next);
     if (next) remove(slot_of(next), Ending::destroyed);
   }
 }
 
 bool WorldData::attach(Object object, Object parent, std::string_view socket) {
   if (!object.set_parent(parent, socket)) return false;
-  links[slot_of(object)].scene->host->attach(object, parent, socket);
+  objects[slot_of(object)].scene->host->attach(object, parent, socket);
   return true;
 }
 
@@ -231,7 +232,7 @@ std::string_view WorldData::name_of(std::uint32_t slot) const {
 Error WorldData::describe(std::uint32_t slot, ErrorCode code, std::string_view problem) const {
   return {code,
           {"'", or_unnamed(name_of(slot)), "' (id ", objects[slot].id, ") in scene '",
-           links[slot].scene->name, "' ", problem}};
+           objects[slot].scene->name, "' ", problem}};
 }
 
 void WorldData::link(std::uint32_t slot, std::uint32_t parent) noexcept {

@@ -91,7 +91,7 @@ struct WorldData final : Counted, WorldFlags {
   template <std::predicate<std::uint32_t> Mark>
   void mark_filtered(const SceneData& scene, SaveMode mode, Mark&& mark) {
     const auto filter_children = [&](std::uint32_t parent) {
-      if (parent == no_index || links[parent].scene != &scene) return;
+      if (parent == no_index || objects[parent].scene != &scene) return;
       if (rules_of(parent, mode, rules_of(mode)).children.passes_all()) return;
       for (auto child = links[parent].first_child; child != no_index; child = links[child].next) {
         if (passes_parent(child, mode)) continue;
