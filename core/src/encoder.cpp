@@ -18,6 +18,12 @@ void Encoder::start(BufferExchange& exchange, const EncoderSettings& settings) n
   status_ = {};
 }
 
+void Encoder::start_failed(const EncoderSettings& settings, const Error& error) noexcept {
+  settings_ = settings;
+  if (settings_.context == nullptr) settings_.context = &empty_context;
+  status_ = error;
+}
+
 void Encoder::offer_context(const Context* context) noexcept {
   if (context != nullptr && settings_.context == &empty_context) settings_.context = context;
 }

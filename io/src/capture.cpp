@@ -37,7 +37,11 @@ SectionWriter& SectionWriter::operator=(SectionWriter&& other) noexcept {
 SectionWriter::~SectionWriter() { abandon(); }
 
 void SectionWriter::bind() noexcept {
-  writer_.emplace(encoder_ != nullptr ? *encoder_ : discard_.emplace(settings_).encoder());
+  if (encoder_ == nullptr) {
+    new (&discard_) detail::Encoder(nullptr);
+    discard_.start_failed(settings_, {ErrorCode::cancelled, "the section is not open"});
+  }
+  new (&writer_) Writer(encoder_ != nullptr ? *encoder_ : discard_);
 }
 
 void SectionWriter::finish() {
@@ -67,7 +71,8 @@ Capture& Capture::operator=(Capture&& other) noexcept {
   cancel();
   target_ = std::exchange(other.target_, nullptr);
   settings_ = other.settings_;
-  root_ = std::move(other.root_);
+  opened_root_ = std::exchange(other.opened_root_, false);
+  if (opened_root_) root_ = std::move(other.root_);
   carried_root_ = other.carried_root_;
   return *this;
 }
@@ -79,8 +84,9 @@ SectionWriter Capture::begin(const detail::StreamInfo& stream) {
 }
 
 Writer& Capture::root() {
-  if (!root_) root_ = begin({detail::StreamRole::root, {}, settings_.data_version});
-  return root_->writer();
+  if (!opened_root_) root_ = begin({detail::StreamRole::root, {}, settings_.data_version});
+  opened_root_ = true;
+  return root_.writer();
 }
 
 SectionWriter Capture::begin_section(const Key& id) {
@@ -112,14 +118,14 @@ void Capture::finish() {
   if (target_ == nullptr) return;
   // Even an empty root has the save's data version.
   if (!carried_root_) static_cast<void>(root());
-  if (root_) root_->finish();
+  root_.finish();
   std::exchange(target_, nullptr)->let_go();
 }
 
 void Capture::cancel() noexcept {
   if (target_ == nullptr) return;
   fail({ErrorCode::cancelled, "the save was cancelled before it was finished"});
-  if (root_) root_->abandon();
+  root_.abandon();
   std::exchange(target_, nullptr)->let_go();
 }
 

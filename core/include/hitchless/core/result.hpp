@@ -4,7 +4,7 @@
 #include <hitchless/core/error.hpp>
 
 #include <concepts>
-#include <optional>
+#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -34,22 +34,39 @@ class [[nodiscard]] Result {
   template <class From = T>
     requires(std::convertible_to<From, T> && !std::same_as<std::remove_cvref_t<From>, Result> &&
              !std::derived_from<std::remove_cvref_t<From>, Error>)
-  Result(From&& value) : value_(std::in_place, std::forward<From>(value)) {}
+  Result(From&& value) : value_(std::forward<From>(value)), succeeded_(true) {}
   Result(const Error& error) noexcept : error_(error) {}
 
-  explicit operator bool() const noexcept { return value_.has_value(); }
+  Result(const Result& other)
+    requires std::is_copy_constructible_v<T>
+  {
+    take(other);
+  }
+  Result(Result&& other) noexcept(std::is_nothrow_move_constructible_v<T>) {
+    take(std::move(other));
+  }
+  Result& operator=(Result other) noexcept {
+    if (std::exchange(succeeded_, false)) value_.~T();
+    take(std::move(other));
+    return *this;
+  }
+  ~Result() {
+    if (succeeded_) value_.~T();
+  }
+
+  explicit operator bool() const noexcept { return succeeded_; }
 
   T& operator*() & noexcept { return *operator->(); }
   const T& operator*() const& noexcept { return *operator->(); }
   T operator*() && { return std::move(*operator->()); }
 
   T* operator->() & noexcept {
-    if (!value_) detail::misused_result(&error());
-    return &*value_;
+    if (!succeeded_) detail::misused_result(&error_);
+    return &value_;
   }
   const T* operator->() const& noexcept {
-    if (!value_) detail::misused_result(&error());
-    return &*value_;
+    if (!succeeded_) detail::misused_result(&error_);
+    return &value_;
   }
   /// Keep the result in a variable: what `store.load(slot)->root()` gave would dangle.
   const T* operator->() const&&
@@ -57,14 +74,28 @@ class [[nodiscard]] Result {
   = delete;
 
   const Error& error() const& noexcept {
-    if (!error_) detail::misused_result(nullptr);
-    return *error_;
+    if (succeeded_) detail::misused_result(nullptr);
+    return error_;
   }
   detail::TemporaryError error() const&& noexcept { return {error()}; }
 
  private:
-  std::optional<T> value_;
-  std::optional<Error> error_;
+  template <class Other>
+  void take(Other&& other) {
+    if (other.succeeded_) {
+      new (&value_) T(std::forward<Other>(other).value_);
+      succeeded_ = true;
+    } else {
+      new (&error_) Error(other.error_);
+    }
+  }
+
+  // Not std::optional or std::variant, each of which is slow to compile for every T.
+  union {
+    T value_;
+    Error error_;
+  };
+  bool succeeded_ = false;
 };
 
 /// Success, written `{}`, or an error.
@@ -73,18 +104,21 @@ class [[nodiscard]] Result<void> {
  public:
   // Not defaulted: `return {};` would then zero the room for the error.
   Result() noexcept {}  // NOLINT(modernize-use-equals-default)
-  Result(const Error& error) noexcept : error_(error) {}
+  Result(const Error& error) noexcept : error_(error), succeeded_(false) {}
 
-  explicit operator bool() const noexcept { return !error_.has_value(); }
+  explicit operator bool() const noexcept { return succeeded_; }
 
   const Error& error() const& noexcept {
-    if (!error_) detail::misused_result(nullptr);
-    return *error_;
+    if (succeeded_) detail::misused_result(nullptr);
+    return error_;
   }
   detail::TemporaryError error() const&& noexcept { return {error()}; }
 
  private:
-  std::optional<Error> error_;
+  union {
+    Error error_;
+  };
+  bool succeeded_ = true;
 };
 
 }  // namespace hitchless

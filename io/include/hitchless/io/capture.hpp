@@ -2,11 +2,9 @@
 #pragma once
 
 #include <hitchless/core/section.hpp>
-#include <hitchless/io/detail/discarding_encoder.hpp>
 #include <hitchless/writer.hpp>
 
 #include <concepts>
-#include <optional>
 
 namespace hitchless {
 
@@ -29,7 +27,7 @@ class SectionWriter {
   ~SectionWriter();
 
   /// Valid until this object moves or dies. Once the section is finished it drops what it is given.
-  [[nodiscard]] Writer& writer() noexcept { return *writer_; }
+  [[nodiscard]] Writer& writer() noexcept { return writer_; }
 
   /// Not from inside one of the writer's scopes. A second call does nothing.
   void finish();
@@ -37,6 +35,8 @@ class SectionWriter {
  private:
   friend class Capture;
 
+  /// It has no writer until it is assigned to.
+  SectionWriter() noexcept {}  // NOLINT(modernize-use-equals-default): that would be deleted
   SectionWriter(detail::CaptureTarget* target, const detail::StreamInfo& stream,
                 const detail::EncoderSettings& settings);
   void bind() noexcept;
@@ -45,9 +45,14 @@ class SectionWriter {
   detail::CaptureTarget* target_ = nullptr;
   detail::Encoder* encoder_ = nullptr;
   detail::EncoderSettings settings_;
-  /// Takes the writes while there is no other encoder.
-  std::optional<detail::DiscardingEncoder> discard_;
-  std::optional<Writer> writer_;
+  // `bind` makes these anew, and neither owns anything. std::optional is slow to compile.
+  union {
+    /// Takes the writes while there is no other encoder.
+    detail::Encoder discard_;
+  };
+  union {
+    Writer writer_;
+  };
 };
 
 /// One save being written. Nothing here returns an error: the first failure becomes the result of
@@ -108,7 +113,8 @@ class Capture {
 
   detail::CaptureTarget* target_ = nullptr;
   detail::EncoderSettings settings_;
-  std::optional<SectionWriter> root_;
+  SectionWriter root_;
+  bool opened_root_ = false;
   bool carried_root_ = false;
 };
 

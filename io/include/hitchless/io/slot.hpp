@@ -20,8 +20,9 @@ class Slot {
   /// A manual save under a UTF-8 name in any script.
   template <std::convertible_to<std::string_view> Text>
   constexpr Slot(const Text& name) noexcept {
-    for (const char letter : std::string_view(name).substr(0, name_.size()))
-      name_[name_size_++] = letter;
+    const std::string_view text = name;
+    for (; name_size_ < text.size() && name_size_ < capacity; ++name_size_)
+      name_[name_size_] = text[name_size_];
   }
 
   /// A new slot named "quick-" or "auto-" and the save's sequence number. Older ones are pruned.
@@ -39,7 +40,9 @@ class Slot {
   constexpr explicit Slot(SaveKind kind) noexcept : kind_(kind) {}
 
   /// Longer than any valid name, so that one that is cut off here is still refused as too long.
-  std::array<char, 255> name_{};
+  static constexpr std::size_t capacity = 255;
+
+  std::array<char, capacity> name_{};
   std::uint8_t name_size_ = 0;
   SaveKind kind_ = SaveKind::manual;
 };

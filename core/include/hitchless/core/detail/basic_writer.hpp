@@ -72,7 +72,7 @@ class BasicWriter {
 
  private:
   template <class T>
-  using HeaderOf = EntryHeader<C, DefinitionOf<T>, builtin_id<T>()>;
+  using HeaderOf = EntryHeader<C, DefinitionOf<T>, builtin_id<T>>;
   using ScopeHeader =
       EntryHeader<C, BuiltinDefinition<Kind::scope>, static_cast<std::uint16_t>(Kind::scope)>;
 
@@ -93,7 +93,7 @@ class BasicWriter {
     if (is_long_list(value)) {
       Mapping<T>::template stream<C>(out, value);
     } else {
-      put_value<C>(out, value);
+      put_value_slowly<C>(out, value);
     }
     unfinished.done();
   }

@@ -30,6 +30,9 @@ class Encoder {
   /// Takes no buffer until the first write.
   void start(BufferExchange& exchange, const EncoderSettings& settings) noexcept;
 
+  /// Starts a section that drops every write. It needs no `reserve`, and allocates nothing.
+  void start_failed(const EncoderSettings& settings, const Error& error) noexcept;
+
   /// Hands over the last buffer, and returns the first failure.
   Result<void> finish();
 

@@ -15,8 +15,8 @@ constexpr bool spellings_are_distinct(std::span<const EnumSpelling> all) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::string_view name = all[i].name;
     if (!name.empty() && (name[0] == '-' || (name[0] >= '0' && name[0] <= '9'))) return false;
-    for (const EnumSpelling& earlier : all.first(i)) {
-      if (earlier.name == name && earlier.old_number == all[i].old_number) return false;
+    for (std::size_t j = 0; j < i; ++j) {
+      if (all[j].name == name && all[j].old_number == all[i].old_number) return false;
     }
   }
   return true;

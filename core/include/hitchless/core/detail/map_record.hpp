@@ -100,8 +100,14 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   template <Cursor C>
   static void stream(Encoder& out, const T& object) {
     check_keys();
-    nested<T>(
-        out, [&] { (put_value<C, typename At<Index>::Member>(out, At<Index>::get(object)), ...); });
+    if constexpr (traits_of<T>.packable) {
+      // Only a value that is too large for a buffer comes here.
+      (put_value_slowly<C, typename At<Index>::Member>(out, At<Index>::get(object)), ...);
+    } else {
+      nested<T>(out, [&] {
+        (put_value<C, typename At<Index>::Member>(out, At<Index>::get(object)), ...);
+      });
+    }
   }
 
   HITCHLESS_INLINE static void unpack(const std::byte*& at, T& object) {

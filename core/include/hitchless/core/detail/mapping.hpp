@@ -101,13 +101,10 @@ constexpr const Type* type_of() {
 
 /// The id of a type that needs no definition, else 0.
 template <class T>
-constexpr std::uint16_t builtin_id() {
-  if constexpr (requires { Mapping<T>::builtin; }) {
-    return static_cast<std::uint16_t>(Mapping<T>::builtin);
-  } else {
-    return 0;
-  }
-}
+inline constexpr std::uint16_t builtin_id = 0;
+template <class T>
+  requires requires { Mapping<T>::builtin; }
+inline constexpr std::uint16_t builtin_id<T> = static_cast<std::uint16_t>(Mapping<T>::builtin);
 
 template <class T>
 HITCHLESS_INLINE std::uint64_t packed_size(const T& value) {
@@ -136,13 +133,14 @@ HITCHLESS_INLINE void pack_value(Encoder& out, const T& value, std::uint64_t siz
   out.advance_to(end);
 }
 
+/// `put_value` for a flat value, off the hot path: one copy of its code serves every caller.
 template <Cursor C, class T>
-HITCHLESS_NOINLINE void put_value_without_room(Encoder& out, const T& value, std::uint64_t size) {
-  if (out.make_room(size)) {
-    pack_value<C, T>(out, value, size);
-  } else if (!out.failed()) {
-    Mapping<T>::template stream<C>(out, value);
+HITCHLESS_NOINLINE void put_value_slowly(Encoder& out, const T& value) {
+  if constexpr (family_of<T>() != Family::number) {
+    const std::uint64_t size = packed_size(value);
+    if (size <= out.room() || out.make_room(size)) return pack_value<C, T>(out, value, size);
   }
+  if (!out.failed()) Mapping<T>::template stream<C>(out, value);
 }
 
 /// Writes a value without its key.
@@ -152,7 +150,7 @@ HITCHLESS_INLINE void put_value(Encoder& out, const T& value) {
     if (const std::uint64_t size = packed_size(value); size <= out.room()) [[likely]] {
       pack_value<C, T>(out, value, size);
     } else {
-      put_value_without_room<C, T>(out, value, size);
+      put_value_slowly<C, T>(out, value);
     }
   } else {
     Mapping<T>::template stream<C>(out, value);
@@ -184,7 +182,7 @@ HITCHLESS_INLINE bool can_unpack(const Place& in, const Type& stored) {
 template <class T>
 HITCHLESS_INLINE bool load_unreported(const Place& in, T& value) {
   if constexpr (traits_of<T>.has_unpack()) {
-    if (builtin_id<T>() != 0 ? in.type->id == builtin_id<T>() : can_unpack<T>(in, *in.type)) {
+    if (builtin_id<T> != 0 ? in.type->id == builtin_id<T> : can_unpack<T>(in, *in.type)) {
       const std::byte* at = in.bytes();
       Mapping<T>::unpack(at, value);
       return true;

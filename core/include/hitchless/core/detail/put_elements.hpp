@@ -52,8 +52,10 @@ void put_elements(Encoder& out, Iterator at, std::size_t count) {
         count -= pack_while_room<Element, C>(out, at, count);
         continue;
       }
+      put_value_slowly<C, Element>(out, *at);
+    } else {
+      put_value<C, Element>(out, *at);
     }
-    put_value<C, Element>(out, *at);
     ++at;
     --count;
   }
