@@ -4,10 +4,18 @@
 #include <barrier>
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <thread>
 #include <vector>
 
 namespace bench {
+
+/// One of `shares` equal shares.
+template <class T>
+std::span<const T> share_of(const std::vector<T>& all, std::size_t share, std::size_t shares) {
+  const std::size_t first = all.size() * share / shares;
+  return std::span(all).subspan(first, (all.size() * (share + 1) / shares) - first);
+}
 
 class JobThreads {
  public:

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -133,7 +134,15 @@ std::size_t write(const std::vector<T>& items, std::byte* out) {
   return static_cast<std::size_t>(detail::put(out, items) - out);
 }
 
-/// Reads what `write` wrote into an empty vector, trusting every byte.
+/// The same bytes for a part of such a vector.
+template <class T>
+std::size_t write(std::span<const T> items, std::byte* out) {
+  std::byte* at = detail::put(out, static_cast<std::uint32_t>(items.size()));
+  for (const T& item : items) at = detail::put_fields(at, item);
+  return static_cast<std::size_t>(at - out);
+}
+
+/// Reads what `write` wrote onto the end of a vector, trusting every byte.
 template <class T>
 void read(const std::byte* in, std::vector<T>& items) {
   detail::get(in, items);

@@ -89,20 +89,21 @@ class FrameLoop {
   }
 
   void start_save() {
-    hitchless::OpenSave save = store_.begin_save(slot);
+    ticket_ = store_.save(slot, [&](hitchless::Capture& capture) { fill(capture); });
+    spreading_ = result_.mode == Mode::budgeted || result_.mode == Mode::safe;
+  }
+
+  void fill(hitchless::Capture& capture) {
     if (result_.mode == Mode::budgeted) {
-      workload_.begin_budgeted(save.capture);
+      workload_.begin_budgeted(capture);
     } else if (result_.mode == Mode::safe) {
-      save.capture.section(Key::number(0), [&](hitchless::Writer& out) {
+      capture.section(Key::number(0), [&](hitchless::Writer& out) {
         SafeWriter safe(encoder_of(out));
         workload_.write_safely(safe);
       });
     } else {
-      jobs_.run([&](std::size_t share) { workload_.write_share(save.capture, share, shares_); });
+      jobs_.run([&](std::size_t share) { workload_.write_share(capture, share, shares_); });
     }
-    save.capture.finish();
-    ticket_ = save.ticket;
-    spreading_ = result_.mode == Mode::budgeted || result_.mode == Mode::safe;
   }
 
   void play_frame(bool starts_save) {

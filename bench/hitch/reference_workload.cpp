@@ -1,6 +1,7 @@
 #include <hitchless/io/range_capture.hpp>
 
 #include "bench/hitch/changing_world.hpp"
+#include "bench/job_threads.hpp"
 
 namespace hitch {
 namespace {
@@ -16,7 +17,7 @@ class ReferenceWorkload final : public ChangingWorld {
     for (std::size_t share = 0; share < shares; ++share) {
       const auto loaded =
           checked(save.section(hitchless::Key::number(share))).get("entities", World());
-      const auto expected = share_of(remembered(), share, shares);
+      const auto expected = bench::share_of(remembered(), share, shares);
       if (!std::equal(loaded.begin(), loaded.end(), expected.begin(), expected.end())) {
         throw std::runtime_error("the save differs from the world at its start");
       }
@@ -25,7 +26,7 @@ class ReferenceWorkload final : public ChangingWorld {
 
   void write_share(hitchless::Capture& capture, std::size_t share, std::size_t shares) override {
     capture.section(hitchless::Key::number(share), [&](hitchless::Writer& out) {
-      out.write("entities", share_of(world(), share, shares));
+      out.write("entities", bench::share_of(world(), share, shares));
     });
   }
   void write_safely(SafeWriter& out) const override { out.write("entities", world()); }
@@ -44,12 +45,6 @@ class ReferenceWorkload final : public ChangingWorld {
   }
 
  private:
-  static std::span<const reference::Entity> share_of(const World& all, std::size_t share,
-                                                     std::size_t shares) {
-    const std::size_t first = all.size() * share / shares;
-    return std::span(all).subspan(first, (all.size() * (share + 1) / shares) - first);
-  }
-
   hitchless::RangeCapture<World> capture_;
   bool batch_;
 };

@@ -48,10 +48,8 @@ class Parallel {
     watch.time([&] {
       ticket = store_.save("slot", [&](hitchless::Capture& capture) {
         jobs_.run([&](std::size_t share) {
-          const std::size_t first = world.size() * share / Threads;
-          const std::size_t end = world.size() * (share + 1) / Threads;
           capture.section(hitchless::Key::number(share), [&](hitchless::Writer& out) {
-            out.write("items", std::span(world).subspan(first, end - first));
+            out.write("items", share_of(world, share, Threads));
           });
         });
       });
@@ -102,13 +100,42 @@ class ParallelMemcpy {
   JobThreads jobs_{2};
 };
 
+/// The same for the positional loop, which unlike memcpy has to gather the world from the heap.
+class ParallelPositional {
+ public:
+  explicit ParallelPositional(const World& world) {
+    for (std::vector<std::byte>& half : halves_) half.resize(positional::size_of(world));
+  }
+
+  std::size_t capture(const World& world, Stopwatch& watch) {
+    std::array<std::size_t, 2> sizes{};
+    watch.time([&] {
+      jobs_.run([&](std::size_t share) {
+        sizes[share] = positional::write(share_of(world, share, 2), halves_[share].data());
+      });
+    });
+    return sizes[0] + sizes[1];
+  }
+  void load(World& out, Stopwatch& watch) {
+    watch.time([&] {
+      for (const std::vector<std::byte>& half : halves_) positional::read(half.data(), out);
+    });
+  }
+
+ private:
+  std::array<std::vector<std::byte>, 2> halves_;
+  JobThreads jobs_{2};
+};
+
 constexpr Options capture_only{.rows = Rows::capture};
 
-const bool added = add<reference_workload, SlowStorage>("hitchless_slow_storage",
-                                                        {.rows = Rows::capture, .slow = true}) &&
-                   add<reference_workload, ParallelMemcpy>("memcpy_2_threads", capture_only) &&
-                   add<reference_workload, Parallel<1>>("hitchless_1_thread", capture_only) &&
-                   add<reference_workload, Parallel<2>>("hitchless_2_threads", capture_only);
+const bool added =
+    add<reference_workload, SlowStorage>("hitchless_slow_storage",
+                                         {.rows = Rows::capture, .slow = true}) &&
+    add<reference_workload, ParallelMemcpy>("memcpy_2_threads", capture_only) &&
+    add<reference_workload, ParallelPositional>("positional_2_threads", capture_only) &&
+    add<reference_workload, Parallel<1>>("hitchless_1_thread", capture_only) &&
+    add<reference_workload, Parallel<2>>("hitchless_2_threads", capture_only);
 
 #ifdef __linux__
 /// Keeps the calling thread, and threads that it starts meanwhile, on its first allowed core.

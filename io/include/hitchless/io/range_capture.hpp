@@ -8,6 +8,8 @@
 #include <hitchless/io/detail/captured_set.hpp>
 #include <hitchless/io/detail/fingerprinter.hpp>
 
+#include <optional>
+
 namespace hitchless {
 
 namespace detail {
