@@ -37,6 +37,16 @@ struct Squad {
 };
 HITCHLESS_FIELDS(Squad, units, squads, scores, age, blob)
 
+/// Nested, yet unpacked in one go where the stored layout is its own.
+struct Outline {
+  std::uint16_t number = 0;
+  std::optional<std::string> title;
+  std::array<std::vector<std::string>, 2> notes;
+  std::vector<Outline> parts;
+  bool operator==(const Outline&) const = default;
+};
+HITCHLESS_FIELDS(Outline, number, title, notes, parts)
+
 /// Small enough that no allowed input runs the fuzzer out of memory or stack.
 inline constexpr Limits limits{
     .max_decoded_size = 1 << 20, .max_depth = 64, .max_elements = 1 << 16};

@@ -1,7 +1,8 @@
 // Writes the fuzzers' first inputs.
+#include <hitchless/core/detail/write_part.hpp>
+
 #include <filesystem>
 #include <fstream>
-#include <hitchless/core/detail/write_part.hpp>
 #include <iostream>
 
 #include "tests/fuzz/sample.hpp"
@@ -16,6 +17,7 @@ void write_values(Writer& out) {
   Squad squad{{unit, {}}, {}, {{"red", 1.5}}, std::chrono::seconds(2), {std::byte{5}}};
   squad.squads.push_back({{unit}, {}, {}, {}, {}});
   out.write("squad", squad);
+  out.write("outline", Outline{1, "top", {{{"a", "b"}, {}}}, {{2, {}, {}, {{}}}, {}}});
   out.scope("flags", [](Writer& flags) {
     for (std::uint64_t i = 0; i < 20; ++i) flags.write(Key::number(i % 19), i % 2 == 0);
   });

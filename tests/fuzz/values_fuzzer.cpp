@@ -36,6 +36,9 @@ void read_section(std::span<const std::byte> bytes) {
     static_cast<void>(member.value.get(std::vector<Point>()));
   }
   static_cast<void>(document->root({.report = &report}).get("squad", Squad{}));
+  // With a report, the general path does the reading.
+  require(document->root().get("outline", Outline{}) ==
+          document->root({.report = &report}).get("outline", Outline{}));
   static_cast<void>(report.text());
 
   const auto copy = test::encode(
