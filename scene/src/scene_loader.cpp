@@ -157,7 +157,8 @@ void SceneLoader::work_once() {
 
 Object SceneLoader::object_of(LoadRecord& record) {
   const std::uint32_t slot = plan_.slot_of(record);
-  const bool here = slot != no_index && world_->objects[slot].scene == plan_.target_of(record).scene;
+  const bool here =
+      slot != no_index && world_->objects[slot].scene == plan_.target_of(record).scene;
   return here ? world_->object_at(slot) : Object();
 }
 
@@ -378,7 +379,9 @@ void SceneLoader::gather(std::size_t slot) {
   if (world_->objects[at].self == nullptr) return;
   for (const LoadTarget& target : plan_.targets) {
     if (target.scene != world_->objects[at].scene) continue;
-    if (!target.whole && world_->links[at].member < target.earlier_members && record_of(at) == nullptr) return;
+    if (!target.whole && world_->links[at].member < target.earlier_members &&
+        record_of(at) == nullptr)
+      return;
     world_->objects[at].unread = true;
     check(subjects_.push_back(world_->object_at(at)));
   }

@@ -1,5 +1,6 @@
-#include <gtest/gtest.h>
 #include <hitchless/core/detail/write_part.hpp>
+
+#include <gtest/gtest.h>
 
 #include <map>
 #include <set>

@@ -1,6 +1,7 @@
 // Structs that change between versions, on every path that can hold one.
-#include <gtest/gtest.h>
 #include <hitchless/core/detail/write_part.hpp>
+
+#include <gtest/gtest.h>
 
 #include <map>
 

@@ -1,6 +1,7 @@
 // One suite for both writers.
-#include <gtest/gtest.h>
 #include <hitchless/core/detail/write_part.hpp>
+
+#include <gtest/gtest.h>
 
 #include <limits>
 #include <stdexcept>

@@ -5,9 +5,27 @@
 #include <hitchless/io/range_capture.hpp>
 
 #include <numeric>
+#include <stdexcept>
 
 #include "bench/reference_fields.hpp"
 #include "tests/support/allocation_counter.hpp"
+
+namespace hitchless::range_capture_test {
+struct Touchy {
+  const bool* throws = nullptr;
+};
+}  // namespace hitchless::range_capture_test
+
+#if HITCHLESS_HAS_EXCEPTIONS
+template <>
+struct hitchless::Formatter<hitchless::range_capture_test::Touchy> {
+  static int to_saved(const range_capture_test::Touchy& touchy) {
+    if (*touchy.throws) throw std::runtime_error("game");
+    return 1;
+  }
+  static void from_saved(int /*saved*/, range_capture_test::Touchy& /*touchy*/) {}
+};
+#endif
 
 namespace hitchless::range_capture_test {
 
@@ -88,6 +106,43 @@ TEST_F(BudgetedRange, AnUnannouncedRemovalFailsEvenAnUncheckedSave) {
   world_.clear();
   capture.finish();
   EXPECT_EQ(ticket.wait().error().code(), ErrorCode::invalid_argument);
+}
+
+#if HITCHLESS_HAS_EXCEPTIONS
+TEST_F(BudgetedRange, AnExceptionInAnAnnouncementFailsTheSaveRatherThanLeaveAHole) {
+  for (const bool checked : {false, true}) {
+    bool throws = false;
+    const std::vector<Touchy> list(4, {&throws});
+    RangeCapture capture(list, {.check_announcements = checked});
+    const SaveTicket ticket = store_.save(
+        "slot", [&](Capture& save) { capture.begin(save.begin_section("level"), "list"); });
+    capture.announce(3);
+    throws = true;
+    EXPECT_THROW(capture.announce(2), std::runtime_error);
+    throws = false;
+    capture.finish();
+    const Result<void> outcome = ticket.wait();
+    ASSERT_FALSE(outcome);
+    EXPECT_EQ(outcome.error().code(), ErrorCode::cancelled);
+  }
+}
+#endif
+
+TEST_F(BudgetedRange, ABatchOfAnnouncementsMayRepeatIndicesAndNameNewOnes) {
+  const World at_start = world_;
+  RangeCapture capture(world_, {.clock = &clock_});
+  const SaveTicket ticket = begin(capture);
+  world_.emplace_back();
+  reference::Random random(3);
+  std::vector<std::size_t> indices(100, 600);
+  while (!capture.step(microseconds(3))) {
+    for (std::size_t& index : std::span(indices).subspan(1)) index = random.below(world_.size());
+    capture.announce(indices);
+    for (const std::size_t index : indices) world_[index].name += '!';
+  }
+  ASSERT_TRUE(ticket.wait());
+  EXPECT_TRUE(saved() == at_start);
+  EXPECT_FALSE(world_[600].name.empty());
 }
 
 TEST_F(BudgetedRange, CancellingKeepsTheSlotsSave) {

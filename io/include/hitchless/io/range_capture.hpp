@@ -157,9 +157,11 @@ class RangeCapture {
 
   std::uint64_t print_of(std::size_t index) {
     Writer& out = section_->writer();
+    detail::Encoder::Unfinished unfinished(encoder_of(out));
     const auto print = fingerprinter_.of(encoder_of(out).settings(), [&](Writer& hashed) {
       hashed.write<Element>(Key::number(0), *at(index));
     });
+    unfinished.done();
     if (!print) out.fail(print.error());
     return print ? *print : 0;
   }

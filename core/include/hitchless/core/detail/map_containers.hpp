@@ -1,76 +1,14 @@
 // Containers. All are stored as arrays, a map as an array of pairs, so one kind loads as another.
 #pragma once
 
-#include <hitchless/core/detail/load_elements.hpp>
+#include <hitchless/core/detail/load_keyed.hpp>
 #include <hitchless/core/detail/load_record.hpp>
 #include <hitchless/core/detail/map_number.hpp>
-#include <hitchless/core/detail/map_text.hpp>
 
 namespace hitchless::detail {
 
 template <class T>
-concept SetOrMap = requires { typename T::key_type; };
-
-template <class T>
-concept Map = SetOrMap<T> && requires { typename T::mapped_type; };
-
-template <class T>
 concept Growable = !SetOrMap<T> && requires(T& list) { list.clear(); };
-
-/// Adds to a set or map, and reports an element that is dropped because its key is there already.
-template <SetOrMap T, class... Parts>
-void insert_loaded(T& container, const Place& stored, Parts&... parts) {
-  const auto size = container.size();
-  container.emplace_hint(container.end(), std::move(parts)...);
-  if (container.size() == size) report_duplicated(stored);
-}
-
-/// Reads one entry of a map. A refused key drops it; a refused value leaves the default.
-template <Map T>
-bool add_to_map(T& map, const Place& entry) {
-  const auto part = [&](std::uint32_t index) {
-    return entry.has_members() ? find_member(entry, {index, true}).place
-                               : find_element(entry, index);
-  };
-  const Place stored_key = part(0);
-  const Place stored_value = part(1);
-  typename T::key_type key{};
-  typename T::mapped_type value{};
-  if (stored_key.type == nullptr || stored_value.type == nullptr || size_of(entry) != 2) {
-    report_refused(entry, *type_of<std::remove_cv_t<typename T::value_type>>());
-    return false;
-  }
-  if (!load_value(stored_key, key)) return false;
-  const bool loaded = load_value(stored_value, value) || holds_nothing(stored_value);
-  insert_loaded(map, entry, key, value);
-  return loaded;
-}
-
-/// Reads a scope into a map: numeric keys into integers, recorded names into strings.
-template <Map T>
-bool load_scope_as_map(const Place& in, T& map) {
-  using MapKey = typename T::key_type;
-  T fresh = empty_like(map);
-  bool any = size_of(in) == 0;
-  for (MemberWalk walk(in); walk.next();) {
-    MapKey key{};
-    if constexpr (std::integral<MapKey>) {
-      key = static_cast<MapKey>(walk.key().value);
-      if (!walk.key().is_number || static_cast<std::uint64_t>(key) != walk.key().value)
-        return false;
-    } else if constexpr (std::constructible_from<MapKey, std::string_view>) {
-      if (walk.name().empty() && walk.key() != id_of(Key::from({}))) return false;
-      key = MapKey(walk.name());
-    } else {
-      return false;
-    }
-    typename T::mapped_type value{};
-    any = load_value(walk.place(), value) || any || holds_nothing(walk.place());
-    fresh.emplace_hint(fresh.end(), std::move(key), std::move(value));
-  }
-  if (any) map = std::move(fresh);
-  return any;
-}
 
 template <class T>
 struct Mapping<T, Family::sequence> {
@@ -225,87 +163,6 @@ struct Mapping<T, Family::sequence> {
       }
     }
     return at;
-  }
-};
-
-template <class T>
-struct Mapping<T, Family::blob> : CountedBytes<T, Mapping<T>, Kind::blob> {
-  static constexpr bool is_view = std::same_as<T, std::span<const std::byte>>;
-  static constexpr bool takes_any_size = is_view || requires { typename T::allocator_type; };
-
-  static constexpr Traits traits() { return {true, takes_any_size, false, 1}; }
-  HITCHLESS_INLINE static std::span<const std::byte> view(const T& blob) {
-    return {blob.data(), blob.size()};
-  }
-
-  /// A span of const bytes comes to point into the save.
-  static void unpack(const std::byte*& at, T& blob) {
-    const auto size = take_little<std::uint32_t>(at);
-    if constexpr (is_view) {
-      blob = {at, size};
-    } else {
-      blob.assign(at, at + size);
-    }
-    at += size;
-  }
-
-  static bool load(const Place& in, T& blob) {
-    if constexpr (takes_any_size) {
-      if (in.kind() == Kind::blob || in.kind() == Kind::string) {
-        const std::byte* at = in.bytes();
-        unpack(at, blob);
-        return true;
-      }
-    }
-    if constexpr (is_view) {
-      return false;
-    } else {
-      return Mapping<T, Family::sequence>::load(in, blob);
-    }
-  }
-};
-
-template <class T>
-struct Mapping<T, Family::fixed_array> {
-  using Element = std::remove_cvref_t<decltype(std::declval<T&>()[0])>;
-  static constexpr std::uint32_t length = static_cast<std::uint32_t>(fixed_length<T>);
-  static_assert(sizeof(T) < (std::uint64_t{1} << 31),
-                "This array is too large to save as one value.");
-
-  static constexpr std::uint32_t fixed_size = Mapping<Element>::fixed_size * length;
-  static constexpr Traits traits() {
-    if constexpr (fixed_size != 0) {
-      Traits element = traits_of<Element>;
-      element.plain = element.plain && sizeof(T) == fixed_size;
-      return element;
-    } else {
-      return {.settled_version = traits_of<Element>.settled_version,
-              .nested = traits_of<Element>.has_unpack()};
-    }
-  }
-  static constexpr Type definition() {
-    return {.kind = Kind::fixed_array,
-            .fixed_size = fixed_size,
-            .element = &DefinitionOf<Element>::type,
-            .length = length};
-  }
-  HITCHLESS_INLINE static bool in_stored_order(const T& array) {
-    return is_plain<Element>(array[0]);
-  }
-
-  template <Cursor C>
-  HITCHLESS_INLINE static void pack(C& out, const T& array) {
-    pack_elements<Element>(out, first_of(array), length);
-  }
-  template <Cursor C>
-  static void stream(Encoder& out, const T& array) {
-    nested<T>(out, [&] { put_elements<Element, C>(out, first_of(array), length); });
-  }
-  HITCHLESS_INLINE static void unpack(const std::byte*& at, T& array) {
-    unpack_elements<Element>(at, first_of(array), length);
-  }
-  static bool load(const Place& in, T& array) {
-    return load_in_place<Element>(in, first_of(array), length);
   }
 };
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <hitchless/core/detail/map_bits.hpp>
+#include <hitchless/core/detail/map_blob.hpp>
 #include <hitchless/core/detail/map_containers.hpp>
 #include <hitchless/core/detail/map_enum.hpp>
+#include <hitchless/core/detail/map_fixed_array.hpp>
 #include <hitchless/core/detail/map_formatter.hpp>
 #include <hitchless/core/detail/map_number.hpp>
 #include <hitchless/core/detail/map_optional.hpp>

@@ -42,6 +42,8 @@ HITCHLESS_INLINE bool try_write_single(BasicWriter<C>& writer, const Key& key, s
     const std::uint64_t size =
         wire::entry_header_size + wire::part_header_size + packed_size(element);
     if (Header::fits(out, size)) [[likely]] {
+      // A part that is left out would leave a hole in the array.
+      Encoder::Unfinished unfinished(out);
       const Encoder::Mark end = out.mark_after(size);
       C cursor = Header::put(out, key);
       cursor.put(static_cast<std::uint32_t>(total));
@@ -49,6 +51,7 @@ HITCHLESS_INLINE bool try_write_single(BasicWriter<C>& writer, const Key& key, s
       cursor.put(std::uint32_t{1});
       Mapping<Element>::pack(cursor, element);
       out.advance_to(end);
+      unfinished.done();
       return true;
     }
   }
