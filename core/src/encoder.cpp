@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/src/hash.hpp"
+#include "core/src/streaming_copy.hpp"
 #include "core/src/try.hpp"
 
 namespace hitchless::detail {
@@ -108,7 +109,11 @@ void Encoder::put_bytes(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
     if (used() == bytes_.size() && !next_buffer()) return;
     const auto piece = bytes.first(std::min(bytes.size(), bytes_.size() - used()));
-    std::copy(piece.begin(), piece.end(), bytes_.subspan(used()).begin());
+    if (buffer_->is_cold) {
+      streaming_copy(piece, bytes_.subspan(used()));
+    } else {
+      std::copy(piece.begin(), piece.end(), bytes_.subspan(used()).begin());
+    }
     next_ += piece.size();
     bytes = bytes.subspan(piece.size());
   }

@@ -283,5 +283,21 @@ TEST(AutosaveTimer, DoesNotPileUpBehindASlowDisk) {
   EXPECT_EQ(play(1), 1);
 }
 
+TEST(StoreBulk, ALargePlainArrayAndALargeBlobCrossBuffersWhole) {
+  std::vector<std::uint32_t> numbers(100'001);
+  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<std::uint32_t>(i * 77);
+  const auto bytes = std::as_bytes(std::span(numbers));
+  SaveStore store =
+      *SaveStore::open(std::make_shared<MemoryStorage>(), {.pool = {.size = 1 << 20}});
+  store.save("slot", [&](Writer& out) {
+    out.write("numbers", numbers);
+    out.write("blob", bytes);
+  });
+  const Save save = *store.load("slot");
+  EXPECT_TRUE(save.root().get("numbers", std::vector<std::uint32_t>()) == numbers);
+  const auto blob = save.root().get("blob", std::span<const std::byte>());
+  EXPECT_TRUE(std::equal(blob.begin(), blob.end(), bytes.begin(), bytes.end()));
+}
+
 }  // namespace
 }  // namespace hitchless::test::store_test

@@ -119,6 +119,8 @@ Shared<Parcel> Pool::make_parcel() noexcept {
   auto parcel = Counted::make<Parcel>(allocator_, allocator_);
   if (!parcel || !parcel->memory.resize(options_.buffer_size)) return {};
   parcel->bytes = parcel->memory.span();
+  parcel->is_cold =
+      HITCHLESS_BACKEND_SAFE == 0 && engine_->options().mode != WorkMode::straight_through;
   return parcel;
 }
 

@@ -31,6 +31,8 @@ struct Buffer {
   /// The first runs in `bytes` that are worth regrouping, in order.
   std::array<PackedRun, 16> runs{};
   std::size_t run_count = 0;
+  /// It is not in this core's caches, and this core will not read it soon.
+  bool is_cold = false;
 };
 
 /// Called on the writer's thread, never for a single value.

@@ -41,6 +41,12 @@
 #define HITCHLESS_FUNCTION_NAME ""
 #endif
 
+#if (defined(__SSE2__) || defined(_M_X64)) && !defined(__EMSCRIPTEN__)
+#define HITCHLESS_HAS_STREAMING_STORES 1
+#else
+#define HITCHLESS_HAS_STREAMING_STORES 0
+#endif
+
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define HITCHLESS_HAS_EXCEPTIONS 1
 #else

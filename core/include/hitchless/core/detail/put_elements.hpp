@@ -21,12 +21,21 @@ HITCHLESS_INLINE Iterator pack_elements(C& out, Iterator at, std::size_t count) 
 /// Packs as many of `count` elements as the buffer in hand has room for, and says how many.
 template <class Element, Cursor C, class Iterator>
 std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
-  C cursor(out.bytes(), out.used());
+  const std::size_t start = out.used();
+  C cursor(out.bytes(), start);
   Iterator at = next;
   std::size_t packed = 0;
   if constexpr (Mapping<Element>::fixed_size != 0) {
     const std::size_t fitting = out.room() / Mapping<Element>::fixed_size;
     packed = fitting < count ? fitting : count;
+    if constexpr (std::is_pointer_v<Iterator> && C::copies_objects && traits_of<Element>.plain) {
+      if (packed >= min_packed_run && is_plain<Element>(*at)) {
+        out.put_bytes({reinterpret_cast<const std::byte*>(at), packed * sizeof(Element)});
+        out.note_run(type_of<Element>(), start, packed);
+        next = at + packed;
+        return packed;
+      }
+    }
     at = pack_elements<Element>(cursor, at, packed);
   } else {
     for (std::size_t room = out.room(); packed != count; ++packed, ++at) {
@@ -37,7 +46,6 @@ std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
       Mapping<Element>::pack(cursor, element);
     }
   }
-  const std::size_t start = out.used();
   out.advance_to(out.mark_after(cursor.index() - start));
   if (packed >= min_packed_run) out.note_run(type_of<Element>(), start, packed);
   next = at;
