@@ -18,6 +18,16 @@ HITCHLESS_INLINE Iterator pack_elements(C& out, Iterator at, std::size_t count) 
   return at;
 }
 
+/// Asks for the lines that lie `Distance` bytes on, as many as an element of this size passes. The
+/// processor's own prefetcher stops at the end of each page.
+template <std::size_t Distance, std::size_t ElementSize>
+HITCHLESS_INLINE void prefetch_ahead(const void* from) {
+  // As a number, since the place may lie past the end of the array.
+  const auto ahead = detail::bit_cast<std::uintptr_t>(from) + Distance;
+  for (std::size_t i = 0; i == 0 || (i + 64 <= ElementSize && i < 256); i += 64)
+    HITCHLESS_PREFETCH(detail::bit_cast<const void*>(ahead + i));
+}
+
 /// Packs as many of `count` elements as the buffer in hand has room for, and says how many.
 template <class Element, Cursor C, class Iterator>
 std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
@@ -38,8 +48,13 @@ std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
     }
     at = pack_elements<Element>(cursor, at, packed);
   } else {
+    [[maybe_unused]] const std::byte* const out_start = out.bytes().data();
     for (std::size_t room = out.room(); packed != count; ++packed, ++at) {
       const Element& element = *at;
+      if constexpr (std::is_pointer_v<Iterator> && C::copies_objects) {
+        prefetch_ahead<4096, sizeof(Element)>(at);
+        prefetch_ahead<2048, sizeof(Element)>(out_start + cursor.index());
+      }
       const std::uint64_t size = Mapping<Element>::size(element);
       if (size > room) break;
       room -= static_cast<std::size_t>(size);
@@ -54,6 +69,13 @@ std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
 
 template <class Element, Cursor C, class Iterator>
 void put_elements(Encoder& out, Iterator at, std::size_t count) {
+  if constexpr (traits_of<Element>.packable && Mapping<Element>::fixed_size == 0) {
+    // Too few to be worth prefetching or regrouping.
+    if (count < min_packed_run) {
+      for (; count != 0; --count, ++at) put_value<C, Element>(out, *at);
+      return;
+    }
+  }
   while (count != 0 && !out.failed()) {
     if constexpr (traits_of<Element>.packable) {
       if (const auto size = packed_size<Element>(*at); size <= out.room() || out.make_room(size)) {
