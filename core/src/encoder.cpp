@@ -124,7 +124,10 @@ void Encoder::put_number(std::uint64_t bits, std::size_t size) {
   std::array<std::byte, 8> little{};
   for (std::size_t i = 0; i < little.size(); ++i)
     little[i] = static_cast<std::byte>(bits >> (8 * i));
-  if (room() < little.size()) return put_bytes(std::span(little).first(size));
+  if (room() < little.size()) {
+    put_bytes(std::span(little).first(size));
+    return;
+  }
   // A copy of a fixed size needs no call. What comes next overwrites the surplus.
   std::copy(little.begin(), little.end(), bytes_.subspan(used()).begin());
   next_ += size;

@@ -29,6 +29,24 @@ bool has_newer_key(const Place& in, const RecordPlan& plan, const FieldKey& form
   return false;
 }
 
+template <std::invocable<std::size_t, const Place&> Load>
+void load_members(const Place& in, const RecordPlan& plan, const Load& load) {
+  const LoadReport* const report = in.options.report;
+  if (report != nullptr) report_opened(in);
+  const std::span<const Field> fields = plan.type->fields;
+  // Members mostly come in the order of the fields.
+  std::size_t next = 0;
+  for (MemberWalk walk(in); walk.next();) {
+    if (next == fields.size() || fields[next].key != walk.key()) {
+      const FieldKey* key = find_key(plan.keys, walk.key());
+      if (key == nullptr || (key->rank != 0 && has_newer_key(in, plan, *key))) continue;
+      next = key->field;
+    }
+    if (report != nullptr) report_taken(in, walk.ordinal(), {fields[next].key, fields[next].name});
+    load(next++, walk.place());
+  }
+}
+
 }  // namespace
 
 bool load_record(const Place& in, const RecordPlan& plan, void* object,
@@ -39,20 +57,7 @@ bool load_record(const Place& in, const RecordPlan& plan, void* object,
   };
 
   if (in.has_members()) {
-    if (report != nullptr) report_opened(in);
-    const std::span<const Field> fields = plan.type->fields;
-    // Members mostly come in the order of the fields.
-    std::size_t next = 0;
-    for (MemberWalk walk(in); walk.next();) {
-      if (next == fields.size() || fields[next].key != walk.key()) {
-        const FieldKey* key = find_key(plan.keys, walk.key());
-        if (key == nullptr || (key->rank != 0 && has_newer_key(in, plan, *key))) continue;
-        next = key->field;
-      }
-      if (report != nullptr)
-        report_taken(in, walk.ordinal(), {fields[next].key, fields[next].name});
-      load(next++, walk.place());
-    }
+    load_members(in, plan, load);
   } else if (plan.type->role != Role::none && in.has_elements() && size_of(in) <= states.size()) {
     std::size_t field = 0;
     for (ElementWalk walk(in); walk.next();) load(field++, walk.place());

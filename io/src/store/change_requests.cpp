@@ -61,7 +61,7 @@ class TransferRequest : public Request {
   enum class Phase : std::uint8_t { check, prepare, vacate, save, backup };
 
   Result<bool> advance() final {
-    const Result<bool> finished = step_phase();
+    Result<bool> finished = step_phase();
     if (!finished || !*finished || phase_ == Phase::backup) return finished;
     if (phase_ == Phase::save) engine().overtake(*this, to_.slot);
     phase_ = static_cast<Phase>(static_cast<int>(phase_) + 1);

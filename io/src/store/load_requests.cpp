@@ -45,7 +45,7 @@ class LoadingRequest : public Request {
       HITCHLESS_TRY(choose());
       return false;
     }
-    const Result<bool> loaded = scan_->step();
+    Result<bool> loaded = scan_->step();
     if (!loaded) {
       scan_.reset();
       if (loaded.error().code() == ErrorCode::out_of_memory) return loaded;

@@ -27,6 +27,8 @@ struct TemporaryError : Error {
 
 }  // namespace detail
 
+// NOLINTBEGIN(*-union-access, *-identifier-naming): a tagged union, whose members are private
+
 /// Test it first: taking the value of a failure, or the error of a success, ends the program.
 template <class T>
 class [[nodiscard]] Result {
@@ -120,5 +122,7 @@ class [[nodiscard]] Result<void> {
   };
   bool succeeded_ = true;
 };
+
+// NOLINTEND(*-union-access, *-identifier-naming)
 
 }  // namespace hitchless

@@ -48,10 +48,10 @@ class SectionWriter {
   // `bind` makes these anew, and neither owns anything. std::optional is slow to compile.
   union {
     /// Takes the writes while there is no other encoder.
-    detail::Encoder discard_;
+    detail::Encoder discard_;  // NOLINT(*-identifier-naming): it is private
   };
   union {
-    Writer writer_;
+    Writer writer_;  // NOLINT(*-identifier-naming): it is private
   };
 };
 
