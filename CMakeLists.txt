@@ -16,6 +16,7 @@ if(HITCHLESS_BUILD_TESTS)
 endif()
 
 if(HITCHLESS_BUILD_CLI OR HITCHLESS_BUILD_FUZZERS)
+  hitchless_add_projects(json)
   hitchless_add_projects(cli)
 endif()
 if(HITCHLESS_BUILD_BENCH)

@@ -1,3 +1,5 @@
+include_directories(. ${PROJECT_SOURCE_DIR}/workload)
+
 # Programs that do without Google Benchmark, each in a folder with its own CMakeLists.txt.
 hitchless_add_projects(*)
 
@@ -5,7 +7,6 @@ hitchless_needs(benchmark)
 
 add_library(hitchless_bench_harness OBJECT harness/main.cpp harness/stopwatch.cpp)
 target_compile_features(hitchless_bench_harness PUBLIC cxx_std_20)
-target_include_directories(hitchless_bench_harness PUBLIC ${hitchless_SOURCE_DIR})
 target_link_libraries(hitchless_bench_harness PUBLIC benchmark::benchmark)
 hitchless_warnings(hitchless_bench_harness)
 

@@ -2,8 +2,8 @@
 
 #include <hitchless/scene.hpp>
 
-#include "bench/checked.hpp"
-#include "bench/reference_fields.hpp"
+#include "checked.hpp"
+#include "reference_fields.hpp"
 
 namespace bench {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/reference_world.hpp"
+#include "reference_world.hpp"
 
 namespace bench {
 

@@ -1,6 +1,6 @@
 # What the library is built from: an installed copy where there is one, else a pinned download.
 #
-# Defines hitchless_internals, which gives a target the library's private include paths, and
+# Defines hitchless_internals, which gives a target the third-party include paths, and
 # hitchless_libraries, the libraries that a program must link beside Hitchless.
 
 include(CheckCXXSourceCompiles)
@@ -47,7 +47,6 @@ function(hitchless_compile_zstd folder)
 endfunction()
 
 add_library(hitchless_internals INTERFACE)
-target_include_directories(hitchless_internals INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(hitchless_internals SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/third_party)
 target_compile_definitions(hitchless_internals INTERFACE XXH_INLINE_ALL= _FILE_OFFSET_BITS=64)
 set(hitchless_libraries "")

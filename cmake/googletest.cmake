@@ -7,6 +7,7 @@ hitchless_glob(support_sources tests/support/*.cpp)
 list(TRANSFORM support_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 target_sources(hitchless_test_support INTERFACE ${support_sources})
 target_link_libraries(hitchless_test_support INTERFACE hitchless_internals)
+target_include_directories(hitchless_test_support INTERFACE core/src io/src scene/src)
 target_compile_definitions(hitchless_test_support INTERFACE
   HITCHLESS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -1,7 +1,8 @@
 # Helpers for the project's own CMakeLists.txt files.
 #
 #   hitchless_program(NAME SOURCE...)   A program in <build>/bin that links Hitchless, has the
-#                                       project's warnings and includes from the repository's root.
+#                                       project's warnings and includes from its own folder and
+#                                       from workload/.
 #   hitchless_test(NAME SOURCE...)      Such a program with GoogleTest, tests/support and the
 #                                       library's private include paths, as one ctest entry.
 #                                       HITCHLESS_SOURCE_DIR is the repository's path, as a string.
@@ -12,7 +13,7 @@
 #   hitchless_find_optional(PACKAGE)    Defines the target hitchless_<PACKAGE> if the header-only
 #                                       <PACKAGE/PACKAGE.hpp> is installed, as for glm and entt.
 #   hitchless_glob(VARIABLE PATTERN...) The matching files, searched recursively, without those in
-#                                       the other backend's folder (threaded/ or unthreaded/).
+#                                       a threaded/ folder if the backend is the safe one.
 #   hitchless_add_projects(PATTERN [EXCEPT FOLDER...])
 #                                       add_subdirectory for each match with a CMakeLists.txt.
 
@@ -37,7 +38,8 @@ endfunction()
 
 function(hitchless_program name)
   add_executable(${name} ${ARGN})
-  target_include_directories(${name} PRIVATE ${hitchless_SOURCE_DIR})
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
+    ${hitchless_SOURCE_DIR}/workload)
   target_link_libraries(${name} PRIVATE hitchless::hitchless)
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
   hitchless_warnings(${name})
@@ -78,8 +80,6 @@ function(hitchless_glob variable)
   file(GLOB_RECURSE files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${ARGN})
   if(HITCHLESS_BACKEND_SAFE)
     list(FILTER files EXCLUDE REGEX "(^|/)threaded/")
-  else()
-    list(FILTER files EXCLUDE REGEX "(^|/)unthreaded/")
   endif()
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()

@@ -1,6 +1,8 @@
+include_directories(.)
+
 # One program per folder of the library. A test in <area>/optional/<package>_test.cpp is a program
 # of its own, built when that header-only package is installed.
-foreach(area core safe io scene)
+foreach(area core io scene)
   hitchless_glob(sources ${area}/*_test.cpp)
   set(optional_sources ${sources})
   list(FILTER sources EXCLUDE REGEX /optional/)
@@ -27,6 +29,8 @@ if(EMSCRIPTEN)
   hitchless_add_projects(browser)
 endif()
 if(HITCHLESS_BUILD_CLI)
+  hitchless_add_projects(json)
   hitchless_add_projects(cli)
+  hitchless_add_projects(network)
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/compile_checks.cmake)

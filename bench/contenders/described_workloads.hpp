@@ -3,8 +3,8 @@
 
 #include <hitchless/writer.hpp>
 
-#include "bench/reference_fields.hpp"
-#include "bench/workloads.hpp"
+#include "reference_fields.hpp"
+#include "workloads.hpp"
 
 namespace bench {
 

@@ -1,7 +1,7 @@
 #include <hitchless/safe/detail/index_cursor.hpp>
 
-#include "bench/contenders/hitchless_contender.hpp"
-#include "bench/memory_stream.hpp"
+#include "contenders/hitchless_contender.hpp"
+#include "memory_stream.hpp"
 
 namespace bench {
 namespace {

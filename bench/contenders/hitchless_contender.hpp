@@ -4,9 +4,9 @@
 #include <hitchless/hitchless.hpp>
 #include <hitchless/io/memory_storage.hpp>
 
-#include "bench/checked.hpp"
-#include "bench/contenders/described_workloads.hpp"
-#include "bench/harness/contender.hpp"
+#include "checked.hpp"
+#include "contenders/described_workloads.hpp"
+#include "harness/contender.hpp"
 
 namespace bench {
 

@@ -1,8 +1,8 @@
 // Each entity registered as an object of a scene. Load includes registering them.
 #include <sstream>
 
-#include "bench/contenders/hitchless_contender.hpp"
-#include "bench/entity_scene.hpp"
+#include "contenders/hitchless_contender.hpp"
+#include "entity_scene.hpp"
 
 namespace bench {
 namespace {

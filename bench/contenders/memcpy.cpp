@@ -1,8 +1,8 @@
 // The limit: one memcpy of as many bytes as the positional loop writes.
 #include <cstring>
 
-#include "bench/harness/contender.hpp"
-#include "bench/positional.hpp"
+#include "harness/contender.hpp"
+#include "positional.hpp"
 
 namespace bench {
 namespace {

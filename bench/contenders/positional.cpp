@@ -1,7 +1,7 @@
 // The hand-written unchecked loop, into preallocated memory.
-#include "bench/positional.hpp"
+#include "positional.hpp"
 
-#include "bench/harness/contender.hpp"
+#include "harness/contender.hpp"
 
 namespace bench {
 namespace {

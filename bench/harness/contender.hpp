@@ -9,11 +9,11 @@
 #include <type_traits>
 #include <vector>
 
-#include "bench/harness/registry.hpp"
-#include "bench/harness/require.hpp"
-#include "bench/harness/stopwatch.hpp"
-#include "bench/reference_world.hpp"
-#include "bench/workloads.hpp"
+#include "harness/registry.hpp"
+#include "harness/require.hpp"
+#include "harness/stopwatch.hpp"
+#include "reference_world.hpp"
+#include "workloads.hpp"
 
 namespace bench {
 

@@ -1,5 +1,5 @@
 // A contender that loses one value, built on its own to prove that the round trip catches it.
-#include "bench/harness/contender.hpp"
+#include "harness/contender.hpp"
 
 namespace bench {
 namespace {

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/harness/registry.hpp"
-#include "bench/harness/require.hpp"
+#include "harness/registry.hpp"
+#include "harness/require.hpp"
 
 namespace bench {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/harness/stopwatch.hpp"
+#include "harness/stopwatch.hpp"
 
 namespace bench {
 

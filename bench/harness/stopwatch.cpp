@@ -1,4 +1,4 @@
-#include "bench/harness/stopwatch.hpp"
+#include "harness/stopwatch.hpp"
 
 #include <benchmark/benchmark.h>
 
@@ -9,8 +9,8 @@
 #include <malloc.h>
 #endif
 
-#include "bench/cache_flush.hpp"
-#include "bench/harness/require.hpp"
+#include "cache_flush.hpp"
+#include "harness/require.hpp"
 
 namespace bench {
 namespace {

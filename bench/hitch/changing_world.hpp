@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "bench/cache_flush.hpp"
-#include "bench/hitch/workload.hpp"
-#include "bench/positional.hpp"
-#include "bench/reference_fields.hpp"
+#include "cache_flush.hpp"
+#include "hitch/workload.hpp"
+#include "positional.hpp"
+#include "reference_fields.hpp"
 
 namespace hitch {
 

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <optional>
 
-#include "bench/hitch/workload.hpp"
+#include "hitch/workload.hpp"
 
 namespace hitch {
 namespace {

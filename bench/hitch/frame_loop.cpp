@@ -1,4 +1,4 @@
-#include "bench/hitch/frame_loop.hpp"
+#include "hitch/frame_loop.hpp"
 
 #include <hitchless/io/default_storage.hpp>
 #include <hitchless/io/faulty_storage.hpp>
@@ -6,7 +6,7 @@
 #include <atomic>
 #include <thread>
 
-#include "bench/job_threads.hpp"
+#include "job_threads.hpp"
 
 namespace hitch {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/hitch/workload.hpp"
+#include "hitch/workload.hpp"
 
 namespace hitch {
 

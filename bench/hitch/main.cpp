@@ -6,8 +6,8 @@
 #include <iostream>
 #include <random>
 
-#include "bench/hitch/frame_loop.hpp"
-#include "bench/hitch/report.hpp"
+#include "hitch/frame_loop.hpp"
+#include "hitch/report.hpp"
 
 namespace hitch {
 namespace {

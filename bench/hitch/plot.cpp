@@ -1,7 +1,7 @@
 #include <iomanip>
 
-#include "bench/hitch/report.hpp"
-#include "bench/hitch/summary.hpp"
+#include "hitch/report.hpp"
+#include "hitch/summary.hpp"
 
 namespace hitch {
 namespace {

@@ -1,7 +1,7 @@
 #include <hitchless/io/range_capture.hpp>
 
-#include "bench/hitch/changing_world.hpp"
-#include "bench/job_threads.hpp"
+#include "hitch/changing_world.hpp"
+#include "job_threads.hpp"
 
 namespace hitch {
 namespace {

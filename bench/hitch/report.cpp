@@ -1,8 +1,8 @@
-#include "bench/hitch/report.hpp"
+#include "hitch/report.hpp"
 
 #include <iomanip>
 
-#include "bench/hitch/summary.hpp"
+#include "hitch/summary.hpp"
 
 namespace hitch {
 

@@ -4,7 +4,7 @@
 #include <ostream>
 #include <span>
 
-#include "bench/hitch/settings.hpp"
+#include "hitch/settings.hpp"
 
 namespace hitch {
 

@@ -1,6 +1,6 @@
 // The reference world with each entity registered as an object of a scene.
-#include "bench/entity_scene.hpp"
-#include "bench/hitch/changing_world.hpp"
+#include "entity_scene.hpp"
+#include "hitch/changing_world.hpp"
 
 namespace hitch {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/hitch/settings.hpp"
+#include "hitch/settings.hpp"
 
 namespace hitch {
 

@@ -7,8 +7,8 @@
 #include <memory>
 #include <stdexcept>
 
-#include "bench/checked.hpp"
-#include "bench/hitch/settings.hpp"
+#include "checked.hpp"
+#include "hitch/settings.hpp"
 
 namespace hitch {
 

@@ -4,10 +4,10 @@
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
 
-#include "bench/harness/contender.hpp"
-#include "bench/memory_stream.hpp"
-#include "bench/peers/fields.hpp"
-#include "bench/positional.hpp"
+#include "harness/contender.hpp"
+#include "memory_stream.hpp"
+#include "peers/fields.hpp"
+#include "positional.hpp"
 
 namespace cereal {
 

@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "bench/reference_world.hpp"
-#include "bench/workloads.hpp"
+#include "reference_world.hpp"
+#include "workloads.hpp"
 
 namespace bench {
 

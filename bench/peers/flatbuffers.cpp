@@ -5,7 +5,7 @@
 #include <bit>
 #include <limits>
 
-#include "bench/harness/contender.hpp"
+#include "harness/contender.hpp"
 #include "workloads_generated.h"
 
 namespace bench {

@@ -3,9 +3,9 @@
 // Maps are read in place, because MSGPACK_DEFINE_MAP builds a std::map for every object.
 #include <msgpack.hpp>
 
-#include "bench/harness/contender.hpp"
-#include "bench/peers/fields.hpp"
-#include "bench/positional.hpp"
+#include "harness/contender.hpp"
+#include "peers/fields.hpp"
+#include "positional.hpp"
 
 namespace bench {
 namespace {

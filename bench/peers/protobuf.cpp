@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
-#include "bench/harness/contender.hpp"
-#include "bench/positional.hpp"
+#include "harness/contender.hpp"
+#include "positional.hpp"
 #include "workloads.pb.h"
 
 namespace bench {

@@ -8,9 +8,9 @@
 
 #include <string>
 
-#include "bench/harness/contender.hpp"
-#include "bench/peers/fields.hpp"
-#include "bench/positional.hpp"
+#include "harness/contender.hpp"
+#include "peers/fields.hpp"
+#include "positional.hpp"
 
 namespace bench {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/reference_fields.hpp"
+#include "reference_fields.hpp"
 
 namespace {
 

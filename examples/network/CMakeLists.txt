@@ -7,7 +7,7 @@ hitchless_program(network_server server.cpp)
 hitchless_program(network_client client.cpp)
 
 if(HITCHLESS_BUILD_TESTS)
-  add_test(NAME network_example COMMAND sh ${PROJECT_SOURCE_DIR}/tests/cli/late_joiner.sh
+  add_test(NAME network_example COMMAND sh ${PROJECT_SOURCE_DIR}/tests/network/late_joiner.sh
     $<TARGET_FILE:network_server> $<TARGET_FILE:network_client>)
   set_tests_properties(network_example PROPERTIES TIMEOUT 120)
 endif()

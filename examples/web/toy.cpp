@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "examples/web/world.hpp"
+#include "world.hpp"
 
 // clang-format off
 EM_JS(void, show_status, (const char* text, bool failed), { Module.page.showStatus(UTF8ToString(text), failed); })

@@ -1,10 +1,9 @@
+#include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/safe/stream_adapters.hpp>
 
 #include <algorithm>
 #include <istream>
 #include <ostream>
-
-#include "core/src/try.hpp"
 
 namespace hitchless {
 namespace {

@@ -1,6 +1,6 @@
-#include "tests/api/api.hpp"
-
 #include <hitchless/entt.hpp>
+
+#include "api/api.hpp"
 
 void api::use_entt() {
   EnttAdapter adapter;

@@ -1,6 +1,6 @@
-#include "tests/api/api.hpp"
-
 #include <hitchless/glm.hpp>
+
+#include "api/api.hpp"
 
 void api::use_glm() {
   const std::tuple saved(glm::vec3(1, 2, 3), glm::quat(1, 0, 0, 0), glm::mat4(2));

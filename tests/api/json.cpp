@@ -1,8 +1,8 @@
-#include "tests/api/api.hpp"
-
 #include <hitchless/json.hpp>
 
 #include <sstream>
+
+#include "api/api.hpp"
 
 void api::use_json() {
   struct Names final : json::KeyNames {

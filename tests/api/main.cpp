@@ -1,7 +1,7 @@
-#include "tests/api/api.hpp"
-
 #include <cstdio>
 #include <cstdlib>
+
+#include "api/api.hpp"
 
 void api::check(bool holds, const char* file, int line, const char* text) {
   if (holds) return;

@@ -1,10 +1,10 @@
 // Worlds, scenes and their objects.
-#include "tests/api/api.hpp"
-
 #include <hitchless/io/memory_storage.hpp>
 #include <hitchless/scene.hpp>
 
 #include <map>
+
+#include "api/api.hpp"
 
 namespace api::scenes {
 namespace {

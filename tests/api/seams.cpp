@@ -1,6 +1,4 @@
 // What a game implements itself. A new pure virtual function would stop this from compiling.
-#include "tests/api/api.hpp"
-
 #include <hitchless/io/default_storage.hpp>
 #include <hitchless/io/file_storage.hpp>
 #include <hitchless/io/indexed_db_storage.hpp>
@@ -10,6 +8,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+
+#include "api/api.hpp"
 
 namespace api::seams {
 

@@ -1,8 +1,8 @@
 // Slots and tickets.
-#include "tests/api/api.hpp"
-
 #include <hitchless/io/faulty_storage.hpp>
 #include <hitchless/io/memory_storage.hpp>
+
+#include "api/api.hpp"
 
 namespace api::slots {
 namespace {

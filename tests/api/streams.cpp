@@ -1,11 +1,11 @@
 // Saves without a store, and messages.
-#include "tests/api/api.hpp"
-
 #include <hitchless/io/framing.hpp>
 #include <hitchless/io/message.hpp>
 #include <hitchless/io/range_capture.hpp>
 
 #include <sstream>
+
+#include "api/api.hpp"
 
 namespace api::streams {
 namespace {

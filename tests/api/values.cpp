@@ -1,7 +1,7 @@
 // Describing, writing and reading values.
-#include "tests/api/api.hpp"
-
 #include <variant>
+
+#include "api/api.hpp"
 
 namespace api::values {
 namespace {

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <string>
 
-#include "bench/reference_fields.hpp"
+#include "reference_fields.hpp"
 
 int main(int argc, char** argv) {
   using hitchless::Writer;

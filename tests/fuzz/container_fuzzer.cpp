@@ -1,9 +1,9 @@
 // Loads, verifies and salvages a file, as it is and with its checksums repaired.
-#include <hitchless/io/detail/salvage.hpp>
+#include <hitchless/core/detail/container/section_data.hpp>
+#include <hitchless/io/streams.hpp>
 
-#include "core/src/section_data.hpp"
-#include "tests/fuzz/sample.hpp"
-#include "tests/support/save_bytes.hpp"
+#include "fuzz/sample.hpp"
+#include "support/save_bytes.hpp"
 
 namespace hitchless::fuzz {
 namespace {

@@ -1,7 +1,7 @@
 // Whatever text packs, its dump must pack too, and then dump the same again.
 #include <cstdlib>
 
-#include "tests/cli/json_text.hpp"
+#include "json/json_text.hpp"
 
 namespace {
 

@@ -1,13 +1,13 @@
 // Writes the fuzzers' first inputs.
-#include <hitchless/core/detail/write_part.hpp>
+#include <hitchless/core/detail/write/write_part.hpp>
 
 #include <filesystem>
 #include <fstream>
 #include <iostream>
 
-#include "tests/fuzz/sample.hpp"
-#include "tests/support/save_bytes.hpp"
-#include "tests/support/section.hpp"
+#include "fuzz/sample.hpp"
+#include "support/save_bytes.hpp"
+#include "support/section.hpp"
 
 namespace hitchless::fuzz {
 namespace {

@@ -1,8 +1,8 @@
 // Parses a section, walks it, reads it into structs and copies it.
 #include <hitchless/core/load_report.hpp>
 
-#include "tests/fuzz/sample.hpp"
-#include "tests/support/section.hpp"
+#include "fuzz/sample.hpp"
+#include "support/section.hpp"
 
 namespace hitchless::fuzz {
 namespace {

@@ -11,7 +11,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "tests/golden/golden.hpp"
+#include "golden/golden.hpp"
 
 namespace golden {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <list>
 
-#include "tests/golden/golden.hpp"
+#include "golden/golden.hpp"
 
 namespace golden {
 namespace {

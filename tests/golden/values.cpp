@@ -1,4 +1,4 @@
-#include <hitchless/core/detail/write_part.hpp>
+#include <hitchless/core/detail/write/write_part.hpp>
 #include <hitchless/core/game_types.hpp>
 #include <hitchless/core/type_registry.hpp>
 
@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "tests/golden/golden.hpp"
+#include "golden/golden.hpp"
 
 namespace golden {
 namespace {

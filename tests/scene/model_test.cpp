@@ -1,7 +1,7 @@
 // Random play against a plain model of what the world should hold.
 #include <random>
 
-#include "tests/scene/game.hpp"
+#include "scene/game.hpp"
 
 namespace model_test {
 

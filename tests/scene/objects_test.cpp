@@ -1,7 +1,7 @@
 // Registration, hierarchy, prefabs, references and the order of a load.
 #include <hitchless/core/load_report.hpp>
 
-#include "tests/scene/game.hpp"
+#include "scene/game.hpp"
 
 namespace objects_test {
 

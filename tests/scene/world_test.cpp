@@ -1,9 +1,9 @@
 // Modes, many scenes, travel, checkpoints, and work that is spread over frames.
+#include <hitchless/core/detail/container/section_data.hpp>
 #include <hitchless/io/memory_storage.hpp>
 
-#include "core/src/section_data.hpp"
-#include "tests/scene/game.hpp"
-#include "tests/support/allocation_counter.hpp"
+#include "scene/game.hpp"
+#include "support/allocation_counter.hpp"
 
 namespace world_test {
 

@@ -1,12 +1,12 @@
-#include "tests/support/allocation_counter.hpp"
+#include "support/allocation_counter.hpp"
 
-#include <hitchless/core/detail/compiler.hpp>
+#include <hitchless/core/detail/base/compiler.hpp>
 
 #include <cerrno>
 #include <cstdlib>
 #include <new>
 
-#include "tests/support/sanitizers.hpp"
+#include "support/sanitizers.hpp"
 
 // A static glibc, as on the 32-bit targets, does not let part of its heap be replaced.
 #if !HITCHLESS_TEST_SANITIZED && defined(__GLIBC__) && defined(__LP64__)

@@ -3,7 +3,7 @@
 
 #include <hitchless/core/load_report.hpp>
 
-#include "tests/support/section.hpp"
+#include "support/section.hpp"
 
 namespace hitchless::test {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/src/save_file.hpp"
+#include "container/save_file.hpp"
 
 namespace hitchless::test {
 

@@ -1,8 +1,8 @@
 // Writes one section into memory and parses it, with no file around it.
 #pragma once
 
-#include <hitchless/core/detail/pointer_cursor.hpp>
 #include <hitchless/core/document.hpp>
+#include <hitchless/fast/detail/pointer_cursor.hpp>
 #include <hitchless/safe/detail/index_cursor.hpp>
 #include <hitchless/writer.hpp>
 

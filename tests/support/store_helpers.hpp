@@ -7,7 +7,7 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/support/storage_files.hpp"
+#include "support/storage_files.hpp"
 
 namespace hitchless::test {
 

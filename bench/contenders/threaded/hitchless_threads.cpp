@@ -1,9 +1,9 @@
 // The caller's stall with a slow disk, with one core, and with two capturing threads.
 #include <hitchless/io/faulty_storage.hpp>
 
-#include "bench/contenders/hitchless_contender.hpp"
-#include "bench/job_threads.hpp"
-#include "bench/positional.hpp"
+#include "contenders/hitchless_contender.hpp"
+#include "job_threads.hpp"
+#include "positional.hpp"
 
 #ifdef __linux__
 #include <sched.h>

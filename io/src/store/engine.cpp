@@ -1,9 +1,10 @@
 // The writer's side of the engine: opening, stepping and closing.
-#include "io/src/store/engine.hpp"
+#include "store/engine.hpp"
 
-#include "core/src/try.hpp"
-#include "io/src/store/save_job.hpp"
-#include "io/src/store/slot_folder.hpp"
+#include <hitchless/core/detail/base/try.hpp>
+
+#include "store/save_job.hpp"
+#include "store/slots/slot_folder.hpp"
 
 namespace hitchless::detail::store {
 namespace {

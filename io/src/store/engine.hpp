@@ -3,8 +3,8 @@
 
 #include <hitchless/io/storage.hpp>
 
-#include "io/src/store/operation.hpp"
-#include "io/src/store/pool.hpp"
+#include "store/operation.hpp"
+#include "store/pool/pool.hpp"
 
 namespace hitchless::detail::store {
 

@@ -1,6 +1,7 @@
 // The callers' side of the engine: handing over work, waiting, pumping and callbacks.
-#include "core/src/try.hpp"
-#include "io/src/store/engine.hpp"
+#include <hitchless/core/detail/base/try.hpp>
+
+#include "store/engine.hpp"
 
 namespace hitchless::detail::store {
 

@@ -3,9 +3,9 @@
 
 #include <string_view>
 
-#include "io/src/store/recycler.hpp"
-#include "io/src/store/runner.hpp"
-#include "io/src/store/ticket_state.hpp"
+#include "store/pool/recycler.hpp"
+#include "store/runner.hpp"
+#include "store/ticket_state.hpp"
 
 namespace hitchless::detail::store {
 

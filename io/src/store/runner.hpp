@@ -1,12 +1,11 @@
 // Who runs the store's work, and how others wait for it. Each backend has its own.
 #pragma once
 
+#include <hitchless/core/detail/base/counted.hpp>
 #include <hitchless/core/result.hpp>
 #include <hitchless/io/store_options.hpp>
 
 #include <chrono>
-
-#include "core/src/counted.hpp"
 
 namespace hitchless::detail::store {
 

@@ -1,9 +1,9 @@
-#include "io/src/store/save_file.hpp"
+#include "store/save_file.hpp"
 
+#include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/io/detail/zone.hpp>
 
-#include "core/src/try.hpp"
-#include "io/src/store/engine.hpp"
+#include "store/engine.hpp"
 
 namespace hitchless::detail::store {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <hitchless/io/ticket.hpp>
 
-#include "io/src/store/mailbox.hpp"
-#include "io/src/store/slot_folder.hpp"
+#include "store/pool/mailbox.hpp"
+#include "store/slots/slot_folder.hpp"
 
 namespace hitchless::detail::store {
 

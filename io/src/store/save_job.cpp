@@ -1,11 +1,12 @@
 // A job as the writer sees it.
-#include "io/src/store/save_job.hpp"
+#include "store/save_job.hpp"
+
+#include <hitchless/core/detail/base/try.hpp>
 
 #include <algorithm>
 
-#include "core/src/try.hpp"
-#include "io/src/save_settings.hpp"
-#include "io/src/store/engine.hpp"
+#include "capture/save_settings.hpp"
+#include "store/engine.hpp"
 
 namespace hitchless::detail::store {
 

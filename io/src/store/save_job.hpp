@@ -3,8 +3,8 @@
 
 #include <hitchless/io/save_options.hpp>
 
-#include "io/src/capture_target.hpp"
-#include "io/src/store/save_commit.hpp"
+#include "capture/capture_target.hpp"
+#include "store/slots/save_commit.hpp"
 
 namespace hitchless::detail::store {
 

@@ -1,9 +1,10 @@
 // A job as its capture sees it. Within the pool, nothing here allocates, locks or calls the
 // storage.
-#include "core/src/try.hpp"
-#include "io/src/store/engine.hpp"
-#include "io/src/store/lane.hpp"
-#include "io/src/store/save_job.hpp"
+#include <hitchless/core/detail/base/try.hpp>
+
+#include "store/engine.hpp"
+#include "store/pool/lane.hpp"
+#include "store/save_job.hpp"
 
 namespace hitchless::detail::store {
 

@@ -1,9 +1,9 @@
 #include <hitchless/io/default_storage.hpp>
 #include <hitchless/io/save_store.hpp>
 
-#include "io/src/save_settings.hpp"
-#include "io/src/store/requests.hpp"
-#include "io/src/store/save_job.hpp"
+#include "capture/save_settings.hpp"
+#include "store/save_job.hpp"
+#include "store/slots/requests.hpp"
 
 namespace hitchless {
 namespace {

@@ -1,8 +1,8 @@
+#include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/io/ticket.hpp>
 
-#include "core/src/try.hpp"
-#include "io/src/store/engine.hpp"
-#include "io/src/store/save_job.hpp"
+#include "store/engine.hpp"
+#include "store/save_job.hpp"
 
 namespace hitchless {
 namespace detail {

@@ -1,6 +1,6 @@
-#include "io/src/store/ticket_state.hpp"
+#include "store/ticket_state.hpp"
 
-#include "io/src/store/engine.hpp"
+#include "store/engine.hpp"
 
 namespace hitchless::detail::store {
 

@@ -1,13 +1,13 @@
 // What the copies of a ticket share with the operation behind it.
 #pragma once
 
-#include <hitchless/core/detail/vector.hpp>
+#include <hitchless/core/detail/base/counted.hpp>
+#include <hitchless/core/detail/base/vector.hpp>
 #include <hitchless/io/ticket.hpp>
 
 #include <array>
 
-#include "core/src/counted.hpp"
-#include "io/src/store/atomic_list.hpp"
+#include "store/atomic_list.hpp"
 
 namespace hitchless::detail::store {
 

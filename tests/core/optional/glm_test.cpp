@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/support/reload.hpp"
+#include "support/reload.hpp"
 
 namespace hitchless::glm_test {
 

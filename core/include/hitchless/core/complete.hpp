@@ -1,8 +1,8 @@
 // An opt-in check that no member of an aggregate is forgotten.
 #pragma once
 
-#include <hitchless/core/detail/each.hpp>
-#include <hitchless/core/detail/record_fields.hpp>
+#include <hitchless/core/detail/mapping/each.hpp>
+#include <hitchless/core/detail/mapping/record_fields.hpp>
 
 /// Fails the build when a described aggregate has a member that is not listed. Members of its base
 /// classes are for a check of their own. End it with a semicolon.

@@ -10,9 +10,9 @@
 // or inside the class as a friend, where it reaches private members.
 #pragma once
 
-#include <hitchless/core/detail/compiler.hpp>
-#include <hitchless/core/detail/families.hpp>
-#include <hitchless/core/detail/pack.hpp>
+#include <hitchless/core/detail/base/compiler.hpp>
+#include <hitchless/core/detail/mapping/families.hpp>
+#include <hitchless/core/detail/mapping/pack.hpp>
 #include <hitchless/core/key.hpp>
 #include <hitchless/core/kind.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <hitchless/core/detail/shared.hpp>
-#include <hitchless/core/detail/vector.hpp>
+#include <hitchless/core/detail/base/shared.hpp>
+#include <hitchless/core/detail/base/vector.hpp>
 #include <hitchless/core/limits.hpp>
 #include <hitchless/core/reader.hpp>
 #include <hitchless/core/result.hpp>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hitchless/core/describe.hpp>
-#include <hitchless/core/detail/each.hpp>
+#include <hitchless/core/detail/mapping/each.hpp>
 
 /// Describes a struct by up to 64 public members, each stored under its own name. Put it after the
 /// struct, in the struct's namespace or in namespace hitchless.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hitchless/config.hpp>
-#include <hitchless/core/detail/cursor.hpp>
+#include <hitchless/core/detail/write/cursor.hpp>
 
 namespace hitchless {
 

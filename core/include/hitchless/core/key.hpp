@@ -1,8 +1,8 @@
 // What values are stored under: the hash of a name, or a number.
 #pragma once
 
-#include <hitchless/core/detail/compiler.hpp>
-#include <hitchless/core/detail/xxh64.hpp>
+#include <hitchless/core/detail/base/compiler.hpp>
+#include <hitchless/core/detail/base/xxh64.hpp>
 
 #include <array>
 #include <cstddef>

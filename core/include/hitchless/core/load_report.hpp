@@ -1,7 +1,7 @@
 // What a load did besides reading values as they were written.
 #pragma once
 
-#include <hitchless/core/detail/shared.hpp>
+#include <hitchless/core/detail/base/shared.hpp>
 #include <hitchless/core/fwd.hpp>
 #include <hitchless/core/result.hpp>
 

@@ -1,9 +1,8 @@
 // What a save says about itself.
 #pragma once
 
-#include <hitchless/core/detail/light_std.hpp>
-
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>

@@ -1,7 +1,7 @@
 // Stored names for enumerators and for the alternatives of variants.
 #pragma once
 
-#include <hitchless/core/detail/map_number.hpp>
+#include <hitchless/core/detail/mapping/map_number.hpp>
 #include <hitchless/core/fields.hpp>
 
 /// Stores an enum by the names of up to 64 enumerators, so that their numbers are free to change.

@@ -1,7 +1,7 @@
 // A part of a save that decodes alone.
 #pragma once
 
-#include <hitchless/core/detail/shared.hpp>
+#include <hitchless/core/detail/base/shared.hpp>
 #include <hitchless/core/key.hpp>
 #include <hitchless/core/result.hpp>
 

@@ -1,8 +1,8 @@
 // Types that are chosen at run time, stored under names that no compiler or refactoring changes.
 #pragma once
 
-#include <hitchless/core/detail/basic_writer.hpp>
-#include <hitchless/core/detail/shared.hpp>
+#include <hitchless/core/detail/base/shared.hpp>
+#include <hitchless/core/detail/write/basic_writer.hpp>
 
 #include <initializer_list>
 

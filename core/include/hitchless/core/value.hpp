@@ -1,7 +1,7 @@
 // A stored value of any type, for code that explores a save.
 #pragma once
 
-#include <hitchless/core/detail/mappings.hpp>
+#include <hitchless/core/detail/mapping/mappings.hpp>
 
 #include <new>
 

@@ -1,8 +1,9 @@
 // Says when to autosave.
 #pragma once
 
-#include <hitchless/core/detail/light_std.hpp>
 #include <hitchless/io/ticket.hpp>
+
+#include <chrono>
 
 namespace hitchless {
 

@@ -1,8 +1,9 @@
 // The clock seam.
 #pragma once
 
-#include <hitchless/core/detail/light_std.hpp>
 #include <hitchless/core/metadata.hpp>
+
+#include <chrono>
 
 namespace hitchless {
 

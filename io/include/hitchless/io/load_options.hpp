@@ -2,9 +2,10 @@
 
 #include <hitchless/core/allocator.hpp>
 #include <hitchless/core/codec.hpp>
-#include <hitchless/core/detail/light_std.hpp>
 #include <hitchless/core/limits.hpp>
 #include <hitchless/io/clock.hpp>
+
+#include <memory>
 
 namespace hitchless {
 

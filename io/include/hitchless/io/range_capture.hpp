@@ -1,8 +1,8 @@
 // Saving a large array over many frames, as it was at one instant.
 #pragma once
 
-#include <hitchless/core/detail/prefetch.hpp>
-#include <hitchless/core/detail/write_part.hpp>
+#include <hitchless/core/detail/write/prefetch.hpp>
+#include <hitchless/core/detail/write/write_part.hpp>
 #include <hitchless/io/budget.hpp>
 #include <hitchless/io/capture.hpp>
 #include <hitchless/io/detail/captured_set.hpp>

@@ -1,7 +1,6 @@
 // A folder of save slots.
 #pragma once
 
-#include <hitchless/core/detail/light_std.hpp>
 #include <hitchless/io/capture.hpp>
 #include <hitchless/io/detail/zone.hpp>
 #include <hitchless/io/save_options.hpp>
@@ -10,6 +9,8 @@
 #include <hitchless/io/store_options.hpp>
 #include <hitchless/io/ticket.hpp>
 
+#include <chrono>
+#include <memory>
 #include <string_view>
 
 namespace hitchless {

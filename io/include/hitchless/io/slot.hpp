@@ -1,7 +1,7 @@
 // Where a save goes, and what a listing says of it.
 #pragma once
 
-#include <hitchless/core/detail/shared.hpp>
+#include <hitchless/core/detail/base/shared.hpp>
 #include <hitchless/core/save.hpp>
 #include <hitchless/io/load_options.hpp>
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <hitchless/core/bytes.hpp>
-#include <hitchless/core/detail/light_std.hpp>
 #include <hitchless/core/result.hpp>
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>

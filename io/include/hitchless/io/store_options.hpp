@@ -3,12 +3,13 @@
 
 #include <hitchless/core/allocator.hpp>
 #include <hitchless/core/codec.hpp>
-#include <hitchless/core/detail/light_std.hpp>
 #include <hitchless/core/limits.hpp>
 #include <hitchless/io/clock.hpp>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 namespace hitchless {

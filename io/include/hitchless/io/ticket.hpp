@@ -1,9 +1,9 @@
 // The result of an operation that finishes later.
 #pragma once
 
-#include <hitchless/core/detail/light_std.hpp>
 #include <hitchless/io/detail/ticket_base.hpp>
 
+#include <chrono>
 #include <concepts>
 #include <new>
 #include <type_traits>

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <hitchless/core/codec.hpp>
-#include <hitchless/core/detail/light_std.hpp>
+
+#include <memory>
 
 namespace hitchless {
 

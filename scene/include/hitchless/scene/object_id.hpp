@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hitchless/core/detail/xxh64.hpp>
+#include <hitchless/core/detail/base/xxh64.hpp>
 #include <hitchless/core/formatter.hpp>
 
 #include <compare>

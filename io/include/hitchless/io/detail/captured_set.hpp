@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hitchless/core/detail/vector.hpp>
+#include <hitchless/core/detail/base/vector.hpp>
 
 #include <cstdint>
 

@@ -1,7 +1,7 @@
 // The part of a ticket that does not depend on its result.
 #pragma once
 
-#include <hitchless/core/detail/shared.hpp>
+#include <hitchless/core/detail/base/shared.hpp>
 #include <hitchless/io/slot.hpp>
 
 #include <cstddef>

@@ -1,8 +1,8 @@
 // The safe backend's cursor.
 #pragma once
 
-#include <hitchless/core/detail/compiler.hpp>
-#include <hitchless/core/detail/cursor.hpp>
+#include <hitchless/core/detail/base/compiler.hpp>
+#include <hitchless/core/detail/write/cursor.hpp>
 
 #include <cstdlib>
 #include <utility>

@@ -1,0 +1,45 @@
+// The subcommands. Each returns its exit status, or an error that stopped it.
+#pragma once
+
+#include <hitchless/core/codec.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "console.hpp"
+#include "word_list.hpp"
+
+namespace hitchless::cli {
+
+/// What the command line asked for. Each subcommand reads the options that it offers.
+struct Request {
+  std::string input;
+  /// The second operand: a file to write, or to compare with.
+  std::string other;
+  std::vector<std::string> inputs;
+  std::string thumbnail;
+  std::string section;
+  std::string path;
+  std::size_t top = 20;
+  bool ignore_metadata = false;
+  /// Nothing for no compression.
+  std::optional<int> zstd_level;
+  bool encrypt = false;
+  bool decrypt = false;
+  std::shared_ptr<const Cipher> cipher;
+  WordList names;
+};
+
+Result<Status> info(const Request& request);
+Result<Status> list(const Request& request);
+Result<Status> verify(const Request& request);
+Result<Status> dump(const Request& request);
+Result<Status> diff(const Request& request);
+Result<Status> stats(const Request& request);
+Result<Status> pack(const Request& request);
+Result<Status> convert(const Request& request);
+Result<Status> salvage(const Request& request);
+
+}  // namespace hitchless::cli

@@ -1,0 +1,202 @@
+// Recursion here is as deep as the values, which loading bounds.
+#include <algorithm>
+#include <map>
+
+#include "commands.hpp"
+#include "files.hpp"
+#include "saves.hpp"
+
+namespace hitchless::cli {
+namespace {
+
+bool has_members(const Value& value) { return place_of(value).has_members(); }
+bool is_list(const Value& value) {
+  return value.kind() == Kind::array || value.kind() == Kind::fixed_array;
+}
+
+/// Stops at an empty optional.
+Value without_optionals(Value value) {
+  while (value.kind() == Kind::optional && value.size() != 0) value = value[0];
+  return value;
+}
+
+std::span<const std::byte> stored_bytes(const Value& leaf) {
+  const detail::Place& place = place_of(leaf);
+  return place.type->fixed_size != 0 ? std::span(place.bytes(), place.type->fixed_size)
+                                     : place.counted_bytes();
+}
+
+bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end());
+}
+
+std::string summary_of(const Value& stored) {
+  const Value value = without_optionals(stored);
+  if (has_members(value)) return "{...}";
+  if (is_list(value)) return '[' + std::to_string(value.size()) + " elements]";
+  if (value.kind() == Kind::blob && value.size() > 32) {
+    return '(' + std::to_string(value.size()) + " bytes)";
+  }
+  MemoryFile sink;
+  if (const auto dumped = json::dump(sink, value); !dumped) return "?";
+  sink.text.pop_back();
+  return std::move(sink.text);
+}
+
+class Differ {
+ public:
+  explicit Differ(const json::KeyNames& names) : names_(names) {}
+
+  [[nodiscard]] bool found_any() const { return found_any_; }
+
+  void compare_metadata(const Save& a, const Save& b) {
+    start("metadata");
+    const auto rows_a = metadata_rows(a.metadata());
+    const auto rows_b = metadata_rows(b.metadata());
+    for (std::size_t i = 0; i < rows_a.size(); ++i) {
+      if (rows_a[i] == rows_b[i]) continue;
+      say('~', rows_a[i][0] + ": " + rows_a[i][1] + " -> " + rows_b[i][1]);
+    }
+    if (!same_bytes(a.thumbnail(), b.thumbnail())) say('~', "the thumbnails differ");
+    compare_roots("game metadata", a.game_metadata(), b.game_metadata());
+  }
+
+  void compare_roots(std::string part, const Reader& a, const Reader& b) {
+    start(std::move(part));
+    if (a && b && a.data_version() != b.data_version()) {
+      say('~', "data version " + std::to_string(a.data_version()) + " -> " +
+                   std::to_string(b.data_version()));
+    }
+    compare_members(a, b);
+  }
+
+  Result<void> compare_sections(const Save& a, const Save& b) {
+    for (const Section& section : a.sections()) {
+      const Section* other = b.find_section(section.id());
+      if (other == nullptr) {
+        say_lone('-', section);
+        continue;
+      }
+      const auto first = section.decode();
+      const auto second = other->decode();
+      if (!first || !second) return first ? second.error() : first.error();
+      compare_roots(label_of(section), first->root(), second->root());
+    }
+    for (const Section& section : b.sections()) {
+      if (a.find_section(section.id()) == nullptr) say_lone('+', section);
+    }
+    return {};
+  }
+
+ private:
+  struct Step {
+    /// Nothing for an element.
+    std::optional<Key> key;
+    std::string_view name;
+    std::size_t index = 0;
+  };
+
+  void start(std::string part) {
+    part_ = std::move(part);
+    type_changes_.clear();
+  }
+
+  std::string label_of(const Section& section) const {
+    return "section " + json::key_text(section.id(), {}, &names_);
+  }
+  void say_lone(char sign, const Section& section) {
+    start(label_of(section));
+    say(sign, std::to_string(section.size()) + " bytes");
+  }
+
+  void say(char sign, const std::string& what) {
+    std::string where = part_;
+    for (const Step& step : path_) {
+      if (!where.empty()) where += &step == path_.data() ? ": " : "/";
+      where +=
+          step.key ? json::key_text(*step.key, step.name, &names_) : std::to_string(step.index);
+    }
+    print_line(std::string{sign, ' '} + where + (where.empty() ? "" : ": ") + what);
+    found_any_ = true;
+  }
+
+  void compare_members(const Reader& a, const Reader& b) {
+    for (const Member& member : a) {
+      compare_at({member.key, member.name}, member.value, b.value(member.key));
+    }
+    for (const Member& member : b) {
+      if (!a.contains(member.key)) compare_at({member.key, member.name}, {}, member.value);
+    }
+  }
+
+  void compare_at(const Step& step, const Value& a, const Value& b) {
+    path_.push_back(step);
+    if (!a || !b) {
+      say(a ? '-' : '+', summary_of(a ? a : b));
+    } else {
+      if (step.key) compare_types(a, b);
+      if (a.kind() == b.kind()) {
+        compare(a, b);
+      } else {
+        compare(without_optionals(a), without_optionals(b));
+      }
+    }
+    path_.pop_back();
+  }
+
+  void compare_types(const Value& a, const Value& b) {
+    const auto [change, is_new] = type_changes_.try_emplace({place_of(a).type, place_of(b).type});
+    if (is_new && json::type_text(a) != json::type_text(b)) {
+      change->second = "type " + json::type_text(a) + " -> " + json::type_text(b);
+    }
+    if (!change->second.empty()) say('~', change->second);
+  }
+
+  void compare(const Value& a, const Value& b) {
+    if (a.kind() == Kind::optional && b.kind() == Kind::optional && a.size() + b.size() == 2) {
+      compare(a[0], b[0]);
+    } else if (has_members(a) && has_members(b)) {
+      compare_members(a.scope(), b.scope());
+    } else if (is_list(a) && is_list(b)) {
+      for (std::size_t i = 0; i < std::max(a.size(), b.size()); ++i)
+        compare_at({{}, {}, i}, a[i], b[i]);
+    } else if (!same_leaf(a, b)) {
+      const std::string old_text = summary_of(a);
+      const std::string new_text = summary_of(b);
+      if (old_text != new_text || a.kind() == b.kind()) say('~', old_text + " -> " + new_text);
+    }
+  }
+
+  static bool same_leaf(const Value& a, const Value& b) {
+    return a.kind() == b.kind() &&
+           (a.kind() == Kind::optional ? a.size() == b.size()
+                                       : same_bytes(stored_bytes(a), stored_bytes(b)));
+  }
+
+  const json::KeyNames& names_;
+  std::string part_;
+  std::vector<Step> path_;
+  /// For each pair of types met in this part: empty if they are spelled alike.
+  std::map<std::pair<const detail::Type*, const detail::Type*>, std::string> type_changes_;
+  bool found_any_ = false;
+};
+
+}  // namespace
+
+Result<Status> diff(const Request& request) {
+  if (request.input == "-" && request.other == "-") {
+    return Error(ErrorCode::invalid_argument, "only one of the saves can be standard input");
+  }
+  const auto a = load_save(request.input, request);
+  if (!a) return a.error();
+  const auto b = load_save(request.other, request);
+  if (!b) return b.error();
+
+  Differ differ(request.names);
+  if (!request.ignore_metadata) differ.compare_metadata(*a, *b);
+  differ.compare_roots({}, a->root(), b->root());
+  if (const auto compared = differ.compare_sections(*a, *b); !compared) return compared.error();
+  return differ.found_any() ? Status::damaged_or_different : Status::fine;
+}
+
+}  // namespace hitchless::cli

@@ -1,0 +1,77 @@
+// Constants and primitives of the value encoding. See docs/format.md.
+#pragma once
+
+#include <hitchless/core/detail/base/compiler.hpp>
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+namespace hitchless::detail {
+
+namespace wire {
+
+// A tag is one of these three, or a type id with or without the number bit.
+inline constexpr std::uint16_t end_tag = 0;
+inline constexpr std::uint16_t define_tag = 1;
+inline constexpr std::uint16_t name_tag = 2;
+inline constexpr std::uint16_t number_bit = 0x8000;
+
+inline constexpr std::uint16_t first_defined_type = 32;
+inline constexpr std::uint16_t last_type = 0x7FFF;
+/// The kind byte that defines an array written in parts.
+inline constexpr std::uint8_t range_kind = 22;
+
+inline constexpr std::size_t entry_header_size = 10;
+inline constexpr std::size_t part_header_size = 12;
+inline constexpr std::size_t max_name_size = 0xFFFF;
+inline constexpr std::uint32_t max_section_size = 0xFFFFFFFE;
+/// Records and fixed arrays directly inside one another.
+inline constexpr std::uint32_t max_type_nesting = 64;
+
+constexpr std::uint16_t tag_of(std::uint16_t type, bool key_is_number) noexcept {
+  return static_cast<std::uint16_t>(type | (key_is_number ? number_bit : 0));
+}
+
+}  // namespace wire
+
+inline constexpr bool little_endian = std::endian::native == std::endian::little;
+
+template <std::size_t Size>
+using UnsignedOfSize = std::conditional_t<
+    Size == 1, std::uint8_t,
+    std::conditional_t<Size == 2, std::uint16_t,
+                       std::conditional_t<Size == 4, std::uint32_t, std::uint64_t>>>;
+
+/// Reads a little-endian number from bytes that are known to be there.
+template <class Number>
+  requires std::is_arithmetic_v<Number>
+HITCHLESS_INLINE Number load_little(const std::byte* at) noexcept {
+  using Bits = UnsignedOfSize<sizeof(Number)>;
+  Bits bits = 0;
+  if constexpr (little_endian) {
+    std::memcpy(&bits, at, sizeof bits);
+  } else {
+    for (std::size_t i = 0; i < sizeof bits; ++i) {
+      bits = static_cast<Bits>(bits | (static_cast<Bits>(at[i]) << (8 * i)));
+    }
+  }
+  if constexpr (std::same_as<Number, bool>) {
+    return bits != 0;
+  } else {
+    return detail::bit_cast<Number>(bits);
+  }
+}
+
+/// `load_little`, and steps past the number.
+template <class Number>
+HITCHLESS_INLINE Number take_little(const std::byte*& at) noexcept {
+  const auto number = load_little<Number>(at);
+  at += sizeof(Number);
+  return number;
+}
+
+}  // namespace hitchless::detail

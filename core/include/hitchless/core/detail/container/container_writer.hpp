@@ -1,0 +1,108 @@
+// Turns buffers into a save file, front to back.
+#pragma once
+
+#include <hitchless/core/bytes.hpp>
+#include <hitchless/core/codec.hpp>
+#include <hitchless/core/detail/base/vector.hpp>
+#include <hitchless/core/detail/container/container_format.hpp>
+#include <hitchless/core/detail/write/buffer.hpp>
+#include <hitchless/core/limits.hpp>
+#include <hitchless/core/metadata.hpp>
+#include <hitchless/core/section.hpp>
+
+namespace hitchless::detail {
+
+/// Told when regrouping and compressing a block begins and ends.
+class CompressionObserver {
+ public:
+  virtual void compression_began() = 0;
+  virtual void compression_ended() = 0;
+
+ protected:
+  ~CompressionObserver() = default;
+};
+
+/// What it points to must outlive the writer.
+struct WriteSettings {
+  Limits limits = {};
+  Allocator* allocator = nullptr;
+  /// Null stores blocks as they are.
+  const Codec* codec = nullptr;
+  const Cipher* cipher = nullptr;
+  bool regroup = true;
+  /// Compresses carried blocks anew even where they have the codec already.
+  bool recompress = false;
+  CompressionObserver* observer = nullptr;
+};
+
+/// For one thread at a time. It refuses what a reader with the same limits would. After a failure
+/// it must only be destroyed. Exceptions from the seams pass through it.
+class ContainerWriter {
+ public:
+  using Stream = std::uint32_t;
+
+  /// Touches the sink first when there is a block to write.
+  ContainerWriter(Sink& sink, const SaveId& id, const WriteSettings& settings) noexcept;
+
+  /// Starts the root, a section or the game's metadata. Any number may be open together. A
+  /// repeated one is reported by `finish`.
+  Result<Stream> open(const StreamInfo& info);
+
+  /// Writes the buffer as one block. With `last` it also closes the stream, which saves a block.
+  Result<void> add(Stream stream, const Buffer& buffer, bool last = false);
+  Result<void> close(Stream stream);
+
+  /// A section on its way into the file.
+  struct Carried {
+    explicit Carried(Section from) noexcept : section(std::move(from)) {}
+
+    Section section;
+    std::size_t next_block = 0;
+    Stream stream = 0;
+  };
+  /// Writes the next block. True once the whole section is written.
+  Result<bool> carry(Carried& carried);
+
+  /// Writes the tail. Every stream must be closed; a root that was never opened is empty. The id
+  /// is the constructor's, not that of `metadata`.
+  Result<void> finish(const Metadata& metadata, std::span<const std::byte> thumbnail);
+
+  /// Of the root and the sections, before compression.
+  [[nodiscard]] std::uint64_t raw_bytes() const noexcept { return raw_bytes_; }
+  /// All that the sink has taken.
+  [[nodiscard]] std::uint64_t stored_bytes() const noexcept { return stored_bytes_; }
+
+ private:
+  struct OpenStream {
+    DirectoryEntry entry;
+    bool closed = false;
+  };
+
+  Result<void> add_raw(Stream stream, std::span<const std::byte> raw,
+                       std::span<const std::byte> recipe, bool last);
+  Result<BlockContent> compress(std::span<const std::byte> raw, std::span<const std::byte> recipe);
+  Result<void> add_content(Stream stream, const BlockContent& content, bool last);
+  Result<void> write_block(const StreamInfo& info, std::uint32_t index, const BlockContent& content,
+                           bool last);
+  Result<void> write_tail(const StreamInfo& info, std::span<const std::byte> bytes);
+  Result<Bytes> make_directory();
+  Result<void> append(std::span<const std::byte> bytes);
+
+  Sink* sink_;
+  WriteSettings settings_;
+  FileHeader header_;
+  Vector<OpenStream> streams_;
+  std::uint32_t section_count_ = 0;
+  bool has_root_ = false;
+  std::optional<StreamInfo> game_data_info_;
+  Bytes game_data_;
+  Bytes recipe_;
+  Bytes decoded_;
+  Bytes regrouped_;
+  Bytes compressed_;
+  Bytes encrypted_;
+  std::uint64_t raw_bytes_ = 0;
+  std::uint64_t stored_bytes_ = 0;
+};
+
+}  // namespace hitchless::detail

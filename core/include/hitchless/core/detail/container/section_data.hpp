@@ -1,0 +1,93 @@
+#pragma once
+
+#include <hitchless/core/detail/base/counted.hpp>
+#include <hitchless/core/detail/container/container_format.hpp>
+#include <hitchless/core/detail/container/read_settings.hpp>
+#include <hitchless/core/detail/write/buffer.hpp>
+#include <hitchless/core/document.hpp>
+
+namespace hitchless::detail {
+
+/// `ErrorCode::unsupported` if it is not among them.
+Result<const Codec*> find_codec(const Codecs& codecs, std::uint8_t id);
+
+/// What lies behind a `Section`. Nothing changes once the game has a handle.
+class SectionData final : public Counted {
+ public:
+  SectionData(const StreamInfo& info, const ReadSettings& settings) noexcept;
+  static Result<Shared<SectionData>> make(const StreamInfo& info, const ReadSettings& settings);
+  /// An indexed section of these raw bytes.
+  static Result<Section> of_raw(const StreamInfo& info, const ReadSettings& settings, Bytes raw);
+
+  [[nodiscard]] bool reserve(std::size_t payload_size) noexcept {
+    return payloads_.reserve(payload_size);
+  }
+  /// Adds a block as it was captured, and remembers how it can be regrouped.
+  Result<void> add(const Buffer& buffer);
+  /// Adds a stored block, and returns the room for its payload.
+  Result<std::span<std::byte>> add(const BlockHeader& header, std::size_t payload_size);
+
+  /// Decodes it. A section that is not compressed hands its bytes to the document, and keeps that.
+  Result<Document> decode_in_place();
+
+  [[nodiscard]] const StreamInfo& info() const noexcept { return info_; }
+  [[nodiscard]] const Limits& limits() const noexcept { return limits_; }
+  [[nodiscard]] Allocator* allocator() const noexcept { return blocks_.allocator(); }
+  [[nodiscard]] std::size_t raw_size() const noexcept { return raw_size_; }
+  [[nodiscard]] std::span<const std::byte> payloads() const noexcept;
+  [[nodiscard]] bool compressed() const noexcept { return payloads().size() != raw_size_; }
+  [[nodiscard]] const std::optional<Document>& document() const noexcept { return document_; }
+
+  [[nodiscard]] std::size_t block_count() const noexcept { return blocks_.size(); }
+  [[nodiscard]] BlockContent block(std::size_t index) const noexcept;
+  /// How the block was or can be regrouped. May be empty.
+  [[nodiscard]] std::span<const std::byte> recipe(std::size_t index) const noexcept;
+  /// Fills `out`, which has the block's raw size.
+  Result<void> decode_block(std::size_t index, std::span<std::byte> out, Bytes& scratch) const;
+
+ private:
+  struct Block {
+    std::uint32_t offset = 0;
+    std::uint32_t size = 0;
+    std::uint32_t raw_size = 0;
+    std::uint32_t recipe_offset = 0;
+    std::uint32_t recipe_size = 0;
+    std::uint8_t codec = 0;
+    bool regrouped = false;
+  };
+
+  StreamInfo info_;
+  Limits limits_;
+  Codecs codecs_;
+  Vector<Block> blocks_;
+  Bytes payloads_;
+  Bytes recipes_;
+  std::size_t raw_size_ = 0;
+  std::optional<Document> document_;
+};
+
+/// Decodes a section, which must outlive it, a block at a time.
+class SectionDecoder {
+ public:
+  explicit SectionDecoder(const SectionData& section) noexcept
+      : section_(&section), raw_(section.allocator()), scratch_(section.allocator()) {}
+
+  [[nodiscard]] bool done() const noexcept { return next_ == section_->block_count(); }
+  [[nodiscard]] std::size_t size() const noexcept { return raw_.size(); }
+  Result<void> step();
+
+  /// Each takes the remaining steps first, and is the last call.
+  Result<Bytes> bytes();
+  Result<Document> document(const Limits& limits);
+
+ private:
+  const SectionData* section_;
+  std::size_t next_ = 0;
+  Bytes raw_;
+  Bytes scratch_;
+};
+
+/// The decoded bytes behind a document.
+std::span<const std::byte> bytes_of(const Document& document) noexcept;
+
+}  // namespace hitchless::detail

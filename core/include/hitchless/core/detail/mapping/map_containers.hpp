@@ -1,0 +1,169 @@
+// Containers. All are stored as arrays, a map as an array of pairs, so one kind loads as another.
+#pragma once
+
+#include <hitchless/core/detail/mapping/load_keyed.hpp>
+#include <hitchless/core/detail/mapping/map_number.hpp>
+#include <hitchless/core/detail/read/load_record.hpp>
+
+namespace hitchless::detail {
+
+template <class T>
+concept Growable = !SetOrMap<T> && requires(T& list) { list.clear(); };
+
+template <class T>
+struct Mapping<T, Family::sequence> {
+  using Element = std::remove_cv_t<typename T::value_type>;
+  /// False for vector<bool>, whose elements are not objects.
+  static constexpr bool has_references = requires(T& list) {
+    { *list.begin() } -> std::same_as<Element&>;
+  };
+
+  static constexpr std::uint32_t fixed_size = 0;
+  static constexpr Traits traits() {
+    const bool resizes =
+        Growable<T> && has_references && owns_heap && requires(T& list) { list.resize(1); };
+    if constexpr (Mapping<Element>::fixed_size != 0) {
+      const Traits element = traits_of<Element>;
+      return {element.packable, element.unpackable && resizes, false, 1, element.settled_version};
+    } else {
+      return {.nested = resizes};
+    }
+  }
+  static constexpr Type definition() {
+    return {.kind = Kind::array,
+            .element = &DefinitionOf<Element>::type,
+            .elements_unpack_from = traits_of<Element>.unpacks_from()};
+  }
+
+  HITCHLESS_INLINE static std::uint64_t size(const T& list) {
+    return 4 + (std::uint64_t{Mapping<Element>::fixed_size} * list.size());
+  }
+  template <Cursor C>
+  HITCHLESS_INLINE static void pack(C& out, const T& list) {
+    const auto count = static_cast<std::size_t>(list.size());
+    const auto first = first_of(list);
+    out.put(static_cast<std::uint32_t>(count));
+    pack_elements<Element>(out, first, count);
+  }
+  template <Cursor C>
+  static void stream(Encoder& out, const T& list) {
+    const auto count = static_cast<std::size_t>(list.size());
+    if (!out.check_elements(count)) return;
+    put_value<C>(out, static_cast<std::uint32_t>(count));
+    nested<T>(out, [&] {
+      if (count != 0) put_elements<Element, C>(out, first_of(list), count);
+    });
+  }
+
+  HITCHLESS_INLINE static void unpack(const std::byte*& at, T& list) {
+    const auto count = take_little<std::uint32_t>(at);
+    list.clear();
+    if (count == 0) return;
+    if constexpr (Mapping<Element>::fixed_size != 0) {
+      list.resize(count);
+      unpack_elements<Element>(at, first_of(list), count);
+    } else if constexpr (traits_of<Element>.has_unpack()) {
+      at = append_unpacked(at, list, count, count);
+    }
+  }
+
+  static bool load(const Place& in, T& list) {
+    if constexpr (Map<T>) {
+      if (in.kind() == Kind::scope) return load_scope_as_map(in, list);
+      return load_fresh(in, list, add_to_map<T>);
+    } else if constexpr (SetOrMap<T>) {
+      return load_fresh(in, list, [](T& set, const Place& stored) {
+        Element element{};
+        const bool loaded = load_value(stored, element);
+        if (loaded) insert_loaded(set, stored, element);
+        return loaded;
+      });
+    } else if constexpr (!Growable<T>) {
+      return load_in_place<Element>(in, list.begin(), list.size());
+    } else {
+      if constexpr (traits_of<Element>.has_unpack() && has_references && owns_heap) {
+        if (in.has_elements() && can_unpack<Element>(in, *in.type->element))
+          return unpack_all(in, list);
+        if constexpr (traits_of<Element>.unpackable && requires(RecordTranslation& translation) {
+                        Mapping<Element>::translate(in, translation);
+                        list.emplace_back();
+                      }) {
+          if (translate_all(in, list)) return true;
+        }
+      }
+      if (in.kind() == Kind::array && load_little<std::uint32_t>(in.bytes()) == 0) {
+        list.clear();
+        return true;
+      }
+      return load_fresh(in, list, append);
+    }
+  }
+
+ private:
+  /// A container of fixed capacity may have to refuse, so it stays off the paths that cannot.
+  static constexpr bool owns_heap = requires { typename T::allocator_type; };
+
+  /// A refused element keeps its place, with the default value.
+  static bool append(T& list, const Place& stored) {
+    if constexpr (has_references && requires { list.emplace_back(); }) {
+      list.emplace_back();
+      return load_value(stored, list.back());
+    } else {
+      Element element{};
+      const bool loaded = load_value(stored, element);
+      list.push_back(std::move(element));
+      return loaded;
+    }
+  }
+
+  HITCHLESS_NOINLINE static bool translate_all(const Place& in, T& list) {
+    RecordTranslation translation;
+    if (!Mapping<Element>::translate(in, translation)) return false;
+    list.clear();
+    if constexpr (requires { list.reserve(1); }) list.reserve(size_of(in));
+    for (std::uint32_t i = 0, runs = run_count(in); i < runs; ++i) {
+      for (Run run = run_at(in, i); run.count != 0; --run.count) {
+        list.emplace_back();
+        translation.load(run.at, &list.back());
+      }
+    }
+    return true;
+  }
+
+  static bool unpack_all(const Place& in, T& list) {
+    list.clear();
+    for (std::uint32_t i = 0, runs = run_count(in); i < runs; ++i) {
+      const Run run = run_at(in, i);
+      append_unpacked(in.index->bytes + run.at.offset, list, run.count, size_of(in));
+    }
+    return true;
+  }
+
+  /// Adds `count` of the `total` elements, and returns where they end.
+  static const std::byte* append_unpacked(const std::byte* at, T& list, std::size_t count,
+                                          std::size_t total) {
+    if constexpr (requires { list.reserve(1); }) list.reserve(total);
+    if constexpr (traits_of<Element>.plain && Contiguous<T>) {
+      // In slices, so that each is still in cache from being constructed when it is filled.
+      constexpr std::size_t slice = (16384 / sizeof(Element)) + 1;
+      while (count != 0) {
+        const std::size_t added = count < slice ? count : slice;
+        list.resize(list.size() + added);
+        unpack_elements<Element>(at, list.data() + (list.size() - added), added);
+        count -= added;
+      }
+    } else {
+      for (; count != 0; --count) {
+        if constexpr (requires { list.emplace_back(); }) {
+          list.emplace_back();
+        } else {
+          list.push_back(Element());
+        }
+        Mapping<Element>::unpack(at, list.back());
+      }
+    }
+    return at;
+  }
+};
+
+}  // namespace hitchless::detail

@@ -1,0 +1,92 @@
+// std::optional and std::unique_ptr: a count of 0 or 1, then the value.
+#pragma once
+
+#include <hitchless/core/detail/mapping/mapping.hpp>
+
+namespace hitchless::detail {
+
+template <class T>
+inline constexpr bool has_default_deleter = false;
+template <template <class...> class Pointer, class Element, class Deleter>
+  requires std::same_as<Pointer<Element>, Pointer<Element, Deleter>>
+inline constexpr bool has_default_deleter<Pointer<Element, Deleter>> = true;
+
+template <class T>
+void require_default_deleter() {
+  static_assert(has_default_deleter<T>,
+                "Hitchless creates a pointee with new, which this deleter may not expect. "
+                "Specialise hitchless::Formatter for the pointer type.");
+}
+
+template <class T>
+struct Mapping<T, Family::optional> {
+  using Element = std::remove_cvref_t<decltype(*std::declval<T&>())>;
+
+  static constexpr bool takes_optionals = true;
+  static constexpr std::uint32_t fixed_size = 0;
+  static constexpr Traits traits() {
+    if constexpr (Mapping<Element>::fixed_size != 0) {
+      const Traits element = traits_of<Element>;
+      return {element.packable, element.unpackable, false, 1, element.settled_version};
+    } else {
+      return {.nested = true};
+    }
+  }
+  static constexpr Type definition() {
+    return {.kind = Kind::optional,
+            .element = &DefinitionOf<Element>::type,
+            .elements_unpack_from = traits_of<Element>.unpacks_from()};
+  }
+
+  HITCHLESS_INLINE static std::uint64_t size(const T& optional) {
+    return std::uint64_t{1} + (optional ? Mapping<Element>::fixed_size : 0);
+  }
+  template <Cursor C>
+  HITCHLESS_INLINE static void pack(C& out, const T& optional) {
+    out.put(static_cast<std::uint8_t>(optional ? 1 : 0));
+    if (optional) Mapping<Element>::pack(out, *optional);
+  }
+  template <Cursor C>
+  static void stream(Encoder& out, const T& optional) {
+    out.put_number(optional ? 1 : 0, 1);
+    nested<T>(out, [&] {
+      if (optional) put_value<C, Element>(out, *optional);
+    });
+  }
+
+  static void unpack(const std::byte*& at, T& optional) {
+    if (!take_little<bool>(at)) {
+      optional.reset();
+    } else if constexpr (traits_of<Element>.has_unpack()) {
+      Mapping<Element>::unpack(at, filled(optional));
+    }
+  }
+
+  /// Reads into the value that is there, if there is one.
+  static bool load(const Place& in, T& optional) {
+    const Place stored = in.kind() == Kind::optional ? find_element(in, 0) : in;
+    if (stored.type == nullptr) {
+      optional.reset();
+      return true;
+    }
+    const bool was_empty = !optional;
+    if (load_value(stored, filled(optional))) return true;
+    if (was_empty) optional.reset();
+    return false;
+  }
+
+ private:
+  static Element& filled(T& optional) {
+    if (!optional) {
+      if constexpr (UniquePointer<T>) {
+        require_default_deleter<T>();
+        optional.reset(new Element());
+      } else {
+        optional.emplace();
+      }
+    }
+    return *optional;
+  }
+};
+
+}  // namespace hitchless::detail

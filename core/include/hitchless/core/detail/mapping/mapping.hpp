@@ -1,0 +1,209 @@
+// How C++ types map onto stored ones. Each map_*.hpp specialises `Mapping` for one family.
+#pragma once
+
+#include <hitchless/core/detail/mapping/families.hpp>
+#include <hitchless/core/detail/read/report_hooks.hpp>
+#include <hitchless/core/detail/write/cursor.hpp>
+#include <hitchless/core/detail/write/encoder.hpp>
+
+namespace hitchless::detail {
+
+/// What is known at compile time about the quick paths of a type.
+struct Traits {
+  /// Flat, and its size can be measured and then trusted: one check for room, then `pack`.
+  bool packable = false;
+  /// Flat, and `unpack` reads it from its own layout without a chance of refusal.
+  bool unpackable = false;
+  /// Its bytes in memory may be the stored bytes; `in_stored_order` has the last word.
+  bool plain = false;
+  std::size_t counted_steps = 0;
+  /// Data of an earlier version must go through `load`, for its migrations.
+  std::uint32_t settled_version = 0;
+  /// Not flat, but it has an `unpack` that serves if those of its containers' elements do. A type
+  /// may hold itself, so that is left to `can_unpack_nested`.
+  bool nested = false;
+
+  [[nodiscard]] constexpr bool has_unpack() const { return unpackable || nested; }
+  /// For `Type::elements_unpack_from`, where these are the elements' traits.
+  [[nodiscard]] constexpr std::uint64_t unpacks_from() const {
+    return has_unpack() ? settled_version : UINT64_MAX;
+  }
+};
+
+/// A specialisation provides:
+///   fixed_size, traits()    the stored size or 0, and the above
+///   definition()            the stored type; or the Kind `builtin`, or the C++ type `Saved`
+///   stream<C>(Encoder&, v)  writes in pieces, checking for room
+///   load(const Place&, v)   reads from any stored type that fits; false leaves `v` as it was
+/// and, as its traits promise: size(v) unless fixed, pack(C&, v), unpack(const std::byte*&, v),
+/// in_stored_order(v). It adds `takes_optionals` if `load` wants to see them.
+template <class T, Family = family_of<T>()>
+struct Mapping {
+  static constexpr std::uint32_t fixed_size = 0;
+  static constexpr Traits traits() { return {}; }
+  static constexpr Kind builtin = Kind::scope;
+  template <Cursor C>
+  static void stream(Encoder& /*out*/, const T& /*value*/) {
+    reject();
+  }
+  static bool load(const Place& /*in*/, T& /*value*/) {
+    reject();
+    return false;
+  }
+
+ private:
+  // In a function, so that the class stays valid and this message is the only one.
+  static void reject() {
+    static_assert(!std::is_pointer_v<T>,
+                  "Hitchless cannot save a raw pointer. Save an id, a Ref or a std::unique_ptr.");
+    static_assert(std::is_pointer_v<T>,
+                  "Hitchless does not know this type. Describe it with HITCHLESS_FIELDS(Type, "
+                  "members...), or specialise hitchless::Formatter<Type>.");
+  }
+};
+
+template <class T>
+inline constexpr Traits traits_of = Mapping<T>::traits();
+
+// Not constexpr, so that a type can refer to itself through a container.
+template <class T>
+struct Definition {
+  static const Type type;
+};
+template <class T>
+constinit const Type Definition<T>::type = Mapping<T>::definition();
+
+template <Kind Builtin>
+struct BuiltinDefinition {
+  static constexpr const Type& type = *builtin_type(Builtin);
+};
+
+template <class T>
+constexpr auto find_definition() {
+  if constexpr (requires { Mapping<T>::builtin; }) {
+    return BuiltinDefinition<Mapping<T>::builtin>{};
+  } else if constexpr (requires { typename Mapping<T>::Saved; }) {
+    return find_definition<typename Mapping<T>::Saved>();
+  } else {
+    return Definition<T>{};
+  }
+}
+
+/// A `definition()` refers to other types as `&DefinitionOf<T>::type`. Through a function, g++
+/// would reject a type that leads back to itself.
+template <class T>
+using DefinitionOf = decltype(find_definition<T>());
+
+template <class T>
+constexpr const Type* type_of() {
+  return &DefinitionOf<T>::type;
+}
+
+/// The id of a type that needs no definition, else 0.
+template <class T>
+inline constexpr std::uint16_t builtin_id = 0;
+template <class T>
+  requires requires { Mapping<T>::builtin; }
+inline constexpr std::uint16_t builtin_id<T> = static_cast<std::uint16_t>(Mapping<T>::builtin);
+
+template <class T>
+HITCHLESS_INLINE std::uint64_t packed_size(const T& value) {
+  if constexpr (Mapping<T>::fixed_size != 0) {
+    return Mapping<T>::fixed_size;
+  } else {
+    return Mapping<T>::size(value);
+  }
+}
+
+/// Whether the object's bytes in memory are its stored bytes. The optimiser settles this.
+template <class T>
+HITCHLESS_INLINE bool is_plain(const T& value) {
+  if constexpr (traits_of<T>.plain && little_endian) {
+    return Mapping<T>::in_stored_order(value);
+  } else {
+    return false;
+  }
+}
+
+template <Cursor C, class T>
+HITCHLESS_INLINE void pack_value(Encoder& out, const T& value, std::uint64_t size) {
+  const Encoder::Mark end = out.mark_after(size);
+  C cursor(out.bytes(), out.used());
+  Mapping<T>::pack(cursor, value);
+  out.advance_to(end);
+}
+
+/// `put_value` for a flat value, off the hot path: one copy of its code serves every caller.
+template <Cursor C, class T>
+HITCHLESS_NOINLINE void put_value_slowly(Encoder& out, const T& value) {
+  if constexpr (family_of<T>() != Family::number) {
+    const std::uint64_t size = packed_size(value);
+    if (size <= out.room() || out.make_room(size)) return pack_value<C, T>(out, value, size);
+  }
+  if (!out.failed()) Mapping<T>::template stream<C>(out, value);
+}
+
+/// Writes a value without its key.
+template <Cursor C, class T>
+HITCHLESS_INLINE void put_value(Encoder& out, const T& value) {
+  if constexpr (traits_of<T>.packable) {
+    if (const std::uint64_t size = packed_size(value); size <= out.room()) [[likely]] {
+      pack_value<C, T>(out, value, size);
+    } else {
+      put_value_slowly<C, T>(out, value);
+    }
+  } else {
+    Mapping<T>::template stream<C>(out, value);
+  }
+}
+
+/// One level of nesting, around the insides of a `T`. The reader does not count flat values.
+template <class T, std::invocable Insides>
+HITCHLESS_INLINE void nested(Encoder& out, Insides&& insides) {
+  if constexpr (traits_of<T>.packable) {
+    insides();
+  } else if (out.enter()) {
+    insides();
+    out.leave();
+  }
+}
+
+template <class T>
+HITCHLESS_INLINE bool can_unpack(const Place& in, const Type& stored) {
+  if (in.data_version < traits_of<T>.settled_version) return false;
+  if constexpr (traits_of<T>.unpackable) {
+    return same_layout(*in.index, stored, *type_of<T>());
+  } else {
+    return in.options.report == nullptr && can_unpack_nested(in, stored, *type_of<T>());
+  }
+}
+
+/// Reads a stored value, looking through optionals. False leaves `value` as it was.
+template <class T>
+HITCHLESS_INLINE bool load_unreported(const Place& in, T& value) {
+  if constexpr (traits_of<T>.has_unpack()) {
+    if (builtin_id<T> != 0 ? in.type->id == builtin_id<T> : can_unpack<T>(in, *in.type)) {
+      const std::byte* at = in.bytes();
+      Mapping<T>::unpack(at, value);
+      return true;
+    }
+  }
+  if constexpr (!requires { Mapping<T>::takes_optionals; }) {
+    if (in.type->kind == Kind::optional) [[unlikely]] {
+      const Place inner = unwrapped(in);
+      return inner.type != nullptr && Mapping<T>::load(inner, value);
+    }
+  }
+  return Mapping<T>::load(in, value);
+}
+
+/// The same, and a refusal is reported.
+template <class T>
+inline bool load_value(const Place& in, T& value) {
+  if (load_unreported(in, value)) [[likely]]
+    return true;
+  report_refused(in, *type_of<T>());
+  return false;
+}
+
+}  // namespace hitchless::detail

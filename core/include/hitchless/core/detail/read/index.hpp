@@ -1,0 +1,74 @@
+// The index of a validated section, and stepping through the section with it.
+#pragma once
+
+#include <hitchless/core/detail/base/type.hpp>
+#include <hitchless/core/detail/base/wire.hpp>
+
+namespace hitchless::detail {
+
+/// Where a value starts, and the first node at or after it.
+struct Position {
+  std::uint32_t offset = 0;
+  std::uint32_t node = 0;
+};
+
+/// One for each scope, and for each array or optional that is not flat, in order of their starts.
+struct Node {
+  Position after;
+  /// Its entries: a scope's members as they were written, or every `checkpoint_interval`th element.
+  std::uint32_t first_entry = 0;
+  std::uint32_t entry_count = 0;
+  /// A scope's members that no later one replaced, or the parts of the range that this one leads.
+  std::uint32_t live_count = 0;
+  /// Where that range's parts start, or a scope's hash table; 0 for none.
+  std::uint32_t table = 0;
+};
+inline constexpr std::uint32_t checkpoint_interval = 16;
+
+struct Entry {
+  enum class State : std::uint8_t { live, replaced, later_part };
+
+  Position at;
+  std::uint16_t tag = 0;
+  State state = State::live;
+};
+
+/// The part of a document that inline code reads. Nothing in it changes after parsing.
+struct Index {
+  const std::byte* bytes = nullptr;
+  const Node* nodes = nullptr;
+  const Entry* entries = nullptr;
+  const Position* parts = nullptr;
+  /// By id.
+  const Type* const* types = nullptr;
+
+  [[nodiscard]] KeyId key_of(const Entry& entry) const noexcept {
+    return {load_little<std::uint64_t>(bytes + entry.at.offset - 8),
+            (entry.tag & wire::number_bit) != 0};
+  }
+  [[nodiscard]] const Type* type_of(const Entry& entry) const noexcept {
+    return types[entry.tag & wire::last_type];
+  }
+};
+
+Position skip_varying(const Index& index, const Type& type, Position at) noexcept;
+
+/// The position after the value at `at`.
+HITCHLESS_INLINE Position skip(const Index& index, const Type& type, Position at) noexcept {
+  if (type.fixed_size != 0) return {at.offset + type.fixed_size, at.node};
+  if (type.kind == Kind::string)
+    return {at.offset + 4 + load_little<std::uint32_t>(index.bytes + at.offset), at.node};
+  return skip_varying(index, type, at);
+}
+
+/// The name recorded for a key, or nothing.
+std::string_view recorded_name(const Index& index, KeyId key) noexcept;
+
+/// Whether values of `stored`, a flat type of this section, are laid out just like those of
+/// `wanted`.
+bool same_layout(const Index& index, const Type& stored, const Type& wanted) noexcept;
+
+/// Whether `stored` is a record with the keys of `wanted`, in their order, whatever their types.
+bool same_keys(const Index& index, const Type& stored, const Type& wanted) noexcept;
+
+}  // namespace hitchless::detail

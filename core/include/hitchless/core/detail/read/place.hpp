@@ -1,0 +1,147 @@
+// The reader's working view of a value, and ways to get from one to those inside it.
+#pragma once
+
+#include <hitchless/core/detail/read/index.hpp>
+#include <hitchless/core/read_options.hpp>
+
+namespace hitchless::detail {
+
+/// A stored value, and the options it is read with. `type` is null where nothing is stored.
+struct Place {
+  const Index* index = nullptr;
+  const Type* type = nullptr;
+  Position at;
+  ReadOptions options;
+  std::uint32_t data_version = 0;
+
+  [[nodiscard]] Kind kind() const noexcept { return type != nullptr ? type->kind : Kind::missing; }
+  [[nodiscard]] const std::byte* bytes() const noexcept { return index->bytes + at.offset; }
+  [[nodiscard]] bool has_members() const noexcept {
+    return kind() == Kind::scope || kind() == Kind::record;
+  }
+  [[nodiscard]] bool has_elements() const noexcept {
+    return kind() == Kind::array || kind() == Kind::fixed_array || kind() == Kind::blob;
+  }
+  [[nodiscard]] const Context& context() const noexcept {
+    return options.context != nullptr ? *options.context : empty_context;
+  }
+  [[nodiscard]] Place inner(const Type* inner_type, Position inner_at) const noexcept {
+    return {index, inner_type, inner_at, options, data_version};
+  }
+  /// The bytes of a string or blob.
+  [[nodiscard]] std::span<const std::byte> counted_bytes() const noexcept {
+    return {bytes() + 4, load_little<std::uint32_t>(bytes())};
+  }
+};
+
+/// Whether `stored` is laid out just like `wanted`, a type that is not flat, and every element
+/// inside can be unpacked at the data version of `in`.
+bool can_unpack_nested(const Place& in, const Type& stored, const Type& wanted) noexcept;
+
+/// What is inside any optionals. Its type is null if one of them is empty.
+Place unwrapped(const Place& place) noexcept;
+
+/// The number of members or elements; of an optional, 0 or 1; otherwise 0.
+std::uint32_t size_of(const Place& place) noexcept;
+
+struct FoundMember {
+  Place place;
+  /// Among the owner's fields, or its entries as written.
+  std::uint32_t ordinal = 0;
+};
+FoundMember find_member(const Place& owner, KeyId key) noexcept;
+
+/// Nothing if `index` is past the end.
+Place find_element(const Place& owner, std::uint32_t index) noexcept;
+
+/// Walks the members of a scope or record in stored order: `while (walk.next())`.
+class MemberWalk {
+ public:
+  explicit MemberWalk(const Place& owner) noexcept : place_(owner.inner(nullptr, owner.at)) {
+    if (owner.kind() == Kind::record) {
+      fields_ = owner.type->fields.data();
+      end_ = static_cast<std::uint32_t>(owner.type->fields.size());
+    } else if (owner.kind() == Kind::scope) {
+      const Node& node = owner.index->nodes[owner.at.node];
+      entries_ = owner.index->entries + node.first_entry;
+      end_ = node.entry_count;
+    }
+  }
+
+  HITCHLESS_INLINE bool next() noexcept {
+    if (fields_ != nullptr) {
+      if (next_ == end_) return false;
+      if (next_ != 0) place_.at = skip(*place_.index, *place_.type, place_.at);
+      key_ = fields_[next_].key;
+      place_.type = fields_[next_++].type;
+      return true;
+    }
+    while (next_ != end_) {
+      const Entry& entry = entries_[next_++];
+      if (entry.state != Entry::State::live) continue;
+      key_ = place_.index->key_of(entry);
+      place_.type = place_.index->type_of(entry);
+      place_.at = entry.at;
+      return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] const Place& place() const noexcept { return place_; }
+  [[nodiscard]] KeyId key() const noexcept { return key_; }
+  [[nodiscard]] std::uint32_t ordinal() const noexcept { return next_ - 1; }
+  [[nodiscard]] std::string_view name() const noexcept {
+    return fields_ != nullptr ? fields_[ordinal()].name : recorded_name(*place_.index, key_);
+  }
+
+ private:
+  Place place_;
+  KeyId key_;
+  const Field* fields_ = nullptr;
+  const Entry* entries_ = nullptr;
+  std::uint32_t next_ = 0;
+  std::uint32_t end_ = 0;
+};
+
+/// Elements that lie one after another. An array is one run, a range one for each part.
+struct Run {
+  Position at;
+  std::uint32_t count = 0;
+};
+std::uint32_t run_count(const Place& owner) noexcept;
+Run run_at(const Place& owner, std::uint32_t run) noexcept;
+
+/// Walks the elements of an array, blob or optional by index: `while (walk.next())`.
+class ElementWalk {
+ public:
+  explicit ElementWalk(const Place& owner) noexcept
+      : owner_(owner), place_(owner), runs_(run_count(owner)) {}
+
+  HITCHLESS_INLINE bool next() noexcept {
+    if (left_ != 0) {
+      --left_;
+      place_.at = skip(*place_.index, *place_.type, place_.at);
+      return true;
+    }
+    while (next_run_ != runs_) {
+      const Run run = run_at(owner_, next_run_++);
+      if (run.count == 0) continue;
+      left_ = run.count - 1;
+      place_.type = owner_.type->element;
+      place_.at = run.at;
+      return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] const Place& place() const noexcept { return place_; }
+
+ private:
+  Place owner_;
+  Place place_;
+  std::uint32_t runs_;
+  std::uint32_t next_run_ = 0;
+  std::uint32_t left_ = 0;
+};
+
+}  // namespace hitchless::detail

@@ -1,0 +1,104 @@
+// The writer interface, once for both backends. Games name it `hitchless::Writer`.
+#pragma once
+
+#include <hitchless/core/detail/mapping/mappings.hpp>
+#include <hitchless/core/detail/write/entry_header.hpp>
+#include <hitchless/core/reader.hpp>
+
+namespace hitchless::detail {
+
+/// Copies an entry from a loaded save, with its types and recorded names.
+void copy_entry(Encoder& out, KeyView key, const Place& value);
+
+/// Writes keyed values into one section of a save. Use it on one thread at a time, and only until
+/// that section ends. Values are copied at once. Writes report nothing: the first failure sticks,
+/// later writes are dropped, and the save's result has the error.
+template <class C>
+class BasicWriter {
+  static_assert(Cursor<C>, "Include <hitchless/writer.hpp>.");
+
+ public:
+  HITCHLESS_INLINE explicit BasicWriter(Encoder& encoder) noexcept : out_(encoder) {}
+  BasicWriter(const BasicWriter&) = delete;
+  BasicWriter& operator=(const BasicWriter&) = delete;
+  ~BasicWriter() = default;
+
+  /// If a key is written twice in one scope, the last value is the one that loads.
+  template <Savable T>
+  HITCHLESS_INLINE void write(const Key& key, const T& value) {
+    if constexpr (traits_of<T>.packable) {
+      const std::uint64_t size = wire::entry_header_size + packed_size(value);
+      if (HeaderOf<T>::fits(out_, size) && !is_long_list(value)) [[likely]] {
+        const Encoder::Mark end = out_.mark_after(size);
+        C cursor = HeaderOf<T>::put(out_, key);
+        Mapping<T>::pack(cursor, value);
+        out_.advance_to(end);
+        return;
+      }
+      write_in_pieces<T>(out_, view_of(key), value);
+    } else {
+      Encoder::Unfinished unfinished(out_);
+      HeaderOf<T>::put_alone(out_, key);
+      Mapping<T>::template stream<C>(out_, value);
+      unfinished.done();
+    }
+  }
+
+  /// Copies a value from a loaded save as it is, without knowing its type. A missing one is
+  /// skipped.
+  void write(const Key& key, const Value& value) {
+    copy_entry(out_, view_of(key), place_of(value));
+  }
+
+  /// Calls `body(Writer&)` now. What it writes goes into a scope of its own under `key`.
+  template <std::invocable<BasicWriter&> Body>
+  HITCHLESS_INLINE void scope(const Key& key, Body&& body) {
+    Encoder::Unfinished unfinished(out_);
+    ScopeHeader::put_alone(out_, key);
+    put_scope<C>(out_, body);
+    unfinished.done();
+  }
+
+  /// The save's `context` option.
+  [[nodiscard]] const Context& context() const noexcept { return *out_.settings().context; }
+
+  /// Fails the save with this error, unless it has failed already. The slot keeps what it had.
+  void fail(const Error& error) { out_.fail(error); }
+
+  /// Lets a long capture stop early.
+  [[nodiscard]] bool failed() const noexcept { return out_.failed(); }
+
+  friend Encoder& encoder_of(BasicWriter& writer) noexcept { return writer.out_; }
+
+ private:
+  template <class T>
+  using HeaderOf = EntryHeader<C, DefinitionOf<T>, builtin_id<T>>;
+  using ScopeHeader =
+      EntryHeader<C, BuiltinDefinition<Kind::scope>, static_cast<std::uint16_t>(Kind::scope)>;
+
+  /// Such a list is streamed even where it fits, which marks it for regrouping.
+  template <class T>
+  HITCHLESS_INLINE static bool is_long_list(const T& value) {
+    if constexpr (family_of<T>() == Family::sequence) {
+      return static_cast<std::size_t>(value.size()) >= min_packed_run;
+    } else {
+      return false;
+    }
+  }
+
+  template <class T>
+  HITCHLESS_NOINLINE static void write_in_pieces(Encoder& out, KeyView key, const T& value) {
+    Encoder::Unfinished unfinished(out);
+    HeaderOf<T>::put_slowly(out, key);
+    if (is_long_list(value)) {
+      Mapping<T>::template stream<C>(out, value);
+    } else {
+      put_value_slowly<C>(out, value);
+    }
+    unfinished.done();
+  }
+
+  Encoder& out_;
+};
+
+}  // namespace hitchless::detail

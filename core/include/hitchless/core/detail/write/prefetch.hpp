@@ -1,0 +1,35 @@
+// Asking for an object's memory ahead of writing it, so that its cache misses overlap.
+#pragma once
+
+#include <hitchless/core/detail/mapping/record_fields.hpp>
+
+namespace hitchless::detail {
+
+template <class T>
+HITCHLESS_INLINE void prefetch_object(const T& object) {
+  const auto bytes = std::as_bytes(std::span(&object, 1));
+  for (std::size_t i = 0; i < bytes.size() && i < 512; i += 64) HITCHLESS_PREFETCH(&bytes[i]);
+  HITCHLESS_PREFETCH(&bytes.back());
+}
+
+/// The start of each string and contiguous container in it. This reads the object itself.
+template <class T>
+HITCHLESS_INLINE void prefetch_contents(const T& object) {
+  if constexpr (Mapping<T>::fixed_size != 0) {
+    static_cast<void>(object);
+  } else if constexpr (family_of<T>() == Family::described) {
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) HITCHLESS_INLINE_LAMBDA {
+      (
+          [&]() HITCHLESS_INLINE_LAMBDA {
+            if constexpr (FieldOf<T, Index>::is_direct)
+              prefetch_contents(FieldOf<T, Index>::get(object));
+          }(),
+          ...);
+    }(std::make_index_sequence<field_count<T>>());
+  } else if constexpr (traits_of<T>.packable && Contiguous<T> && std::is_class_v<T>) {
+    // A prefetch of null would still walk the page tables.
+    HITCHLESS_PREFETCH(object.size() != 0 ? static_cast<const void*>(object.data()) : &object);
+  }
+}
+
+}  // namespace hitchless::detail

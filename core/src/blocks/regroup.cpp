@@ -1,0 +1,206 @@
+#include "blocks/regroup.hpp"
+
+#include <hitchless/core/detail/container/container_format.hpp>
+
+#include <algorithm>
+
+#include "base/flat_layout.hpp"
+#include "blocks/byte_planes.hpp"
+
+namespace hitchless::detail {
+namespace {
+
+constexpr std::size_t recipe_run_size = 13;
+constexpr std::size_t recipe_step_size = 9;
+constexpr std::size_t max_recipe_steps = max_counted_steps + 1;
+
+struct RecipeRun {
+  [[nodiscard]] std::span<const Step> steps() const noexcept { return {all.data(), step_count}; }
+
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  std::size_t count = 0;
+  std::size_t step_count = 0;
+  std::array<Step, max_recipe_steps> all;
+};
+
+/// Reads a run whose bytes are known to be there. False if it makes no sense.
+bool take_run(const std::byte*& at, RecipeRun& run) noexcept {
+  run.offset = take_little<std::uint32_t>(at);
+  run.size = take_little<std::uint32_t>(at);
+  run.count = take_little<std::uint32_t>(at);
+  run.step_count = take_little<std::uint8_t>(at);
+  if (run.count == 0 || run.step_count == 0 || run.step_count > max_recipe_steps) return false;
+  std::uint64_t fixed = 0;
+  for (Step& step : std::span(run.all).first(run.step_count)) {
+    step.fixed = take_little<std::uint32_t>(at);
+    step.count_size = take_little<std::uint8_t>(at);
+    step.element_size = take_little<std::uint32_t>(at);
+    const bool counted = step.count_size == 1 || step.count_size == 4;
+    if (counted ? step.element_size == 0 : (step.count_size | step.element_size) != 0) return false;
+    if (step.fixed == 0 || step.fixed < step.count_size) return false;
+    fixed += step.fixed;
+  }
+  return fixed <= run.size / run.count;
+}
+
+/// Moves the bytes of one run between its two orders.
+template <Toward Goal>
+class RunMover {
+ public:
+  RunMover(const RecipeRun& run, const std::byte* in, std::byte* out) noexcept
+      : run_(run), in_(in), out_(out) {}
+
+  bool move() noexcept {
+    if (!place_planes()) return false;
+    const std::span<const Step> steps = run_.steps();
+    std::size_t at = 0;
+    for (std::size_t value = 0; value < run_.count; ++value) {
+      for (std::size_t s = 0; s < steps.size(); ++s) {
+        places_[s].fixed.add(at);
+        at += steps[s].fixed;
+        at = places_[s].elements.add(at, count_of(s, value, at));
+      }
+    }
+    for (StepPlaces& step : std::span(places_).first(steps.size())) {
+      step.fixed.flush();
+      step.elements.flush();
+    }
+    return true;
+  }
+
+ private:
+  struct StepPlaces {
+    /// Where the plane of the counts' lowest bytes starts.
+    std::size_t count_planes = 0;
+    std::size_t element_total = 0;
+    BytePlanes<Goal> fixed;
+    BytePlanes<Goal> elements;
+  };
+
+  /// `end` is where the value's fixed bytes of that step end.
+  [[nodiscard]] HITCHLESS_INLINE std::uint32_t count_of(std::size_t s, std::size_t value,
+                                                        std::size_t end) const noexcept {
+    const Step& step = run_.all[s];
+    if constexpr (Goal == Toward::planes) return count_before(step, in_ + end);
+    if (step.count_size == 0) return 0;
+    const std::byte* const low = in_ + places_[s].count_planes + value;
+    const auto byte = [&](std::size_t i) {
+      return std::to_integer<std::uint32_t>(low[i * run_.count]) << (8 * i);
+    };
+    return step.count_size == 1 ? byte(0) : byte(0) | byte(1) | byte(2) | byte(3);
+  }
+
+  /// False unless the counts add up to the size of the run.
+  bool count_elements() noexcept {
+    const std::span<const Step> steps = run_.steps();
+    if (steps.size() == 1 && steps[0].count_size == 0)
+      return steps[0].fixed * run_.count == run_.size;
+    std::size_t at = 0;
+    for (std::size_t value = 0; value < run_.count; ++value) {
+      for (std::size_t s = 0; s < steps.size(); ++s) {
+        if (steps[s].fixed > run_.size - at) return false;
+        at += steps[s].fixed;
+        const std::uint32_t count = count_of(s, value, at);
+        const std::uint64_t size = std::uint64_t{count} * steps[s].element_size;
+        if (size > run_.size - at) return false;
+        at += static_cast<std::size_t>(size);
+        places_[s].element_total += count;
+      }
+    }
+    return at == run_.size;
+  }
+
+  bool place_planes() noexcept {
+    const std::size_t share = std::min(rows_.size() / (2 * run_.step_count), best_plane_batch);
+    const std::size_t batch = share - (share % plane_tile);
+    std::size_t next = 0;
+    const auto place = [&](std::size_t number, std::size_t width, std::size_t items) {
+      const auto rows = std::span(rows_).subspan(number * batch, batch);
+      return BytePlanes<Goal>(in_, out_, std::exchange(next, next + (width * items)), width, items,
+                              rows);
+    };
+    for (std::size_t s = 0; s < run_.step_count; ++s) {
+      places_[s].fixed = place(2 * s, run_.all[s].fixed, run_.count);
+      places_[s].count_planes = next - (run_.all[s].count_size * run_.count);
+    }
+    if (!count_elements()) return false;
+    for (std::size_t s = 0; s < run_.step_count; ++s)
+      places_[s].elements = place((2 * s) + 1, run_.all[s].element_size, places_[s].element_total);
+    return true;
+  }
+
+  const RecipeRun& run_;
+  const std::byte* in_;
+  std::byte* out_;
+  std::array<StepPlaces, max_recipe_steps> places_{};
+  /// Shared out among the planes.
+  std::array<std::uint32_t, 2 * max_recipe_steps * plane_tile> rows_{};
+};
+
+template <Toward Goal>
+bool follow_recipe(std::span<const std::byte> recipe, std::span<const std::byte> in,
+                   std::span<std::byte> out) noexcept {
+  if (!leading_recipe(recipe)) return false;
+  const std::byte* at = recipe.data();
+  std::size_t done = 0;
+  RecipeRun run;
+  for (auto runs = take_little<std::uint8_t>(at); runs > 0; --runs) {
+    if (!take_run(at, run) || run.offset < done || run.offset > in.size() ||
+        run.size > in.size() - run.offset) {
+      return false;
+    }
+    std::copy(in.data() + done, in.data() + run.offset, out.data() + done);
+    if (!RunMover<Goal>(run, &in[run.offset], &out[run.offset]).move()) return false;
+    done = run.offset + run.size;
+  }
+  std::copy(in.data() + done, in.data() + in.size(), out.data() + done);
+  return true;
+}
+
+}  // namespace
+
+bool append_recipe(const Buffer& buffer, Bytes& recipe) noexcept {
+  const std::size_t start = recipe.size();
+  std::uint8_t runs = 0;
+  FlatLayout layout;
+  for (const PackedRun& run : std::span(buffer.runs).first(buffer.run_count)) {
+    if (run.type->fixed_size == 1 || !layout.describe(*run.type)) continue;
+    bool room = (runs != 0 || append_little(recipe, runs)) && append_little(recipe, run.offset) &&
+                append_little(recipe, run.size) && append_little(recipe, run.count) &&
+                append_little(recipe, static_cast<std::uint8_t>(layout.steps().size()));
+    for (const Step& step : layout.steps()) {
+      room = room && append_little(recipe, step.fixed) &&
+             append_little(recipe, static_cast<std::uint8_t>(step.count_size)) &&
+             append_little(recipe, step.element_size);
+    }
+    if (!room) return false;
+    recipe[start] = std::byte{++runs};
+  }
+  return true;
+}
+
+std::optional<std::span<const std::byte>> leading_recipe(
+    std::span<const std::byte> payload) noexcept {
+  if (payload.empty()) return std::nullopt;
+  std::size_t size = 1;
+  for (auto runs = std::to_integer<unsigned>(payload[0]); runs > 0; --runs) {
+    size += recipe_run_size;
+    if (size > payload.size()) return std::nullopt;
+    size += recipe_step_size * std::to_integer<std::size_t>(payload[size - 1]);
+  }
+  if (size > payload.size()) return std::nullopt;
+  return payload.first(size);
+}
+
+bool regroup(std::span<const std::byte> recipe, std::span<const std::byte> in,
+             std::span<std::byte> out) noexcept {
+  return follow_recipe<Toward::planes>(recipe, in, out);
+}
+
+bool ungroup(std::span<const std::byte> recipe, std::span<const std::byte> in,
+             std::span<std::byte> out) noexcept {
+  return follow_recipe<Toward::values>(recipe, in, out);
+}
+
+}  // namespace hitchless::detail

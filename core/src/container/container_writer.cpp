@@ -1,0 +1,248 @@
+#include <hitchless/core/detail/container/container_writer.hpp>
+
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/section_data.hpp>
+
+#include <algorithm>
+
+#include "blocks/regroup.hpp"
+#include "container/stored_metadata.hpp"
+
+namespace hitchless::detail {
+namespace {
+
+class ObservedCompression {
+ public:
+  explicit ObservedCompression(CompressionObserver* observer) : observer_(observer) {
+    if (observer_ != nullptr) observer_->compression_began();
+  }
+  ObservedCompression(const ObservedCompression&) = delete;
+  ObservedCompression& operator=(const ObservedCompression&) = delete;
+  ~ObservedCompression() {
+    if (observer_ != nullptr) observer_->compression_ended();
+  }
+
+ private:
+  CompressionObserver* observer_;
+};
+
+BlockContent as_it_is(std::span<const std::byte> raw) noexcept {
+  return {raw, static_cast<std::uint32_t>(raw.size())};
+}
+
+Result<void> check_seams(const WriteSettings& settings) {
+  if (settings.codec != nullptr && settings.codec->id() == 0) {
+    return Error(ErrorCode::invalid_argument, "a codec's id must not be 0");
+  }
+  const Cipher* cipher = settings.cipher;
+  if (cipher != nullptr && (cipher->id() == 0 || cipher->overhead() > max_cipher_overhead)) {
+    return Error(ErrorCode::invalid_argument,
+                 "a cipher's id must not be 0, nor its overhead more than 1024 bytes");
+  }
+  return {};
+}
+
+}  // namespace
+
+ContainerWriter::ContainerWriter(Sink& sink, const SaveId& id,
+                                 const WriteSettings& settings) noexcept
+    : sink_(&sink),
+      settings_(settings),
+      header_(FileHeader::make(id, settings.cipher != nullptr ? settings.cipher->id() : 0)),
+      streams_(settings.allocator),
+      game_data_(settings.allocator),
+      recipe_(settings.allocator),
+      decoded_(settings.allocator),
+      regrouped_(settings.allocator),
+      compressed_(settings.allocator),
+      encrypted_(settings.allocator) {}
+
+Result<ContainerWriter::Stream> ContainerWriter::open(const StreamInfo& info) {
+  HITCHLESS_TRY(check_seams(settings_));
+  if (info.role == StreamRole::section) {
+    HITCHLESS_TRY(check_body_limits(0, ++section_count_, settings_.limits));
+  }
+  if (info.role == StreamRole::root) has_root_ = true;
+  if (info.role == StreamRole::game_data) game_data_info_ = info;
+  if (!streams_.push_back({{info}})) return out_of_memory();
+  return static_cast<Stream>(streams_.size() - 1);
+}
+
+Result<void> ContainerWriter::add(Stream stream, const Buffer& buffer, bool last) {
+  if (buffer.used == 0 && !last) return {};
+  recipe_.truncate(0);
+  if (settings_.codec != nullptr && !append_recipe(buffer, recipe_)) return out_of_memory();
+  return add_raw(stream, buffer.bytes.first(buffer.used), recipe_.span(), last);
+}
+
+Result<void> ContainerWriter::close(Stream stream) { return add_raw(stream, {}, {}, true); }
+
+Result<bool> ContainerWriter::carry(Carried& carried) {
+  const SectionData& section = *data_of(carried.section);
+  if (carried.next_block == 0) {
+    const Limits& limits = settings_.limits;
+    if (section.limits().max_depth > limits.max_depth ||
+        section.limits().max_elements > limits.max_elements) {
+      HITCHLESS_TRY(SectionDecoder(section).document(limits));
+    }
+    const auto stream = open(section.info());
+    HITCHLESS_TRY(stream);
+    carried.stream = *stream;
+  }
+  if (section.block_count() == 0) {
+    HITCHLESS_TRY(close(carried.stream));
+    return true;
+  }
+
+  const std::size_t index = carried.next_block++;
+  const bool last = carried.next_block == section.block_count();
+  const BlockContent block = section.block(index);
+  if (block.codec == 0) {
+    HITCHLESS_TRY(add_raw(carried.stream, block.payload, section.recipe(index), last));
+  } else if (settings_.codec != nullptr && settings_.codec->id() == block.codec &&
+             !settings_.recompress) {
+    HITCHLESS_TRY(add_content(carried.stream, block, last));
+  } else {
+    if (!resize_scratch(decoded_, block.raw_size)) return out_of_memory();
+    HITCHLESS_TRY(section.decode_block(index, decoded_.span(), regrouped_));
+    HITCHLESS_TRY(add_raw(carried.stream, decoded_.span(), section.recipe(index), last));
+  }
+  return last;
+}
+
+Result<void> ContainerWriter::add_raw(Stream stream, std::span<const std::byte> raw,
+                                      std::span<const std::byte> recipe, bool last) {
+  OpenStream& open_stream = streams_[stream];
+  if (const StreamInfo& info = open_stream.entry.stream; info.role == StreamRole::game_data) {
+    open_stream.closed = last;
+    HITCHLESS_TRY(
+        check_tail_limit(info, std::uint64_t{game_data_.size()} + raw.size(), settings_.limits));
+    if (!game_data_.append(raw)) return out_of_memory();
+    return {};
+  }
+  const auto content = compress(raw, recipe);
+  HITCHLESS_TRY(content);
+  return add_content(stream, *content, last);
+}
+
+Result<BlockContent> ContainerWriter::compress(std::span<const std::byte> raw,
+                                               std::span<const std::byte> recipe) {
+  if (settings_.codec == nullptr || raw.size() < 2) return as_it_is(raw);
+  const ObservedCompression observed(settings_.observer);
+
+  bool regrouped = settings_.regroup && !recipe.empty() && recipe.size() < raw.size() / 2;
+  if (regrouped) {
+    if (!resize_scratch(regrouped_, raw.size())) return out_of_memory();
+    regrouped = regroup(recipe, raw, regrouped_.span());
+  }
+  if (!regrouped) recipe = {};
+
+  // A compressed payload is always smaller than the raw bytes.
+  if (!resize_scratch(compressed_, raw.size() - 1)) return out_of_memory();
+  std::copy(recipe.begin(), recipe.end(), compressed_.begin());
+  const auto room = compressed_.span().subspan(recipe.size());
+  const auto size = settings_.codec->compress(regrouped ? regrouped_.span() : raw, room);
+  HITCHLESS_TRY(size);
+  if (*size == 0) return as_it_is(raw);
+  if (*size > room.size()) {
+    return Error(ErrorCode::invalid_argument, "the codec reported more bytes than it had room for");
+  }
+  return BlockContent{compressed_.span().first(recipe.size() + *size),
+                      static_cast<std::uint32_t>(raw.size()), settings_.codec->id(), regrouped};
+}
+
+Result<void> ContainerWriter::add_content(Stream stream, const BlockContent& content, bool last) {
+  DirectoryEntry& entry = streams_[stream].entry;
+  raw_bytes_ += content.raw_size;
+  HITCHLESS_TRY(check_body_limits(raw_bytes_, section_count_, settings_.limits));
+  HITCHLESS_TRY(check_section_size(std::uint64_t{entry.raw_size} + content.raw_size));
+  entry.raw_size += content.raw_size;
+  entry.payload_size += static_cast<std::uint32_t>(content.payload.size());
+  streams_[stream].closed = last;
+  return write_block(entry.stream, entry.block_count++, content, last);
+}
+
+Result<void> ContainerWriter::write_block(const StreamInfo& info, std::uint32_t index,
+                                          const BlockContent& content, bool last) {
+  if (stored_bytes_ == 0) HITCHLESS_TRY(append(header_.bytes));
+  const Cipher* cipher = settings_.cipher;
+  std::span<const std::byte> stored = content.payload;
+  const std::size_t stored_size = stored.size() + (cipher != nullptr ? cipher->overhead() : 0);
+  BlockHeader header{.stream = info,
+                     .index = index,
+                     .last = last,
+                     .codec = content.codec,
+                     .regrouped = content.regrouped,
+                     .raw_size = content.raw_size,
+                     .stored_size = static_cast<std::uint32_t>(stored_size)};
+  if (cipher != nullptr) {
+    if (!resize_scratch(encrypted_, stored_size)) return out_of_memory();
+    HITCHLESS_TRY(cipher->encrypt(stored, header.cipher_context(header_), encrypted_.span()));
+    stored = encrypted_.span();
+  }
+  header.checksum = header.checksum_of(header_, stored);
+  HITCHLESS_TRY(append(header.encode()));
+  return append(stored);
+}
+
+Result<void> ContainerWriter::write_tail(const StreamInfo& info, std::span<const std::byte> bytes) {
+  HITCHLESS_TRY(check_tail_limit(info, bytes.size(), settings_.limits));
+  for (std::uint32_t index = 0; index == 0 || !bytes.empty(); ++index) {
+    const auto piece = bytes.first(std::min(bytes.size(), piece_size));
+    bytes = bytes.subspan(piece.size());
+    HITCHLESS_TRY(write_block(info, index, as_it_is(piece), bytes.empty()));
+  }
+  return {};
+}
+
+Result<Bytes> ContainerWriter::make_directory() {
+  std::sort(streams_.begin(), streams_.end(), [](const OpenStream& a, const OpenStream& b) {
+    return comes_before(a.entry.stream, b.entry.stream);
+  });
+  Bytes directory(settings_.allocator);
+  if (!directory.reserve(streams_.size() * DirectoryEntry::size)) return out_of_memory();
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
+    const StreamInfo& info = streams_[i].entry.stream;
+    if (i > 0 && !comes_before(streams_[i - 1].entry.stream, info)) return repeated(info);
+    if (!streams_[i].closed) {
+      return Error(ErrorCode::invalid_argument, {name_of(info).message(), " was not finished"});
+    }
+    if (info.role == StreamRole::game_data) continue;
+    if (!directory.append(streams_[i].entry.encode())) return out_of_memory();
+  }
+  return directory;
+}
+
+Result<void> ContainerWriter::finish(const Metadata& metadata,
+                                     std::span<const std::byte> thumbnail) {
+  if (!has_root_) {
+    const auto root = open({});
+    HITCHLESS_TRY(root);
+    HITCHLESS_TRY(close(*root));
+  }
+  const auto directory = make_directory();
+  HITCHLESS_TRY(directory);
+  const auto encoded =
+      encode_metadata(metadata, thumbnail.size(), game_data_.size(), settings_.allocator);
+  HITCHLESS_TRY(encoded);
+
+  Trailer trailer{.header = header_, .thumbnail_offset = stored_bytes_};
+  if (!thumbnail.empty()) HITCHLESS_TRY(write_tail({StreamRole::thumbnail}, thumbnail));
+  trailer.metadata_offset = stored_bytes_;
+  HITCHLESS_TRY(write_tail({StreamRole::metadata}, encoded->span()));
+  if (!game_data_.empty()) HITCHLESS_TRY(write_tail(*game_data_info_, game_data_.span()));
+  trailer.directory_offset = stored_bytes_;
+  HITCHLESS_TRY(write_tail({StreamRole::directory}, directory->span()));
+  trailer.file_size = stored_bytes_ + Trailer::size;
+  return append(trailer.encode());
+}
+
+Result<void> ContainerWriter::append(std::span<const std::byte> bytes) {
+  if (bytes.empty()) return {};
+  HITCHLESS_TRY(check_file_size(stored_bytes_ + bytes.size(), settings_.limits));
+  HITCHLESS_TRY(sink_->append(bytes));
+  stored_bytes_ += bytes.size();
+  return {};
+}
+
+}  // namespace hitchless::detail

@@ -1,0 +1,192 @@
+#include "container/save_file.hpp"
+
+#include <hitchless/core/detail/base/try.hpp>
+
+#include <algorithm>
+
+namespace hitchless::detail {
+namespace {
+
+bool all_zeros(std::span<const std::byte> bytes) noexcept {
+  return std::all_of(bytes.begin(), bytes.end(),
+                     [](std::byte byte) { return byte == std::byte{}; });
+}
+
+Error ends_early(std::uint64_t size) noexcept {
+  return {ErrorCode::truncated,
+          {"the save is truncated: it ends after ", size, " bytes, without its trailer"}};
+}
+
+}  // namespace
+
+Result<void> check_version(const FileHeader& header) {
+  if (header.version() > format_version) {
+    return Error(ErrorCode::newer_format,
+                 {"the save has format version ", header.version(),
+                  ", and this Hitchless reads up to version ", format_version});
+  }
+  if (header.features() != 0) {
+    return Error(ErrorCode::newer_format, "the save needs a feature of a later Hitchless");
+  }
+  if (header.version() == 0) return Error(ErrorCode::damaged, "the header is damaged: version 0");
+  return {};
+}
+
+Result<std::optional<Trailer>> find_trailer(Source& source) {
+  if (source.size() < Trailer::size) return std::optional<Trailer>();
+  std::array<std::byte, Trailer::size> bytes{};
+  HITCHLESS_TRY(source.read(source.size() - bytes.size(), bytes));
+  return Trailer::decode(bytes);
+}
+
+Result<FileHeader> read_header(Source& source) {
+  if (source.size() == 0) return Error(ErrorCode::truncated, "the file is empty");
+  FileHeader header;
+  const auto start = std::span(header.bytes)
+                         .first(static_cast<std::size_t>(
+                             std::min<std::uint64_t>(source.size(), FileHeader::size)));
+  HITCHLESS_TRY(source.read(0, start));
+  if (start.size() == FileHeader::size && header.intact()) {
+    HITCHLESS_TRY(check_version(header));
+    return header;
+  }
+
+  FileHeader sealed = header;
+  sealed.seal();
+  const auto magic = start.first(std::min(start.size(), FileHeader::magic.size()));
+  const bool has_magic = std::equal(magic.begin(), magic.end(), sealed.bytes.begin());
+  if (has_magic && start.size() < FileHeader::size) return ends_early(start.size());
+  const auto trailer = find_trailer(source);
+  HITCHLESS_TRY(trailer);
+  // An archive may end with a save, but then the size in the trailer is not its own.
+  if (has_magic || sealed.seed() == header.seed() ||
+      (*trailer && (*trailer)->file_size == source.size())) {
+    return Error(ErrorCode::damaged, "the header at offset 0 is damaged");
+  }
+  if (all_zeros(start)) {
+    return Error(ErrorCode::damaged, "the save is damaged: it has only zeros for a header");
+  }
+  return Error(ErrorCode::not_a_save, "the file is not a Hitchless save");
+}
+
+Result<Trailer> read_trailer(Source& source, const FileHeader& header) {
+  const std::uint64_t size = source.size();
+  if (size < FileHeader::size + Trailer::size) return ends_early(size);
+  const std::uint64_t offset = size - Trailer::size;
+  std::array<std::byte, Trailer::size> bytes{};
+  HITCHLESS_TRY(source.read(offset, bytes));
+
+  const auto trailer = Trailer::decode(bytes);
+  if (trailer && trailer->header.bytes == header.bytes) {
+    if (trailer->file_size != size) {
+      return Error(trailer->file_size > size ? ErrorCode::truncated : ErrorCode::damaged,
+                   {"the save has ", size, " bytes, but was written with ", trailer->file_size});
+    }
+    const std::array<std::uint64_t, 5> order{FileHeader::size, trailer->thumbnail_offset,
+                                             trailer->metadata_offset, trailer->directory_offset,
+                                             offset};
+    if (std::is_sorted(order.begin(), order.end())) return *trailer;
+  }
+  if (std::equal(header.bytes.begin(), header.bytes.end(), bytes.begin()) ||
+      load_little<std::uint64_t>(&bytes[Trailer::size - 16]) == size) {
+    return Error(ErrorCode::damaged, {"the trailer at offset ", offset, " is damaged"});
+  }
+  if (all_zeros(bytes)) {
+    return Error(ErrorCode::damaged, "the save is damaged: it has only zeros for a trailer");
+  }
+  return ends_early(size);
+}
+
+Result<void> check_cipher(const FileHeader& header, const ReadSettings& settings) {
+  if (header.cipher() == 0) {
+    if (settings.cipher == nullptr || settings.accept_unencrypted) return {};
+    return Error(ErrorCode::wrong_key,
+                 "the save is not encrypted, but a key is required; see accept_unencrypted");
+  }
+  if (settings.cipher == nullptr) {
+    return Error(ErrorCode::wrong_key, "the save is encrypted, and no key was given");
+  }
+  if (settings.cipher->id() == header.cipher()) return {};
+  return Error(ErrorCode::wrong_key, {"the save is encrypted with cipher ", header.cipher(),
+                                      ", not with cipher ", settings.cipher->id()});
+}
+
+Error damaged_block(const BlockAt& block, std::string_view why) noexcept {
+  return {ErrorCode::damaged,
+          {"block ", block.header.index, " of ", name_of(block.header.stream).message(),
+           " at offset ", block.offset, " is damaged: ", why}};
+}
+
+BlockReader::BlockReader(Source& source, const FileHeader& header,
+                         const ReadSettings& settings) noexcept
+    : source_(&source),
+      header_(header),
+      settings_(&settings),
+      cipher_(header.cipher() != 0 ? settings.cipher : nullptr),
+      stored_(settings.allocator) {}
+
+Result<BlockAt> BlockReader::locate(std::uint64_t offset, std::uint64_t end) {
+  BlockHeader::Encoded bytes{};
+  if (end - offset >= bytes.size()) HITCHLESS_TRY(source_->read(offset, bytes));
+  const auto header = BlockHeader::decode(bytes);
+  if (!header) {
+    return Error(ErrorCode::damaged, {"the block header at offset ", offset, " is damaged"});
+  }
+  const BlockAt block{*header, offset};
+  if (block.end() > end) return damaged_block(block, "it is larger than the room it has");
+  return block;
+}
+
+Result<void> BlockReader::read_stored(const BlockAt& block, std::span<std::byte> stored) {
+  if (!stored.empty()) HITCHLESS_TRY(source_->read(block.offset + BlockHeader::size, stored));
+  if (block.header.checksum_of(header_, stored) == block.header.checksum) return {};
+  return damaged_block(block, "its checksum is wrong");
+}
+
+Result<void> BlockReader::check(const BlockAt& block) {
+  if (!resize_scratch(stored_, block.header.stored_size)) return out_of_memory();
+  return read_stored(block, stored_.span());
+}
+
+Result<std::size_t> BlockReader::payload_size(const BlockAt& block) const {
+  const BlockHeader& header = block.header;
+  const std::size_t overhead = cipher_ != nullptr ? cipher_->overhead() : 0;
+  if (header.stored_size >= overhead) {
+    const std::size_t size = header.stored_size - overhead;
+    if (header.codec == 0 ? size == header.raw_size : size < header.raw_size) return size;
+  }
+  return damaged_block(block, "its sizes disagree");
+}
+
+Result<void> BlockReader::read(const BlockAt& block, std::span<std::byte> payload) {
+  if (cipher_ == nullptr) return read_stored(block, payload);
+  HITCHLESS_TRY(check(block));
+  if (cipher_->decrypt(stored_.span(), block.header.cipher_context(header_), payload)) {
+    key_proven_ = true;
+    return {};
+  }
+  if (key_proven_) return damaged_block(block, "it is not authentic");
+  return Error(ErrorCode::wrong_key, "the save is encrypted with another key");
+}
+
+Result<Bytes> BlockReader::read_tail(StreamInfo& stream, std::uint64_t& offset, std::uint64_t end) {
+  Bytes bytes(settings_->allocator);
+  for (std::uint32_t index = 0;; ++index) {
+    const auto block = locate(offset, end);
+    HITCHLESS_TRY(block);
+    if (block->header.stream.role != stream.role || block->header.index != index) {
+      return damaged_block(*block, "it is out of place");
+    }
+    const auto size = payload_size(*block);
+    HITCHLESS_TRY(size);
+    const std::size_t start = bytes.size();
+    HITCHLESS_TRY(check_tail_limit(stream, std::uint64_t{start} + *size, settings_->limits));
+    if (!bytes.resize(start + *size)) return out_of_memory();
+    HITCHLESS_TRY(read(*block, bytes.span().subspan(start)));
+    offset = block->end();
+    stream.data_version = block->header.stream.data_version;
+    if (block->header.last) return bytes;
+  }
+}
+
+}  // namespace hitchless::detail

@@ -1,0 +1,62 @@
+// Checked access to the parts of a save file.
+#pragma once
+
+#include <hitchless/core/bytes.hpp>
+#include <hitchless/core/detail/container/container_format.hpp>
+#include <hitchless/core/detail/container/read_settings.hpp>
+
+namespace hitchless::detail {
+
+/// Each tells what is wrong: a foreign file, a cut one, zeros, damage, or a newer format.
+Result<FileHeader> read_header(Source& source);
+Result<Trailer> read_trailer(Source& source, const FileHeader& header);
+/// The trailer, if the file ends with an intact one.
+Result<std::optional<Trailer>> find_trailer(Source& source);
+Result<void> check_version(const FileHeader& header);
+
+/// `ErrorCode::wrong_key` unless the settings have what the file needs, and the other way round.
+Result<void> check_cipher(const FileHeader& header, const ReadSettings& settings);
+
+struct BlockAt {
+  [[nodiscard]] std::uint64_t end() const noexcept {
+    return offset + BlockHeader::size + header.stored_size;
+  }
+
+  BlockHeader header;
+  std::uint64_t offset = 0;
+};
+
+/// Says which block it is, and where.
+Error damaged_block(const BlockAt& block, std::string_view why) noexcept;
+
+/// The source and the settings must outlive it.
+class BlockReader {
+ public:
+  BlockReader(Source& source, const FileHeader& header, const ReadSettings& settings) noexcept;
+
+  /// The header at `offset`, whose block must lie before `end`. Its checksum is not checked yet.
+  Result<BlockAt> locate(std::uint64_t offset, std::uint64_t end);
+
+  /// Checks the checksum alone, which needs no key.
+  Result<void> check(const BlockAt& block);
+
+  /// These need `check_cipher` to have passed. `read` checks the block and fills `payload`.
+  [[nodiscard]] Result<std::size_t> payload_size(const BlockAt& block) const;
+  Result<void> read(const BlockAt& block, std::span<std::byte> payload);
+
+  /// Joins the consecutive blocks of a stream of the tail, and moves `offset` past them. Fills in
+  /// the data version of `stream`.
+  Result<Bytes> read_tail(StreamInfo& stream, std::uint64_t& offset, std::uint64_t end);
+
+ private:
+  Result<void> read_stored(const BlockAt& block, std::span<std::byte> stored);
+
+  Source* source_;
+  FileHeader header_;
+  const ReadSettings* settings_;
+  const Cipher* cipher_;
+  bool key_proven_ = false;
+  Bytes stored_;
+};
+
+}  // namespace hitchless::detail

@@ -1,0 +1,181 @@
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/section_data.hpp>
+
+#include <algorithm>
+
+#include "blocks/regroup.hpp"
+#include "read/document_data.hpp"
+
+namespace hitchless {
+namespace detail {
+namespace {
+
+Result<Document> parse_section(Bytes raw, const StreamInfo& info, const Limits& limits) {
+  auto document = parse_document(std::move(raw), info.data_version, limits);
+  if (!document) return document.error().within({name_of(info).message()});
+  return document;
+}
+
+}  // namespace
+
+Result<const Codec*> find_codec(const Codecs& codecs, std::uint8_t id) {
+  for (const auto& codec : codecs) {
+    if (codec && codec->id() == id) return codec.get();
+  }
+  if (id == Codec::zstd_id) {
+    return Error(ErrorCode::unsupported,
+                 "the save is compressed with zstd, and this build has no zstd");
+  }
+  return Error(ErrorCode::unsupported,
+               {"the save is compressed with codec ", id, ", which was not given in the options"});
+}
+
+std::span<const std::byte> bytes_of(const Document& document) noexcept {
+  const Reader root = document.root();
+  return DocumentData::of(*place_of(root).index).content.span();
+}
+
+SectionData::SectionData(const StreamInfo& info, const ReadSettings& settings) noexcept
+    : info_(info),
+      limits_(settings.limits),
+      codecs_(settings.codecs),
+      blocks_(settings.allocator),
+      payloads_(settings.allocator),
+      recipes_(settings.allocator) {}
+
+Result<Shared<SectionData>> SectionData::make(const StreamInfo& info,
+                                              const ReadSettings& settings) {
+  auto data = Counted::make<SectionData>(settings.allocator, info, settings);
+  if (!data) return out_of_memory();
+  return data;
+}
+
+Result<Section> SectionData::of_raw(const StreamInfo& info, const ReadSettings& settings,
+                                    Bytes raw) {
+  auto made = make(info, settings);
+  HITCHLESS_TRY(made);
+  SectionData& data = **made;
+  while (data.raw_size_ < raw.size()) {
+    const auto size = static_cast<std::uint32_t>(std::min(raw.size() - data.raw_size_, piece_size));
+    if (!data.blocks_.push_back({static_cast<std::uint32_t>(data.raw_size_), size, size})) {
+      return out_of_memory();
+    }
+    data.raw_size_ += size;
+  }
+  data.payloads_ = std::move(raw);
+  HITCHLESS_TRY(data.decode_in_place());
+  return Section(std::move(*made));
+}
+
+Result<void> SectionData::add(const Buffer& buffer) {
+  const auto room =
+      add({.stream = info_, .raw_size = static_cast<std::uint32_t>(buffer.used)}, buffer.used);
+  HITCHLESS_TRY(room);
+  std::copy_n(buffer.bytes.begin(), buffer.used, room->begin());
+  const std::size_t start = recipes_.size();
+  if (!append_recipe(buffer, recipes_)) return out_of_memory();
+  blocks_.back().recipe_offset = static_cast<std::uint32_t>(start);
+  blocks_.back().recipe_size = static_cast<std::uint32_t>(recipes_.size() - start);
+  return {};
+}
+
+Result<std::span<std::byte>> SectionData::add(const BlockHeader& header, std::size_t payload_size) {
+  if (header.codec != 0) HITCHLESS_TRY(find_codec(codecs_, header.codec));
+  HITCHLESS_TRY(check_section_size(std::uint64_t{raw_size_} + header.raw_size));
+  const std::size_t offset = payloads_.size();
+  const Block block{.offset = static_cast<std::uint32_t>(offset),
+                    .size = static_cast<std::uint32_t>(payload_size),
+                    .raw_size = header.raw_size,
+                    .codec = header.codec,
+                    .regrouped = header.regrouped};
+  if (!payloads_.resize(offset + payload_size) || !blocks_.push_back(block)) return out_of_memory();
+  raw_size_ += header.raw_size;
+  return payloads_.span().subspan(offset);
+}
+
+Result<Document> SectionData::decode_in_place() {
+  if (document_) return *document_;
+  if (compressed()) return SectionDecoder(*this).document(limits_);
+  auto document = parse_section(std::move(payloads_), info_, limits_);
+  if (document) document_ = *document;
+  return document;
+}
+
+std::span<const std::byte> SectionData::payloads() const noexcept {
+  return document_ ? bytes_of(*document_) : payloads_.span();
+}
+
+BlockContent SectionData::block(std::size_t index) const noexcept {
+  const Block& block = blocks_[index];
+  return {payloads().subspan(block.offset, block.size), block.raw_size, block.codec,
+          block.regrouped};
+}
+
+std::span<const std::byte> SectionData::recipe(std::size_t index) const noexcept {
+  const Block& held = blocks_[index];
+  if (!held.regrouped) return recipes_.span().subspan(held.recipe_offset, held.recipe_size);
+  return leading_recipe(block(index).payload).value_or(std::span<const std::byte>());
+}
+
+Result<void> SectionData::decode_block(std::size_t index, std::span<std::byte> out,
+                                       Bytes& scratch) const {
+  const BlockContent content = block(index);
+  if (content.codec == 0) {
+    std::copy(content.payload.begin(), content.payload.end(), out.begin());
+    return {};
+  }
+  const auto codec = find_codec(codecs_, content.codec);
+  HITCHLESS_TRY(codec);
+  if (!content.regrouped) return (*codec)->decompress(content.payload, out);
+
+  if (const auto steps = recipe(index); !steps.empty()) {
+    if (!resize_scratch(scratch, out.size())) return out_of_memory();
+    HITCHLESS_TRY((*codec)->decompress(content.payload.subspan(steps.size()), scratch.span()));
+    if (ungroup(steps, scratch.span(), out)) return {};
+  }
+  return Error(ErrorCode::damaged, "its regrouping recipe does not fit its bytes");
+}
+
+Result<void> SectionDecoder::step() {
+  const std::size_t start = raw_.size();
+  const std::size_t end = start + section_->block(next_).raw_size;
+  // A claimed size is believed only up to a plausible ratio; past it, memory follows the data.
+  std::uint64_t believed = 64 * std::uint64_t{section_->payloads().size()} + 1;
+  while (believed < end) believed *= 2;
+  const auto capacity =
+      static_cast<std::size_t>(std::min<std::uint64_t>(believed, section_->raw_size()));
+  if (!raw_.reserve(capacity) || !raw_.resize(end)) return out_of_memory();
+
+  const auto decoded = section_->decode_block(next_, raw_.span().subspan(start), scratch_);
+  if (!decoded) {
+    return decoded.error().within({"block ", next_, " of ", name_of(section_->info()).message()});
+  }
+  ++next_;
+  return {};
+}
+
+Result<Bytes> SectionDecoder::bytes() {
+  while (!done()) HITCHLESS_TRY(step());
+  return std::move(raw_);
+}
+
+Result<Document> SectionDecoder::document(const Limits& limits) {
+  auto raw = bytes();
+  HITCHLESS_TRY(raw);
+  return parse_section(std::move(*raw), section_->info(), limits);
+}
+
+}  // namespace detail
+
+Key Section::id() const noexcept { return Key(data_->info().id); }
+std::uint32_t Section::data_version() const noexcept { return data_->info().data_version; }
+std::size_t Section::size() const noexcept { return data_->raw_size(); }
+std::size_t Section::stored_size() const noexcept { return data_->payloads().size(); }
+
+Result<Document> Section::decode() const {
+  if (data_->document()) return *data_->document();
+  return detail::without_exceptions(
+      [&] { return detail::SectionDecoder(*data_).document(data_->limits()); });
+}
+
+}  // namespace hitchless

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <hitchless/core/detail/base/wire.hpp>
+
+#include <span>
+#include <string_view>
+
+namespace hitchless::detail {
+
+/// Reads untrusted bytes front to back. Past the end it yields zeros and remembers the overrun.
+class ByteScanner {
+ public:
+  explicit ByteScanner(std::span<const std::byte> bytes) noexcept : bytes_(bytes) {}
+
+  [[nodiscard]] std::size_t offset() const noexcept { return offset_; }
+  [[nodiscard]] std::size_t left() const noexcept { return bytes_.size() - offset_; }
+  [[nodiscard]] bool overran() const noexcept { return overran_; }
+  [[nodiscard]] const std::byte* here() const noexcept { return bytes_.data() + offset_; }
+
+  bool skip(std::uint64_t size) noexcept {
+    if (size > left()) [[unlikely]] {
+      offset_ = bytes_.size();
+      overran_ = true;
+      return false;
+    }
+    offset_ += static_cast<std::size_t>(size);
+    return true;
+  }
+
+  template <std::unsigned_integral Number>
+  Number take() noexcept {
+    const std::byte* at = here();
+    return skip(sizeof(Number)) ? load_little<Number>(at) : Number{0};
+  }
+
+  std::string_view take_name() noexcept {
+    const auto size = take<std::uint16_t>();
+    const auto* at = reinterpret_cast<const char*>(here());
+    return skip(size) ? std::string_view(at, size) : std::string_view();
+  }
+
+ private:
+  std::span<const std::byte> bytes_;
+  std::size_t offset_ = 0;
+  bool overran_ = false;
+};
+
+}  // namespace hitchless::detail

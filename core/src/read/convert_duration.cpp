@@ -1,0 +1,79 @@
+#include <hitchless/core/detail/mapping/map_time.hpp>
+
+#include <cmath>
+#include <numeric>
+
+#include "read/numbers.hpp"
+
+namespace hitchless::detail {
+namespace {
+
+std::optional<std::uint64_t> product(std::uint64_t a, std::uint64_t b) {
+  if (b != 0 && a > UINT64_MAX / b) return std::nullopt;
+  return a * b;
+}
+
+/// Wanted ticks per stored tick, in lowest terms.
+struct Scale {
+  std::uint64_t multiplier = 1;
+  std::uint64_t divisor = 1;
+
+  [[nodiscard]] double apply(double ticks) const {
+    return ticks * static_cast<double>(multiplier) / static_cast<double>(divisor);
+  }
+};
+
+std::optional<Scale> scale_between(const Type& stored, const Type& wanted) {
+  const std::uint64_t above = std::gcd(stored.numerator, wanted.numerator);
+  const std::uint64_t below = std::gcd(stored.denominator, wanted.denominator);
+  const auto multiplier = product(stored.numerator / above, wanted.denominator / below);
+  const auto divisor = product(wanted.numerator / above, stored.denominator / below);
+  if (!multiplier || !divisor) return std::nullopt;
+  return Scale{*multiplier, *divisor};
+}
+
+std::optional<std::uint64_t> scale_whole(Whole ticks, Scale scale, Kind wanted, bool may_round) {
+  if (is_real(wanted)) {
+    const auto magnitude = static_cast<double>(ticks.magnitude);
+    return real_as(wanted, scale.apply(ticks.negative ? -magnitude : magnitude));
+  }
+  const auto most = product(ticks.magnitude / scale.divisor, scale.multiplier);
+  const auto rest = product(ticks.magnitude % scale.divisor, scale.multiplier);
+  if (!most || !rest || (*rest % scale.divisor != 0 && !may_round)) return std::nullopt;
+  const std::uint64_t magnitude = *most + (*rest / scale.divisor);
+  if (magnitude < *most) return std::nullopt;
+  return whole_as(wanted, {magnitude, ticks.negative && magnitude != 0});
+}
+
+std::optional<std::uint64_t> scale_real(Kind stored, double ticks, Scale scale, Kind wanted,
+                                        bool may_round) {
+  const double scaled = scale.apply(ticks);
+  if (std::isfinite(ticks) && !std::isfinite(scaled)) return std::nullopt;
+  if (is_real(wanted)) return real_as(wanted, scaled);
+  // 0.1 seconds is 100 milliseconds, as nearly as its type can say so.
+  const double nearest = std::round(scaled);
+  const auto back = real_as(stored, Scale{scale.divisor, scale.multiplier}.apply(nearest));
+  const auto whole = whole_of(Kind::f64, detail::bit_cast<std::uint64_t>(nearest));
+  if (!whole || !(may_round || (back && real_of(stored, *back) == ticks))) return std::nullopt;
+  return whole_as(wanted, *whole);
+}
+
+}  // namespace
+
+bool convert_duration(const Place& in, const Type& wanted, bool may_round, std::uint64_t& bits) {
+  if (in.kind() != Kind::duration) return false;
+  const auto scale = scale_between(*in.type, wanted);
+  if (!scale) return false;
+  const Kind from = in.type->element->kind;
+  const Kind to = wanted.element->kind;
+  const std::uint64_t ticks = stored_bits(in);
+  const auto converted = is_real(from)
+                             ? scale_real(from, real_of(from, ticks), *scale, to, may_round)
+                             : scale_whole(*whole_of(from, ticks), *scale, to, may_round);
+  if (!converted) return false;
+  bits = *converted;
+  report_converted(in, wanted);
+  return true;
+}
+
+}  // namespace hitchless::detail

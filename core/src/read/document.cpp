@@ -1,0 +1,72 @@
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/document.hpp>
+
+#include <algorithm>
+
+#include "read/parser.hpp"
+
+namespace hitchless {
+namespace detail {
+namespace {
+
+void sort_names(Vector<RecordedName>& names) {
+  std::sort(names.begin(), names.end(), [](const RecordedName& a, const RecordedName& b) {
+    return a.key != b.key ? a.key < b.key : a.name.compare(b.name) < 0;
+  });
+  const RecordedName* end =
+      std::unique(names.begin(), names.end(),
+                  [](const auto& a, const auto& b) { return a.key == b.key && a.name == b.name; });
+  names.truncate(static_cast<std::size_t>(end - names.begin()));
+}
+
+/// On failure `bytes` keeps only its whole top-level entries.
+Result<Document> parse_or_trim(Bytes& bytes, std::uint32_t data_version, const Limits& limits) {
+  if (bytes.size() > std::min<std::uint64_t>(limits.max_decoded_size, wire::max_section_size)) {
+    return Error(ErrorCode::limit_exceeded,
+                 {"a section of ", bytes.size(), " bytes is past max_decoded_size"});
+  }
+  auto data = Counted::make<DocumentData>(bytes.allocator(), bytes.allocator());
+  if (!data) return out_of_memory();
+  data->content = std::move(bytes);
+  data->bytes = data->content.begin();
+  data->data_version = data_version;
+  data->table_seed = detail::bit_cast<std::uintptr_t>(data.get()) * 0xC2B2AE3D27D4EB4FULL;
+
+  Parser parser(*data, limits);
+  if (const auto parsed = parser.run(); !parsed) {
+    bytes = std::move(data->content);
+    bytes.truncate(parser.whole_size());
+    return parsed.error();
+  }
+  sort_names(data->names);
+  data->nodes = data->node_list.begin();
+  data->entries = data->entry_list.begin();
+  data->parts = data->part_list.begin();
+  data->types = data->stored_types.by_id();
+  return Document(std::move(data));
+}
+
+}  // namespace
+
+Result<Document> parse_document(Bytes bytes, std::uint32_t data_version, const Limits& limits) {
+  return parse_or_trim(bytes, data_version, limits);
+}
+
+Result<Document> parse_document_prefix(Bytes bytes, std::uint32_t data_version,
+                                       const Limits& limits) {
+  auto whole = parse_or_trim(bytes, data_version, limits);
+  if (whole || whole.error().code() != ErrorCode::damaged) return whole;
+  return parse_or_trim(bytes, data_version, limits);
+}
+
+}  // namespace detail
+
+Reader Document::root(const ReadOptions& options) const& {
+  return Reader({data_.get(), detail::builtin_type(Kind::scope), {}, options, data_->data_version});
+}
+
+std::uint32_t Document::data_version() const noexcept { return data_->data_version; }
+
+std::size_t Document::size() const noexcept { return data_->content.size(); }
+
+}  // namespace hitchless

@@ -1,0 +1,127 @@
+#include <hitchless/core/detail/mapping/load_elements.hpp>
+#include <hitchless/core/detail/read/load_record.hpp>
+
+namespace hitchless::detail {
+namespace {
+
+const FieldKey* find_key(std::span<const FieldKey> keys, KeyId key) {
+  std::size_t low = 0;
+  std::size_t high = keys.size();
+  while (low < high) {
+    const std::size_t middle = (low + high) / 2;
+    if (keys[middle].key == key) return &keys[middle];
+    if (keys[middle].key < key) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return nullptr;
+}
+
+bool has_newer_key(const Place& in, const RecordPlan& plan, const FieldKey& former) {
+  for (const FieldKey& other : plan.keys) {  // NOLINT(readability-use-anyofallof)
+    if (other.field == former.field && other.rank < former.rank &&
+        find_member(in, other.key).place.type != nullptr) {
+      return true;
+    }
+  }
+  return false;
+}
+
+template <std::invocable<std::size_t, const Place&> Load>
+void load_members(const Place& in, const RecordPlan& plan, const Load& load) {
+  const LoadReport* const report = in.options.report;
+  if (report != nullptr) report_opened(in);
+  const std::span<const Field> fields = plan.type->fields;
+  // Members mostly come in the order of the fields.
+  std::size_t next = 0;
+  for (MemberWalk walk(in); walk.next();) {
+    if (next == fields.size() || fields[next].key != walk.key()) {
+      const FieldKey* key = find_key(plan.keys, walk.key());
+      if (key == nullptr || (key->rank != 0 && has_newer_key(in, plan, *key))) continue;
+      next = key->field;
+    }
+    if (report != nullptr) report_taken(in, walk.ordinal(), {fields[next].key, fields[next].name});
+    load(next++, walk.place());
+  }
+}
+
+}  // namespace
+
+bool load_record(const Place& in, const RecordPlan& plan, void* object,
+                 std::span<FieldState> states) {
+  const LoadReport* const report = in.options.report;
+  const auto load = [&](std::size_t field, const Place& stored) {
+    states[field] = plan.loaders[field](stored, object) ? FieldState::loaded : FieldState::refused;
+  };
+
+  if (in.has_members()) {
+    load_members(in, plan, load);
+  } else if (plan.type->role != Role::none && in.has_elements() && size_of(in) <= states.size()) {
+    std::size_t field = 0;
+    for (ElementWalk walk(in); walk.next();) load(field++, walk.place());
+  } else {
+    return false;
+  }
+
+  for (std::size_t i = 0; report != nullptr && i < states.size(); ++i) {
+    const Field& field = plan.type->fields[i];
+    if (states[i] != FieldState::missing) continue;
+    report_defaulted(in,
+                     in.has_members() ? KeyView{field.key, field.name} : KeyView{{i, true}, {}});
+  }
+  return true;
+}
+
+bool RecordTranslation::prepare(const Place& array, const RecordPlan& plan,
+                                std::span<const FieldUnpacker> unpackers) {
+  if (array.kind() != Kind::array || array.options.report != nullptr || size_of(array) < 2)
+    return false;
+  const Type& record = *array.type->element;
+  const bool is_flat = record.fixed_size != 0 || !record.steps.empty();
+  if (record.kind != Kind::record || !is_flat || record.fields.size() > moves_.size()) return false;
+
+  field_ = find_element(array, 0);
+  for (const Field& stored : record.fields) {
+    Move& move = moves_[move_count_++];
+    move = {stored.type, nullptr, nullptr};
+    const FieldKey* key = find_key(plan.keys, stored.key);
+    if (key == nullptr || (key->rank != 0 && has_newer_key(field_, plan, *key))) continue;
+    const FieldUnpacker& own = unpackers[key->field];
+    if (own.unpack != nullptr && array.data_version >= own.settled_version &&
+        same_layout(*array.index, *stored.type, *plan.type->fields[key->field].type)) {
+      move.unpack = own.unpack;
+    } else {
+      move.load = plan.loaders[key->field];
+    }
+  }
+  return true;
+}
+
+void RecordTranslation::load(Position& at, void* object) {
+  const std::byte* const start = field_.index->bytes;
+  const std::byte* next = start + at.offset;
+  for (const Move& move : std::span(moves_).first(move_count_)) {
+    if (move.unpack != nullptr) {
+      next = move.unpack(next, object);
+      continue;
+    }
+    field_.type = move.stored;
+    field_.at = {static_cast<std::uint32_t>(next - start), at.node};
+    if (move.load != nullptr) move.load(field_, object);
+    next = start + skip(*field_.index, *move.stored, field_.at).offset;
+  }
+  at.offset = static_cast<std::uint32_t>(next - start);
+}
+
+bool is_numbered_scope(const Place& in) noexcept {
+  if (in.kind() != Kind::scope) return false;
+  const std::uint32_t count = size_of(in);
+  for (MemberWalk walk(in); walk.next();) {
+    if (!walk.key().is_number || walk.key().value >= count) return false;
+  }
+  return true;
+}
+
+}  // namespace hitchless::detail

@@ -1,0 +1,30 @@
+// Stored numbers of any kind, by their bits.
+#pragma once
+
+#include <hitchless/core/detail/read/place.hpp>
+
+#include <optional>
+
+namespace hitchless::detail {
+
+/// Any integer of up to 64 bits, signed or not.
+struct Whole {
+  std::uint64_t magnitude = 0;
+  bool negative = false;
+};
+
+constexpr bool is_real(Kind kind) { return kind == Kind::f32 || kind == Kind::f64; }
+
+/// Of a number, or of a duration's ticks.
+std::uint64_t stored_bits(const Place& in);
+
+/// `kind` is f32 or f64.
+double real_of(Kind kind, std::uint64_t bits);
+/// Nothing for a real number that is not whole.
+std::optional<Whole> whole_of(Kind kind, std::uint64_t bits);
+
+/// These give the bits of the value as the kind `wanted`, or nothing if it does not fit.
+std::optional<std::uint64_t> real_as(Kind wanted, double real);
+std::optional<std::uint64_t> whole_as(Kind wanted, Whole whole);
+
+}  // namespace hitchless::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <hitchless/core/limits.hpp>
+
+#include "read/byte_scanner.hpp"
+#include "read/document_data.hpp"
+
+namespace hitchless::detail {
+
+/// Validates a section and builds its index, in one pass and without recursion.
+class Parser {
+ public:
+  Parser(DocumentData& document, const Limits& limits) noexcept;
+
+  Result<void> run() noexcept;
+
+  /// After a failure: the size of the leading top-level entries that were whole.
+  [[nodiscard]] std::size_t whole_size() const noexcept { return whole_size_; }
+
+ private:
+  /// A value whose insides are being walked.
+  struct Frame {
+    const Type* type = nullptr;
+    std::uint32_t node = 0;
+    std::uint32_t next = 0;
+    std::uint32_t count = 0;
+    std::uint32_t first_pending = 0;
+    bool has_parts = false;
+  };
+
+  // Each returns false after a failure, which is then in `status_`.
+  bool step_entry() noexcept;
+  bool step_record() noexcept;
+  bool step_elements() noexcept;
+  bool begin_value(const Type& type) noexcept;
+  bool begin_elements(const Type& type) noexcept;
+  bool skip_flat(const Type& type, std::uint32_t count) noexcept;
+  bool skip_steps(const Type& type, std::uint32_t count) noexcept;
+  bool open(const Type& type, std::uint32_t count) noexcept;
+  bool close() noexcept;
+  bool finish_node(const Frame& frame) noexcept;
+  bool note(std::uint16_t tag) noexcept;
+  bool check(const Result<void>& result) noexcept { return result || failed(result.error()); }
+  bool check(bool allocated) noexcept { return allocated || no_memory(); }
+  HITCHLESS_NOINLINE bool failed(const Error& error) noexcept;
+  HITCHLESS_NOINLINE bool no_memory() noexcept;
+  HITCHLESS_NOINLINE bool too_deep() noexcept;
+  HITCHLESS_NOINLINE bool damaged(std::string_view problem) noexcept;
+  HITCHLESS_NOINLINE bool too_many(std::uint32_t count) noexcept;
+
+  [[nodiscard]] Position position() const noexcept;
+
+  DocumentData& document_;
+  Limits limits_;
+  ByteScanner in_;
+  Vector<Frame> frames_;
+  /// The entries of the open frames. Each frame's move to the index when it closes.
+  Vector<Entry> pending_;
+  std::size_t whole_size_ = 0;
+  Result<void> status_;
+};
+
+}  // namespace hitchless::detail

@@ -1,0 +1,155 @@
+#include <hitchless/core/detail/read/place.hpp>
+
+#include <algorithm>
+
+#include "base/flat_layout.hpp"
+#include "read/document_data.hpp"
+
+namespace hitchless::detail {
+namespace {
+
+std::uint32_t number_at(const Index& index, std::uint32_t offset) {
+  return load_little<std::uint32_t>(index.bytes + offset);
+}
+
+FoundMember find_field(const Place& owner, KeyId key) {
+  const Type& type = *owner.type;
+  const auto found = std::lower_bound(
+      type.by_key.begin(), type.by_key.end(), key,
+      [&](std::uint16_t field, KeyId wanted) { return type.fields[field].key < wanted; });
+  if (found == type.by_key.end() || type.fields[*found].key != key)
+    return {owner.inner(nullptr, {})};
+  Position at = owner.at;
+  for (const Field& earlier : type.fields.first(*found)) at = skip(*owner.index, *earlier.type, at);
+  return {owner.inner(type.fields[*found].type, at), *found};
+}
+
+FoundMember find_entry(const Place& owner, KeyId key) {
+  const auto& document = DocumentData::of(*owner.index);
+  const Node& node = document.nodes[owner.at.node];
+  const Entry* entries = document.entries + node.first_entry;
+  std::uint32_t ordinal = 0;
+  if (node.table != 0) {
+    ordinal = document.likely_ordinal.load(std::memory_order_relaxed);
+    if (ordinal >= node.entry_count || entries[ordinal].state != Entry::State::live ||
+        document.key_of(entries[ordinal]) != key) {
+      ordinal = document.tables[document.slot_of(node, key)] - 1;
+    }
+    if (ordinal < node.entry_count)
+      document.likely_ordinal.store(ordinal + 1, std::memory_order_relaxed);
+  } else {
+    while (ordinal < node.entry_count && document.key_of(entries[ordinal]) != key) ++ordinal;
+  }
+  if (ordinal >= node.entry_count) return {owner.inner(nullptr, {})};
+  return {owner.inner(document.type_of(entries[ordinal]), entries[ordinal].at), ordinal};
+}
+
+}  // namespace
+
+// Recurses only into records and fixed arrays, whose nesting is bounded.
+// NOLINTNEXTLINE(misc-no-recursion)
+Position skip_varying(const Index& index, const Type& type, Position at) noexcept {
+  if (!type.steps.empty()) {
+    for (const Step& step : type.steps) {
+      at.offset += step.fixed;
+      at.offset += count_before(step, index.bytes + at.offset) * step.element_size;
+    }
+  } else if (type.kind == Kind::record) {
+    for (const Field& field : type.fields) {
+      const std::uint32_t size = field.type->fixed_size;
+      at = size != 0 ? Position{at.offset + size, at.node} : skip_varying(index, *field.type, at);
+    }
+  } else if (type.kind == Kind::fixed_array) {
+    for (std::uint32_t i = 0; i < type.length; ++i) at = skip_varying(index, *type.element, at);
+  } else {
+    at = index.nodes[at.node].after;
+  }
+  return at;
+}
+
+std::string_view recorded_name(const Index& index, KeyId key) noexcept {
+  const auto& names = DocumentData::of(index).names;
+  const RecordedName* found = std::lower_bound(
+      names.begin(), names.end(), key.value,
+      [](const RecordedName& name, std::uint64_t value) { return name.key < value; });
+  if (key.is_number || found == names.end() || found->key != key.value) return {};
+  return found->name;
+}
+
+Place unwrapped(const Place& place) noexcept {
+  Place inner = place;
+  while (inner.kind() == Kind::optional) inner = find_element(inner, 0);
+  return inner;
+}
+
+std::uint32_t size_of(const Place& place) noexcept {
+  switch (place.kind()) {
+    case Kind::scope:
+      return place.index->nodes[place.at.node].live_count;
+    case Kind::record:
+      return static_cast<std::uint32_t>(place.type->fields.size());
+    case Kind::array:
+    case Kind::blob:
+      return number_at(*place.index, place.at.offset);
+    case Kind::fixed_array:
+      return place.type->length;
+    case Kind::optional:
+      return load_little<std::uint8_t>(place.bytes());
+    default:
+      return 0;
+  }
+}
+
+FoundMember find_member(const Place& owner, KeyId key) noexcept {
+  if (owner.kind() == Kind::scope) return find_entry(owner, key);
+  if (owner.kind() == Kind::record) return find_field(owner, key);
+  return {owner.inner(nullptr, {})};
+}
+
+std::uint32_t run_count(const Place& owner) noexcept {
+  if (!owner.has_elements() && owner.kind() != Kind::optional) return 0;
+  return owner.type->is_range ? owner.index->nodes[owner.at.node].live_count : 1;
+}
+
+Run run_at(const Place& owner, std::uint32_t run) noexcept {
+  const Index& index = *owner.index;
+  const Type& type = *owner.type;
+  if (type.is_range) {
+    const Position part = index.parts[index.nodes[owner.at.node].table + run];
+    return {{part.offset + 12, part.node + 1}, number_at(index, part.offset + 8)};
+  }
+  if (type.kind == Kind::fixed_array) return {owner.at, type.length};
+  const std::uint32_t count_size = type.kind == Kind::optional ? 1 : 4;
+  const std::uint32_t own_nodes = type.steps.empty() ? 1 : 0;
+  return {{owner.at.offset + count_size, owner.at.node + own_nodes}, size_of(owner)};
+}
+
+Place find_element(const Place& owner, std::uint32_t index) noexcept {
+  if (run_count(owner) == 0 || index >= size_of(owner)) return owner.inner(nullptr, {});
+  const Index& document = *owner.index;
+  std::uint32_t run = 0;
+  if (owner.type->is_range) {
+    const Node& leader = document.nodes[owner.at.node];
+    const Position* parts = document.parts + leader.table;
+    const auto first_of = [&](Position part) { return number_at(document, part.offset + 4); };
+    const Position* after = std::upper_bound(
+        parts, parts + leader.live_count, index,
+        [&](std::uint32_t wanted, Position part) { return wanted < first_of(part); });
+    run = static_cast<std::uint32_t>(after - parts) - 1;
+    index -= first_of(parts[run]);
+  }
+
+  const Type& element = *owner.type->element;
+  Position at = run_at(owner, run).at;
+  if (element.fixed_size != 0)
+    return owner.inner(&element, {at.offset + (index * element.fixed_size), at.node});
+  if (owner.kind() == Kind::array && index >= checkpoint_interval) {
+    const Node& node = document.nodes[at.node - 1];
+    at = document.entries[node.first_entry + (index / checkpoint_interval) - 1].at;
+    index %= checkpoint_interval;
+  }
+  for (; index != 0; --index) at = skip_varying(document, element, at);
+  return owner.inner(&element, at);
+}
+
+}  // namespace hitchless::detail

@@ -1,0 +1,121 @@
+#include "read/scope_index.hpp"
+
+#include <hitchless/core/detail/base/try.hpp>
+
+#include <algorithm>
+
+#include "base/key_text.hpp"
+
+namespace hitchless::detail {
+namespace {
+
+// Up to this many keys, comparing them all is quicker than hashing.
+constexpr std::uint32_t max_scanned_keys = 16;
+
+struct Part {
+  std::uint32_t leader = 0;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+  Position at;
+};
+
+bool repeats_a_key(const DocumentData& document, std::span<const Entry> entries) {
+  std::uint64_t seen = 0;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const KeyId key = document.key_of(entries[i]);
+    const std::uint64_t bit = std::uint64_t{1} << (key.value % 64);
+    for (std::size_t earlier = 0; (seen & bit) != 0 && earlier < i; ++earlier) {
+      if (document.key_of(entries[earlier]) == key) return true;
+    }
+    seen |= bit;
+  }
+  return false;
+}
+
+std::uint32_t part_field(const DocumentData& document, const Entry& entry, std::size_t field) {
+  return load_little<std::uint32_t>(document.bytes + entry.at.offset + (4 * field));
+}
+
+Error broken_range(const DocumentData& document, const Entry& entry) {
+  return {ErrorCode::damaged,
+          {"the parts of range ", KeyText(document.key_of(entry)), " do not add up"}};
+}
+
+Result<void> join_parts(DocumentData& document, std::span<const Entry> entries,
+                        std::span<Part> parts) {
+  std::sort(parts.begin(), parts.end(), [](const Part& a, const Part& b) {
+    return a.leader != b.leader ? a.leader < b.leader : a.first < b.first;
+  });
+  for (std::size_t i = 0; i < parts.size();) {
+    const std::uint32_t leader = parts[i].leader;
+    Node& node = document.node_list[entries[leader].at.node];
+    node.table = static_cast<std::uint32_t>(document.part_list.size());
+    node.live_count = 0;
+    std::uint64_t covered = 0;
+    for (; i < parts.size() && parts[i].leader == leader; ++i, ++node.live_count) {
+      if (parts[i].first != covered) return broken_range(document, entries[leader]);
+      covered += parts[i].count;
+      if (!document.part_list.push_back(parts[i].at)) return out_of_memory();
+    }
+    if (covered != part_field(document, entries[leader], 0))
+      return broken_range(document, entries[leader]);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) noexcept {
+  const auto entries = document.entry_list.span().subspan(scope.first_entry, scope.entry_count);
+  scope.live_count = scope.entry_count;
+  if (!has_parts && entries.size() <= max_scanned_keys && !repeats_a_key(document, entries))
+    return {};
+
+  // Slot 0 stays unused, as `table` is 0 for a scope without one.
+  auto& tables = document.tables;
+  scope.table = static_cast<std::uint32_t>(std::max<std::size_t>(tables.size(), 1));
+  if (!tables.resize(std::size_t{scope.table} + DocumentData::table_size(scope)))
+    return out_of_memory();
+  std::fill(tables.begin() + scope.table, tables.end(), 0);
+
+  // Until the parts are joined, a leader's `live_count` counts the elements that have arrived.
+  const auto arrived = [&](const Entry& leader) -> std::uint32_t& {
+    return document.node_list[leader.at.node].live_count;
+  };
+  const auto is_part = [&](const Entry& entry) {
+    return document.stored_types.find(entry.tag & wire::last_type)->is_range;
+  };
+  Vector<Part> parts(tables.allocator());
+  for (std::uint32_t ordinal = 0; ordinal < scope.entry_count; ++ordinal) {
+    constexpr std::uint32_t ahead = 8;
+    if (ordinal + ahead < scope.entry_count) {
+      const KeyId soon = document.key_of(entries[ordinal + ahead]);
+      HITCHLESS_PREFETCH(&tables[std::size_t{scope.table} +
+                                 document.home_of(soon, DocumentData::table_size(scope))]);
+    }
+    Entry& entry = entries[ordinal];
+    std::uint32_t& held = tables[document.slot_of(scope, document.key_of(entry))];
+    if (held != 0) {
+      --scope.live_count;
+      Entry& earlier = entries[held - 1];
+      if (is_part(earlier) && arrived(earlier) < part_field(document, earlier, 0)) {
+        if (entry.tag != earlier.tag ||
+            part_field(document, entry, 0) != part_field(document, earlier, 0)) {
+          return broken_range(document, entry);
+        }
+        entry.state = Entry::State::later_part;
+      } else {
+        earlier.state = Entry::State::replaced;
+      }
+    }
+    if (entry.state == Entry::State::live) held = ordinal + 1;
+    if (!has_parts || !is_part(entry)) continue;
+    const Part part{held - 1, part_field(document, entry, 1), part_field(document, entry, 2),
+                    entry.at};
+    arrived(entries[part.leader]) += part.count;
+    if (!parts.push_back(part)) return out_of_memory();
+  }
+  return join_parts(document, entries, parts.span());
+}
+
+}  // namespace hitchless::detail

@@ -1,0 +1,152 @@
+#include "read/stored_types.hpp"
+
+#include <hitchless/core/detail/base/hash.hpp>
+#include <hitchless/core/detail/base/try.hpp>
+
+#include <algorithm>
+
+#include "base/flat_layout.hpp"
+
+namespace hitchless::detail {
+namespace {
+
+Error bad_type(const Type& type, std::string_view problem) {
+  return {ErrorCode::damaged, {"type ", type.id, " ", problem}};
+}
+
+}  // namespace
+
+bool StoredTypes::add_builtins() noexcept {
+  if (!by_id_.resize(wire::first_defined_type)) return false;
+  std::fill(by_id_.begin(), by_id_.end(), nullptr);
+  for (const Type& type : builtin_types) {
+    if (type.kind != Kind::missing) by_id_[type.id] = &type;
+  }
+  return true;
+}
+
+Result<void> StoredTypes::read_record(ByteScanner& in, Defined& defined) noexcept {
+  Type& type = defined.type;
+  type.role = static_cast<Role>(in.take<std::uint8_t>());
+  type.name = in.take_name();
+  const auto count = in.take<std::uint16_t>();
+  if (count == 0 || count > in.left() / 12) return bad_type(type, "has a wrong number of fields");
+  if (!defined.references.resize(count) || !defined.fields.resize(count) ||
+      !defined.by_key.resize(count)) {
+    return out_of_memory();
+  }
+  for (std::uint16_t i = 0; i < count; ++i) {
+    const auto tag = in.take<std::uint16_t>();
+    defined.references[i] = tag & wire::last_type;
+    defined.fields[i].key = {in.take<std::uint64_t>(), (tag & wire::number_bit) != 0};
+    defined.fields[i].name = in.take_name();
+    defined.by_key[i] = i;
+  }
+  const auto key = [&](std::uint16_t field) { return defined.fields[field].key; };
+  auto& order = defined.by_key;
+  std::sort(order.begin(), order.end(), [&](auto a, auto b) { return key(a) < key(b); });
+  const auto same_key = [&](auto a, auto b) { return key(a) == key(b); };
+  if (std::adjacent_find(order.begin(), order.end(), same_key) != order.end()) {
+    return bad_type(type, "has two fields with one key");
+  }
+  type.fields = defined.fields.span();
+  type.by_key = order.span();
+  return {};
+}
+
+Result<void> StoredTypes::define(ByteScanner& in) noexcept {
+  const std::size_t id = wire::first_defined_type + defined_.size();
+  if (id > wire::last_type) return Error(ErrorCode::damaged, "too many types");
+  auto defined = Counted::make<Defined>(by_id_.allocator(), by_id_.allocator());
+  if (!defined) return out_of_memory();
+
+  const std::byte* start = in.here();
+  Type& type = defined->type;
+  type.id = static_cast<std::uint16_t>(id);
+  const auto kind = in.take<std::uint8_t>();
+  type.is_range = kind == wire::range_kind;
+  type.kind = type.is_range ? Kind::array : static_cast<Kind>(kind);
+  if (type.kind < Kind::array || type.kind > Kind::duration)
+    return bad_type(type, "is of no known kind");
+
+  if (type.kind == Kind::record) {
+    HITCHLESS_TRY(read_record(in, *defined));
+  } else if (!defined->references.push_back(in.take<std::uint16_t>())) {
+    return out_of_memory();
+  }
+  if (type.kind == Kind::fixed_array) {
+    type.length = in.take<std::uint32_t>();
+    if (type.length == 0) return bad_type(type, "has no elements");
+  } else if (type.kind == Kind::duration) {
+    type.numerator = in.take<std::uint64_t>();
+    type.denominator = in.take<std::uint64_t>();
+    if (type.numerator == 0 || type.denominator == 0) return bad_type(type, "has no unit");
+  }
+  if (in.overran()) return bad_type(type, "is cut short");
+  print_ = checksum({start, in.here()}, print_);
+  if (!defined_.push_back(std::move(defined))) return out_of_memory();
+  return {};
+}
+
+Result<void> StoredTypes::link(Defined& defined) const noexcept {
+  Type& type = defined.type;
+  type.origin = static_cast<std::uint32_t>(print_) | 1;
+  for (std::size_t i = 0; i < defined.references.size(); ++i) {
+    const Type* inner = find(defined.references[i]);
+    if (inner == nullptr) return bad_type(type, "refers to a type that is not defined");
+    if (inner->is_range) return bad_type(type, "holds a range");
+    (type.kind == Kind::record ? defined.fields[i].type : type.element) = inner;
+  }
+  if (type.kind == Kind::duration) {
+    const Kind ticks = type.element->kind;
+    if (!is_number(ticks) || ticks == Kind::boolean)
+      return bad_type(type, "does not count in numbers");
+  }
+  return {};
+}
+
+// `depth` bounds the recursion, and so also catches a type that holds itself.
+// NOLINTNEXTLINE(misc-no-recursion)
+Result<void> StoredTypes::measure(Defined& defined, std::uint32_t depth) noexcept {
+  Type& type = defined.type;
+  if (type.kind == Kind::duration) type.fixed_size = type.element->fixed_size;
+  if (defined.measured || (type.kind != Kind::record && type.kind != Kind::fixed_array)) return {};
+  if (depth == wire::max_type_nesting) return bad_type(type, "is nested too deeply, or in itself");
+
+  std::uint64_t size = 0;
+  bool fixed = true;
+  for (const std::uint16_t id : defined.references) {
+    if (id >= wire::first_defined_type) {
+      Defined& inner = *defined_[id - wire::first_defined_type];
+      HITCHLESS_TRY(measure(inner, depth + 1));
+      defined.nesting = std::max(defined.nesting, inner.nesting);
+    }
+    fixed = fixed && by_id_[id]->fixed_size != 0;
+    size += by_id_[id]->fixed_size;
+  }
+  if (type.kind == Kind::fixed_array) size *= type.length;
+  if (++defined.nesting > wire::max_type_nesting) return bad_type(type, "is nested too deeply");
+  if (size > wire::max_section_size) return bad_type(type, "is larger than a section");
+  type.fixed_size = fixed ? static_cast<std::uint32_t>(size) : 0;
+  defined.measured = true;
+  return {};
+}
+
+Result<void> StoredTypes::resolve() noexcept {
+  const auto fresh = defined_.span().subspan(resolved_);
+  for (const auto& defined : fresh) {
+    if (!by_id_.push_back(&defined->type)) return out_of_memory();
+  }
+  for (const auto& defined : fresh) HITCHLESS_TRY(link(*defined));
+  for (const auto& defined : fresh) HITCHLESS_TRY(measure(*defined, 0));
+  FlatLayout layout;
+  for (const auto& defined : fresh) {
+    if (defined->type.fixed_size != 0 || !layout.describe(defined->type)) continue;
+    if (!defined->steps.append(layout.steps())) return out_of_memory();
+    defined->type.steps = defined->steps.span();
+  }
+  resolved_ = defined_.size();
+  return {};
+}
+
+}  // namespace hitchless::detail

@@ -1,0 +1,118 @@
+#include "report/value_trail.hpp"
+
+#include <algorithm>
+
+namespace hitchless::detail {
+namespace {
+
+// A scope with more keys than this is a table, whose keys are data rather than names in code.
+constexpr std::uint32_t max_uncrowded_keys = 256;
+
+std::span<const Entry> entries_of_node(const Index& index, std::uint32_t node) {
+  return {index.entries + index.nodes[node].first_entry, index.nodes[node].entry_count};
+}
+
+/// How many of the entries start at or before `offset`.
+std::uint32_t entries_up_to(std::span<const Entry> entries, std::uint32_t offset) {
+  const auto after = std::upper_bound(
+      entries.begin(), entries.end(), offset,
+      [](std::uint32_t wanted, const Entry& entry) { return wanted < entry.at.offset; });
+  return static_cast<std::uint32_t>(after - entries.begin());
+}
+
+Hop hop_to(const Place& owner, KeyId key, std::string_view name, const Type* type, Position at) {
+  return {via_of(owner), key, name, owner.inner(type, at), skip(*owner.index, *type, at).offset};
+}
+
+Hop hop_to_entry(const Place& scope, std::uint32_t offset) {
+  const Index& index = *scope.index;
+  const auto entries = entries_of_node(index, scope.at.node);
+  const Entry& entry = entries[entries_up_to(entries, offset) - 1];
+  return hop_to(scope, index.key_of(entry), {}, index.type_of(entry), entry.at);
+}
+
+Hop hop_to_field(const Place& record, std::uint32_t offset) {
+  Hop hop;
+  Position at = record.at;
+  for (const Field& field : record.type->fields) {
+    if (at.offset > offset) break;
+    const Position after = skip(*record.index, *field.type, at);
+    hop = {Hop::Via::field, field.key, field.name, record.inner(field.type, at), after.offset};
+    at = after;
+  }
+  return hop;
+}
+
+/// Of a range, `list` is the one part that holds the offset. `last` may be an element of it too.
+Hop hop_to_element(const Place& list, std::uint32_t offset, const Hop& last) {
+  const Type* element = list.type->element;
+  const bool is_part = list.type->is_range;
+  Position at = is_part ? Position{list.at.offset + 12, list.at.node + 1} : run_at(list, 0).at;
+  std::uint32_t index = is_part ? load_little<std::uint32_t>(list.bytes() + 4) : 0;
+  if (element->fixed_size != 0) {
+    const std::uint32_t passed = (offset - at.offset) / element->fixed_size;
+    at.offset += passed * element->fixed_size;
+    return hop_to(list, {index + passed, true}, {}, element, at);
+  }
+  if (list.kind() == Kind::array) {
+    const auto checkpoints = entries_of_node(*list.index, list.at.node);
+    if (const std::uint32_t passed = entries_up_to(checkpoints, offset); passed != 0) {
+      at = checkpoints[passed - 1].at;
+      index += passed * checkpoint_interval;
+    }
+  }
+  if (last.place.type == element && last.place.at.offset > at.offset &&
+      last.place.at.offset <= offset) {
+    at = last.place.at;
+    index = static_cast<std::uint32_t>(last.key.value);
+  }
+  for (Position next = skip(*list.index, *element, at); next.offset <= offset; ++index) {
+    at = next;
+    next = skip(*list.index, *element, at);
+  }
+  return hop_to(list, {index, true}, {}, element, at);
+}
+
+}  // namespace
+
+Hop::Via via_of(const Place& owner) noexcept {
+  if (owner.kind() == Kind::record) return Hop::Via::field;
+  if (owner.kind() == Kind::optional) return Hop::Via::optional;
+  if (owner.kind() != Kind::scope) return Hop::Via::index;
+  return size_of(owner) > max_uncrowded_keys ? Hop::Via::crowded_entry : Hop::Via::entry;
+}
+
+std::size_t ValueTrail::move_to(const Place& target) {
+  if (!hops_.empty() && hops_.front().place.index != target.index) hops_.clear();
+  const std::uint32_t offset = target.at.offset;
+  // A struct starts where its first field does, so it takes the type to tell them apart.
+  const auto is_target = [&](const Hop& hop) {
+    return hop.place.at.offset == offset && hop.place.type == target.type;
+  };
+  std::size_t kept = 0;
+  while (kept != hops_.size() && hops_[kept].place.at.offset <= offset &&
+         offset < hops_[kept].end) {
+    if (is_target(hops_[kept++])) break;
+  }
+  const Hop sibling = kept < hops_.size() ? hops_[kept] : Hop{};
+  hops_.resize(kept);
+  if (hops_.empty()) {
+    hops_.push_back(
+        {Hop::Via::root, {}, {}, target.inner(builtin_type(Kind::scope), {}), UINT32_MAX});
+  }
+  while (!is_target(hops_.back())) {
+    const Place owner = hops_.back().place;
+    if (owner.kind() == Kind::scope) {
+      hops_.push_back(hop_to_entry(owner, offset));
+    } else if (owner.kind() == Kind::record) {
+      hops_.push_back(hop_to_field(owner, offset));
+    } else if (owner.has_elements() || owner.kind() == Kind::optional) {
+      hops_.push_back(hop_to_element(owner, offset, hops_.size() == kept ? sibling : Hop{}));
+    } else {
+      break;  // The ticks of a duration.
+    }
+  }
+  return kept;
+}
+
+}  // namespace hitchless::detail

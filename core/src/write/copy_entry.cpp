@@ -1,0 +1,50 @@
+// Recursion here is as deep as the value, which the parser and the encoder both bound.
+// NOLINTBEGIN(misc-no-recursion)
+#include <hitchless/core/detail/write/basic_writer.hpp>
+
+namespace hitchless::detail {
+namespace {
+
+void copy_value(Encoder& out, const Place& value);
+
+void copy_elements(Encoder& out, const Place& value) {
+  const std::uint32_t count = size_of(value);
+  if (value.kind() == Kind::optional) out.put_number(count, 1);
+  if (value.kind() == Kind::array && out.check_elements(count)) out.put_number(count, 4);
+  // A range is copied as a single part.
+  if (value.type->is_range) {
+    out.put_number(0, 4);
+    out.put_number(count, 4);
+  }
+  for (ElementWalk walk(value); walk.next() && !out.failed();) copy_value(out, walk.place());
+}
+
+void copy_value(Encoder& out, const Place& value) {
+  const Type& type = *value.type;
+  if (type.fixed_size != 0 || !type.steps.empty()) {
+    out.put_bytes({value.bytes(), skip(*value.index, type, value.at).offset - value.at.offset});
+    return;
+  }
+  if (!out.enter()) return;
+  if (type.kind == Kind::scope) {
+    for (MemberWalk walk(value); walk.next();)
+      copy_entry(out, {walk.key(), walk.name()}, walk.place());
+    out.put_number(wire::end_tag, 2);
+  } else if (type.kind == Kind::record) {
+    for (MemberWalk walk(value); walk.next();) copy_value(out, walk.place());
+  } else {
+    copy_elements(out, value);
+  }
+  out.leave();
+}
+
+}  // namespace
+
+void copy_entry(Encoder& out, KeyView key, const Place& value) {
+  if (value.type == nullptr || out.failed()) return;
+  out.put_entry_header(key, *value.type);
+  copy_value(out, value);
+}
+
+}  // namespace hitchless::detail
+// NOLINTEND(misc-no-recursion)

@@ -1,0 +1,218 @@
+#include <hitchless/core/detail/write/encoder.hpp>
+
+#include <hitchless/core/detail/base/hash.hpp>
+#include <hitchless/core/detail/base/try.hpp>
+
+#include <algorithm>
+
+#include "write/streaming_copy.hpp"
+
+namespace hitchless::detail {
+
+void Encoder::start(BufferExchange& exchange, const EncoderSettings& settings) noexcept {
+  exchange_ = &exchange;
+  settings_ = settings;
+  if (settings_.context == nullptr) settings_.context = &empty_context;
+  if (settings_.record_names) recent_names_.fill(0);
+  types_.clear();
+  depth_ = 0;
+  submitted_ = 0;
+  status_ = {};
+}
+
+void Encoder::start_failed(const EncoderSettings& settings, const Error& error) noexcept {
+  settings_ = settings;
+  if (settings_.context == nullptr) settings_.context = &empty_context;
+  status_ = error;
+}
+
+void Encoder::offer_context(const Context* context) noexcept {
+  if (context != nullptr && settings_.context == &empty_context) settings_.context = context;
+}
+
+Result<void> Encoder::finish() {
+  if (const auto submitted = submit(); !submitted) fail(submitted.error());
+  exchange_ = nullptr;
+  return status_;
+}
+
+void Encoder::fail(const Error& error) {
+  if (failed()) return;
+  status_ = error;
+  next_ = origin();
+  static_cast<void>(submit());
+}
+
+void Encoder::fail_too_deep() {
+  fail({ErrorCode::limit_exceeded,
+        {"values are nested deeper than max_depth (", settings_.limits.max_depth, ")"}});
+}
+
+void Encoder::fail_interrupted() noexcept {
+  fail({ErrorCode::cancelled, "an exception left a value half written"});
+}
+
+Result<void> Encoder::submit() {
+  if (buffer_ == nullptr) return {};
+  Buffer& buffer = *std::exchange(buffer_, nullptr);
+  buffer.used = used();
+  if (used() == 0) buffer.run_count = 0;
+  submitted_ += used();
+  bytes_ = {};
+  next_ = limit_ = entry_limit_ = 0;
+  HITCHLESS_TRY(exchange_->submit(buffer));
+
+  const std::uint64_t most =
+      std::min<std::uint64_t>(settings_.limits.max_decoded_size, wire::max_section_size);
+  if (submitted_ <= most) return {};
+  return Error(ErrorCode::limit_exceeded,
+               {"a section is larger than max_decoded_size (", most, " bytes)"});
+}
+
+bool Encoder::next_buffer() {
+  if (const auto submitted = submit(); !submitted) fail(submitted.error());
+  if (failed() || exchange_ == nullptr) return false;
+  const auto buffer = exchange_->acquire();
+  if (!buffer) {
+    fail(buffer.error());
+    return false;
+  }
+  buffer_ = *buffer;
+  buffer_->run_count = 0;
+  bytes_ = buffer_->bytes;
+  next_ = limit_ = origin();
+  return true;
+}
+
+// The inline path counts no elements. It cannot pass max_elements within that many bytes, though.
+void Encoder::set_limits() noexcept {
+  const std::size_t unchecked = std::max<std::size_t>(settings_.limits.max_elements, 4);
+  limit_ = next_ + std::min(bytes_.size() - used(), unchecked);
+  entry_limit_ = settings_.record_names ? 0 : limit_;
+}
+
+bool Encoder::make_room(std::uint64_t size) {
+  if (buffer_ == nullptr && !next_buffer()) return false;
+  // A large value is split rather than leave much of a buffer empty.
+  if (size > bytes_.size() - used() && size <= bytes_.size() / 8 && !next_buffer()) return false;
+  set_limits();
+  return size <= room();
+}
+
+void Encoder::note_run(const Type* type, std::size_t offset, std::size_t count) noexcept {
+  if (buffer_->run_count == buffer_->runs.size()) return;
+  buffer_->runs[buffer_->run_count++] = {type, static_cast<std::uint32_t>(offset),
+                                         static_cast<std::uint32_t>(used() - offset),
+                                         static_cast<std::uint32_t>(count)};
+}
+
+void Encoder::put_bytes(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    if (used() == bytes_.size() && !next_buffer()) return;
+    const auto piece = bytes.first(std::min(bytes.size(), bytes_.size() - used()));
+    if (buffer_->is_cold) {
+      streaming_copy(piece, bytes_.subspan(used()));
+    } else {
+      std::copy(piece.begin(), piece.end(), bytes_.subspan(used()).begin());
+    }
+    next_ += piece.size();
+    bytes = bytes.subspan(piece.size());
+  }
+  set_limits();
+}
+
+void Encoder::put_number(std::uint64_t bits, std::size_t size) {
+  std::array<std::byte, 8> little{};
+  for (std::size_t i = 0; i < little.size(); ++i)
+    little[i] = static_cast<std::byte>(bits >> (8 * i));
+  if (room() < little.size()) {
+    put_bytes(std::span(little).first(size));
+    return;
+  }
+  // A copy of a fixed size needs no call. What comes next overwrites the surplus.
+  std::copy(little.begin(), little.end(), bytes_.subspan(used()).begin());
+  next_ += size;
+}
+
+void Encoder::fail_too_many(std::uint64_t count) {
+  fail({ErrorCode::limit_exceeded,
+        {"a container of ", count, " elements is past max_elements (",
+         settings_.limits.max_elements, ")"}});
+}
+
+bool Encoder::put_length(std::uint64_t size) {
+  if (size > wire::max_section_size) {
+    fail({ErrorCode::limit_exceeded,
+          {"a string or blob of ", size, " bytes does not fit a section"}});
+  }
+  put_number(size, 4);
+  return !failed();
+}
+
+void Encoder::put_name(std::string_view name) {
+  if (name.size() > wire::max_name_size) name = {};
+  put_number(name.size(), 2);
+  put_bytes(std::as_bytes(std::span(name.data(), name.size())));
+}
+
+void Encoder::put_key_name(KeyView key) {
+  if (key.id.is_number || key.name.empty() || key.name.size() > wire::max_name_size) return;
+  // A second, independent hash lets through another name with the same key, for the reader to see.
+  const std::uint64_t print =
+      checksum(std::as_bytes(std::span(key.name.data(), key.name.size())), 0);
+  if (std::exchange(recent_names_[static_cast<std::uint8_t>(key.id.value)], print) == print) return;
+  put_number(wire::name_tag, 2);
+  put_number(key.id.value, 8);
+  put_name(key.name);
+}
+
+void Encoder::put_type_reference(const Type& type, bool key_is_number) {
+  if (const auto id = types_.id_of(type)) {
+    put_number(wire::tag_of(*id, key_is_number), 2);
+  } else {
+    fail(id.error());
+  }
+}
+
+void Encoder::put_definition(const Type& type) {
+  put_number(wire::define_tag, 2);
+  put_number(type.is_range ? wire::range_kind : static_cast<std::uint8_t>(type.kind), 1);
+  if (type.kind == Kind::record) {
+    put_number(static_cast<std::uint8_t>(type.role), 1);
+    put_name(settings_.shape_names ? type.name : std::string_view());
+    put_number(type.fields.size(), 2);
+    for (const Field& field : type.fields) {
+      put_type_reference(*field.type, field.key.is_number);
+      put_number(field.key.value, 8);
+      put_name(settings_.shape_names ? field.name : std::string_view());
+    }
+    return;
+  }
+  put_type_reference(*type.element, false);
+  if (type.kind == Kind::fixed_array) put_number(type.length, 4);
+  if (type.kind == Kind::duration) {
+    put_number(type.numerator, 8);
+    put_number(type.denominator, 8);
+  }
+}
+
+std::uint16_t Encoder::put_entry_header(KeyView key, const Type& type) {
+  if (failed()) return 0;
+  const auto id = types_.id_of(type);
+  if (!id) {
+    fail(id.error());
+    return 0;
+  }
+  while (const Type* undefined = types_.take_undefined()) put_definition(*undefined);
+  if (settings_.record_names) put_key_name(key);
+  put_number(wire::tag_of(*id, key.id.is_number), 2);
+  put_number(key.id.value, 8);
+  return *id;
+}
+
+void Encoder::put_entry_header(KeyView key, const Type& type, std::uint8_t cache_line) {
+  const std::uint16_t id = put_entry_header(key, type);
+  if (id >= wire::first_defined_type) types_.cache(&type, cache_line, id);
+}
+
+}  // namespace hitchless::detail

@@ -1,0 +1,28 @@
+#include <hitchless/core/detail/base/hash.hpp>
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/io/detail/fingerprinter.hpp>
+
+namespace hitchless::detail {
+
+Result<void> Fingerprinter::start(const EncoderSettings& settings) {
+  // An exception may have left the last object unfinished.
+  static_cast<void>(encoder_.finish());
+  if (!encoder_.reserve(16)) return out_of_memory();
+  EncoderSettings nameless = settings;
+  nameless.record_names = nameless.shape_names = false;
+  encoder_.start(*this, nameless);
+  print_ = 0;
+  return {};
+}
+
+Result<Buffer*> Fingerprinter::acquire() {
+  buffer_.bytes = bytes_;
+  return &buffer_;
+}
+
+Result<void> Fingerprinter::submit(Buffer& buffer) {
+  print_ = checksum(buffer.bytes.first(buffer.used), print_);
+  return {};
+}
+
+}  // namespace hitchless::detail

@@ -1,0 +1,59 @@
+#include "capture/save_settings.hpp"
+
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/io/zstd_codec.hpp>
+
+#include <random>
+
+namespace hitchless::detail {
+
+SaveId new_save_id() {
+  std::random_device entropy;
+  std::array<std::uint32_t, 4> words{};
+  for (std::uint32_t& word : words) word = entropy();
+  return detail::bit_cast<SaveId>(words);
+}
+
+Metadata metadata_of(const SaveOptions& options) {
+  return {.parent = options.parent,
+          .play_time = options.play_time,
+          .title = std::string(options.title),
+          .game_version = std::string(options.game_version),
+          .scene_name = std::string(options.scene_name)};
+}
+
+Result<Metadata> new_metadata(const SaveOptions& options, const Clock* clock,
+                              const Metadata* exact) noexcept {
+  return without_exceptions([&]() -> Result<Metadata> {
+    if (exact != nullptr) return *exact;
+    Metadata metadata = metadata_of(options);
+    metadata.id = new_save_id();
+    metadata.time = clock_or_system(clock).now();
+    return metadata;
+  });
+}
+
+EncoderSettings encoder_settings(const SaveOptions& options, const Limits& limits) noexcept {
+  return {.limits = limits,
+          .context = options.context,
+          .data_version = options.data_version,
+          .record_names = options.record_names};
+}
+
+std::shared_ptr<const Codec> writing_codec(bool compress,
+                                           const std::shared_ptr<const Codec>& given) {
+  if (!compress) return nullptr;
+  return given ? given : zstd_codec();
+}
+
+ReadSettings read_settings(const LoadOptions& options) {
+  return {.limits = options.limits,
+          .allocator = options.allocator,
+          .codecs = {options.codec, zstd_codec()},
+          .cipher = options.cipher.get(),
+          .accept_unencrypted = options.accept_unencrypted,
+          .decode_sections = options.decode == Decode::all,
+          .now = clock_or_system(options.clock).now()};
+}
+
+}  // namespace hitchless::detail

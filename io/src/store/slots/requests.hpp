@@ -1,0 +1,72 @@
+// The operations other than saving.
+#pragma once
+
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/io/detail/zone.hpp>
+
+#include "store/engine.hpp"
+#include "store/slots/chores.hpp"
+
+namespace hitchless::detail::store {
+
+/// An operation that runs from start to end with nothing in between, and is then freed.
+class Request : public Operation {
+ public:
+  /// `action`, a literal, is both the profiler zone and, after its first word, the start of error
+  /// messages. `slot` follows it there unless it is null.
+  Request(Engine& engine, const char* action, std::optional<std::string_view> slot)
+      : engine_(&engine), action_(action), slot_(slot) {}
+
+  Result<Turn> step() final;
+  Turn recover(const Error& error) noexcept final;
+  Result<void> retire() noexcept final;
+  Result<void> abandon() noexcept final;
+  [[nodiscard]] bool reads(std::string_view slot) const noexcept override { return slot_ == slot; }
+
+ protected:
+  /// One step. True once it is done.
+  virtual Result<bool> advance() = 0;
+
+  [[nodiscard]] Engine& engine() const noexcept { return *engine_; }
+  [[nodiscard]] SlotFolder& folder() const noexcept { return engine_->folder(); }
+  /// Lists the folder, and gives the files of the request's slot.
+  Result<SlotFiles> look_up_slot();
+
+ private:
+  Engine* engine_;
+  const char* action_;
+  std::optional<std::string> slot_;
+  Result<void> outcome_;
+};
+
+inline Error no_such_slot() noexcept { return {ErrorCode::not_found, "there is no such slot"}; }
+
+/// Makes a request and hands it to the writer.
+template <std::derived_from<Request> T, class... Arguments>
+TicketBase start_request(Engine& engine, const Arguments&... arguments) noexcept {
+  Allocator* allocator = engine.options().allocator;
+  auto ticket = Counted::make<TicketState>(allocator);
+  auto request = without_exceptions(
+      [&]() -> Result<Shared<T>> { return Counted::make<T>(allocator, engine, arguments...); });
+  if (!ticket || !request || !*request) return TicketBase(Shared<TicketState>());
+  (*request)->ticket = ticket;
+  engine.expect_result();
+  engine.submit(*request->detach());
+  engine.announce_work();
+  return TicketBase(std::move(ticket));
+}
+
+TicketBase start_mount(Engine& engine) noexcept;
+TicketBase start_forgetting_parent(Engine& engine) noexcept;
+TicketBase start_exists(Engine& engine, std::string_view slot) noexcept;
+TicketBase start_list(Engine& engine, const ListOptions& options) noexcept;
+TicketBase start_load(Engine& engine, std::string_view slot,
+                      const SlotLoadOptions& options) noexcept;
+TicketBase start_load_latest(Engine& engine, const LatestOptions& options) noexcept;
+TicketBase start_remove(Engine& engine, std::string_view slot) noexcept;
+TicketBase start_copy(Engine& engine, std::string_view from, std::string_view to,
+                      IfExists if_exists) noexcept;
+TicketBase start_rename(Engine& engine, std::string_view from, std::string_view to,
+                        IfExists if_exists) noexcept;
+
+}  // namespace hitchless::detail::store

@@ -1,0 +1,173 @@
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/save_data.hpp>
+#include <hitchless/io/streams.hpp>
+
+#include <set>
+
+#include "section_packer.hpp"
+
+namespace hitchless::json {
+namespace {
+
+// Each of these reads one member of `object`, and leaves the target alone if there is none.
+
+template <std::integral Number>
+Result<void> read_member(const Node& object, std::string_view key, Number& target) {
+  const auto value = object.find(key);
+  if (!value) return {};
+  const auto bits = value->number(detail::kind_of_number<Number>());
+  HITCHLESS_TRY(bits);
+  target = static_cast<Number>(*bits);
+  return {};
+}
+
+Result<void> read_member(const Node& object, std::string_view key, std::string& target) {
+  const auto value = object.find(key);
+  if (!value) return {};
+  auto bytes = value->bytes();
+  HITCHLESS_TRY(bytes);
+  target = std::move(*bytes);
+  return {};
+}
+
+Result<void> read_member(const Node& object, std::string_view key, SaveId& target) {
+  const auto value = object.find(key);
+  if (!value) return {};
+  const auto bytes = value->hex_bytes();
+  if (!bytes || bytes->size() != target.bytes.size()) return value->is_not("32 hex digits");
+  std::memcpy(target.bytes.data(), bytes->data(), bytes->size());
+  return {};
+}
+
+Result<void> read_metadata(const Node& object, Metadata& metadata) {
+  HITCHLESS_TRY(object.allow_only({"id", "parent", "sequence", "kind", "time", "play_time_ms",
+                                   "title", "game_version", "scene_name"}));
+  HITCHLESS_TRY(read_member(object, "id", metadata.id));
+  HITCHLESS_TRY(read_member(object, "parent", metadata.parent));
+  HITCHLESS_TRY(read_member(object, "sequence", metadata.sequence));
+  HITCHLESS_TRY(read_member(object, "title", metadata.title));
+  HITCHLESS_TRY(read_member(object, "game_version", metadata.game_version));
+  HITCHLESS_TRY(read_member(object, "scene_name", metadata.scene_name));
+  std::int64_t play_time = 0;
+  HITCHLESS_TRY(read_member(object, "play_time_ms", play_time));
+  metadata.play_time = std::chrono::milliseconds(play_time);
+  if (const auto kind = object.find("kind")) {
+    const std::array save_kind_names{to_string(SaveKind::manual), to_string(SaveKind::quick),
+                                     to_string(SaveKind::automatic)};
+    const auto index = kind->choice(save_kind_names);
+    HITCHLESS_TRY(index);
+    if (*index >= save_kind_names.size()) return kind->is_not("manual, quick or automatic");
+    metadata.kind = static_cast<SaveKind>(*index);
+  }
+  if (const auto time = object.find("time")) {
+    const auto parsed = parse_time(time->text());
+    if (!parsed) return time->is_not("a time with its zone, such as \"2030-05-17T09:30:00Z\"");
+    metadata.time = *parsed;
+  }
+  return {};
+}
+
+Result<std::uint32_t> data_version_of(const Node& section) {
+  HITCHLESS_TRY(section.allow_only({"data_version", "values", "types"}));
+  std::uint32_t version = 0;
+  HITCHLESS_TRY(read_member(section, "data_version", version));
+  return version;
+}
+
+/// The game's metadata has a data version of its own, which only a save of its own can give it.
+Result<Section> pack_game_metadata(const Node& section, const Limits& limits) {
+  const auto version = data_version_of(section);
+  HITCHLESS_TRY(version);
+  SectionPacker packer;
+  const auto holder = snapshot(
+      {.data_version = *version, .record_names = true}, {.limits = limits}, [&](Capture& capture) {
+        capture.game_metadata([&](Writer& out) { packer.pack_dumped(encoder_of(out), section); });
+      });
+  HITCHLESS_TRY(holder);
+  return *data_of(*holder)->game_data;
+}
+
+Result<void> pack_sections(Capture& capture, const Node& sections) {
+  if (!sections.is(Syntax::object)) return sections.is_not("an object");
+  std::set<detail::KeyId> ids;
+  for (const Node section : sections) {
+    const auto key = parse_named_key(section.key().text());
+    if (!key) return section.key().locate(key.error());
+    if (!ids.insert(key->id).second) return section.key().is_not("each section once");
+    const auto version = data_version_of(section);
+    HITCHLESS_TRY(version);
+    SectionPacker packer;
+    capture.section(Key(key->id), *version,
+                    [&](Writer& out) { packer.pack_dumped(encoder_of(out), section); });
+  }
+  return {};
+}
+
+Result<void> pack_beside_root(Capture& capture, const Node& dump, const Limits& limits) {
+  if (const auto game_metadata = dump.find("game_metadata")) {
+    const auto section = pack_game_metadata(*game_metadata, limits);
+    HITCHLESS_TRY(section);
+    capture.carry(*section);
+  }
+  const auto sections = dump.find("sections");
+  return sections ? pack_sections(capture, *sections) : Result<void>();
+}
+
+Result<Save> pack_dump(const Node& dump, const Limits& limits) {
+  std::uint32_t version = 0;
+  HITCHLESS_TRY(read_member(dump, dump_marker, version));
+  if (version != dump_version) {
+    return dump.find(dump_marker)
+        ->locate({version > dump_version ? ErrorCode::newer_format : ErrorCode::damaged,
+                  {"this dump has version ", version, "; this release reads ", dump_version}});
+  }
+  HITCHLESS_TRY(
+      dump.allow_only({dump_marker, "metadata", "game_metadata", "root", "sections", "thumbnail"}));
+
+  // What the dump leaves out is as in a new save: it gets a fresh id and the present time.
+  const auto blank = snapshot([](Writer& /*out*/) {});
+  HITCHLESS_TRY(blank);
+  Metadata metadata = blank->metadata();
+  if (const auto given = dump.find("metadata")) HITCHLESS_TRY(read_metadata(*given, metadata));
+
+  const auto digits = dump.find("thumbnail");
+  const auto thumbnail = digits ? digits->hex_bytes() : std::string();
+  HITCHLESS_TRY(thumbnail);
+  const auto root = dump.find("root");
+  const auto data_version = root ? data_version_of(*root) : 0U;
+  HITCHLESS_TRY(data_version);
+
+  SectionPacker packer;
+  const auto write = [&](Capture& capture) {
+    if (root) packer.pack_dumped(encoder_of(capture.root()), *root);
+    if (const auto rest = pack_beside_root(capture, dump, limits); !rest)
+      capture.fail(rest.error());
+  };
+  return detail::take_snapshot({.data_version = *data_version,
+                                .record_names = true,
+                                .thumbnail = std::as_bytes(std::span(*thumbnail))},
+                               {.limits = limits}, detail::CaptureCallback(&write), &metadata);
+}
+
+Result<Save> pack_text(std::span<const std::byte> text, const Limits& limits) {
+  Tree tree;
+  HITCHLESS_TRY(tree.parse(text, limits.max_depth));
+  if (tree.root().find(dump_marker)) return pack_dump(tree.root(), limits);
+  SectionPacker packer;
+  return snapshot({.record_names = true}, {.limits = limits},
+                  [&](Writer& out) { packer.pack_plain(encoder_of(out), tree.root()); });
+}
+
+}  // namespace
+
+Result<Save> pack(std::span<const std::byte> text, const Limits& limits) {
+  return detail::without_exceptions([&]() -> Result<Save> {
+    auto save = pack_text(text, limits);
+    HITCHLESS_TRY(save);
+    // Only the reader can tell whether the stated types are possible.
+    for (const Section& section : save->sections()) HITCHLESS_TRY(section.decode());
+    return save;
+  });
+}
+
+}  // namespace hitchless::json

@@ -1,0 +1,119 @@
+#include "type_names.hpp"
+
+#include "spelling.hpp"
+
+namespace hitchless::json {
+namespace {
+
+using detail::Type;
+
+/// A record needs a name, and so does a container that holds itself or nests very deeply.
+bool needs_name(const Type& type) {
+  const Type* inner = &type;
+  for (int depth = 0; depth < 16; ++depth, inner = inner->element) {
+    if (detail::is_builtin(inner->kind)) return false;
+    if (inner->kind == Kind::record) return inner == &type;
+  }
+  return true;
+}
+
+std::string_view role_name(Role role) {
+  const auto index = static_cast<std::size_t>(role);
+  return index < role_names.size() ? role_names[index] : std::string_view();
+}
+
+std::string preferred_name(const Type& type) {
+  std::string name;
+  for (const char c : type.name.substr(0, 64)) {
+    if ((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_') {
+      name += c;
+    } else if (!name.empty() && name.back() != '.') {
+      name += '.';
+    }
+  }
+  if (name.ends_with('.')) name.pop_back();
+  if (name.empty() && type.role != Role::none) name = role_name(type.role);
+  if (name.empty()) name = type.kind == Kind::record ? "struct" : "nested";
+  return name;
+}
+
+}  // namespace
+
+const Type* find_builtin(std::string_view name) {
+  for (const Type& type : detail::builtin_types) {
+    if (type.kind != Kind::missing && to_string(type.kind) == name) return &type;
+  }
+  return nullptr;
+}
+
+const std::string& TypeNames::text_of(const Type& type) {
+  if (const auto known = texts_.find(&type); known != texts_.end()) return known->second;
+  return texts_.emplace(&type, needs_name(type) ? new_name(type) : spell_out(type)).first->second;
+}
+
+std::string TypeNames::spell_out(const Type& type) {
+  if (detail::is_builtin(type.kind)) return std::string(to_string(type.kind));
+  const std::string& element = text_of(*type.element);
+  switch (type.kind) {
+    case Kind::array:
+      return element + "[]";
+    case Kind::fixed_array:
+      return element + '[' + std::to_string(type.length) + ']';
+    case Kind::optional:
+      return element + '?';
+    default:
+      return element + '(' + std::to_string(type.numerator) + '/' +
+             std::to_string(type.denominator) + "s)";
+  }
+}
+
+std::string TypeNames::new_name(const Type& type) {
+  named_.push_back(&type);
+  const std::string name = preferred_name(type);
+  const std::size_t use = ++name_uses_[name] + (find_builtin(name) != nullptr ? 1 : 0);
+  return use == 1 ? name : name + '-' + std::to_string(use);
+}
+
+void TypeNames::print_record(Printer& out, const Type& type, const KeyNames* key_names) {
+  out.open('{');
+  if (type.name != text_of(type)) {
+    out.member("name");
+    out.string(type.name);
+  }
+  if (type.role != Role::none) {
+    out.member("role");
+    const std::string_view role = role_name(type.role);
+    out.string(role.empty() ? std::to_string(static_cast<int>(type.role)) : role);
+  }
+  out.member("fields");
+  out.open('{', type.fields.size() <= 4 ? Printer::one_line : 1);
+  for (const detail::Field& field : type.fields) {
+    out.member(key_text(Key(field.key), field.name, key_names));
+    out.string(text_of(*field.type));
+  }
+  out.close('}');
+  out.close('}');
+}
+
+void TypeNames::print_definitions(Printer& out, const KeyNames* key_names) {
+  if (named_.empty()) return;
+  out.member("types");
+  out.open('{');
+  // Defining one type may name more.
+  for (std::size_t i = 0; i < named_.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    const Type& type = *named_[i];
+    out.member(text_of(type));
+    if (type.kind == Kind::record) {
+      print_record(out, type, key_names);
+    } else {
+      out.string(spell_out(type));
+    }
+  }
+  out.close('}');
+}
+
+std::string type_text(const Value& value) {
+  return value ? TypeNames().text_of(*place_of(value).type) : std::string(to_string(Kind::missing));
+}
+
+}  // namespace hitchless::json

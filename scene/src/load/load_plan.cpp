@@ -1,0 +1,121 @@
+#include "load/load_plan.hpp"
+
+#include <algorithm>
+
+namespace hitchless::detail {
+
+const LoadTarget* LoadPlan::whole_target(const SceneData& scene) const noexcept {
+  for (const LoadTarget& target : targets) {
+    if (target.scene == &scene && target.whole) return &target;
+  }
+  return nullptr;
+}
+
+std::uint32_t LoadPlan::slot_of(LoadRecord& record) noexcept {
+  if (WorldData::of(record.live) != nullptr) return WorldData::slot_of(record.live);
+  const std::uint32_t slot = world.slots.find(record.id);
+  record.live = world.object_at(slot);
+  if (slot == no_index) return slot;
+  while (by_slot_.size() <= slot && by_slot_.push_back(0)) {
+  }
+  if (slot < by_slot_.size())
+    by_slot_[slot] = static_cast<std::uint32_t>(&record - records.values().data());
+  return slot;
+}
+
+LoadRecord* LoadPlan::record_at(std::uint32_t slot) noexcept {
+  const std::uint64_t id = world.objects[slot].id;
+  LoadRecord* hinted = slot < by_slot_.size() ? &records.values()[by_slot_[slot]] : nullptr;
+  return hinted != nullptr && hinted->id == id ? hinted : records.find(id);
+}
+
+bool LoadPlan::can_make(const LoadRecord& record) {
+  return world.factory_of(*target_of(record).scene, record.stored.prefab) != nullptr;
+}
+
+bool LoadPlan::vanished(const LoadRecord& record) {
+  SceneData& scene = *target_of(record).scene;
+  const UnclaimedObject* kept = scene.unclaimed.find(record.id);
+  return scene.state == SceneData::State::ready && (kept == nullptr || !kept->data);
+}
+
+Result<void> LoadPlan::cannot_make(const LoadRecord& record) {
+  if (!restores_save || sources[record.source].is_arrival) return {};
+  return Error(ErrorCode::not_found,
+               {"object ", record.id, " of scene '", target_of(record).scene->name,
+                "' was destroyed since the save, and no prefab can make it again"});
+}
+
+Result<void> LoadPlan::decide_object(LoadRecord& record) {
+  const StoredObject& stored = record.stored;
+  if (stored.part_of != 0) return {};
+  if (const std::uint32_t slot = slot_of(record); slot != no_index) {
+    // Two playthroughs give out the same run-time ids.
+    const ObjectData& live = world.objects[slot];
+    record.replace = live.origin == Origin::spawned && live.prefab != stored.prefab &&
+                     stored.prefab != 0 && whole_target(*world.objects[slot].scene) != nullptr;
+    record.spawn = record.replace && can_make(record);
+    return {};
+  }
+  // An authored object that is merely absent may appear later, or an update has removed it.
+  const bool destroyed = target_of(record).scene->destroyed.contains(record.id);
+  record.spawn = (destroyed || stored.origin != Origin::authored) && can_make(record);
+  const bool lost = stored.origin == Origin::spawned && stored.prefab == 0 && vanished(record);
+  return !record.spawn && (destroyed || lost) ? cannot_make(record) : Result<void>();
+}
+
+Result<void> LoadPlan::decide_part(LoadRecord& record) {
+  const std::uint64_t owner_id = record.stored.part_of;
+  if (owner_id == 0 || world.slots.contains(record.id) || maker_of(owner_id) != nullptr) return {};
+  LoadRecord* owner_record = records.find(owner_id);
+  const std::uint32_t owner = world.slots.find(owner_id);
+  if (owner == no_index) {
+    if (owner_record != nullptr) return {};
+    // It has outlived its owner.
+    record.spawn = can_make(record);
+    return !record.spawn && record.stored.prefab == 0 && vanished(record) ? cannot_make(record)
+                                                                          : Result<void>();
+  }
+  const Shared<Details>& details = world.objects[owner].details;
+  if (!details || std::find(details->lost_parts.begin(), details->lost_parts.end(), record.id) ==
+                      details->lost_parts.end()) {
+    return {};
+  }
+  record.spawn = can_make(record);
+  if (record.spawn) return {};
+  if (owner_record == nullptr || !can_make(*owner_record)) return cannot_make(record);
+  // Only the owner's factory can bring the part back.
+  owner_record->spawn = owner_record->replace = true;
+  return {};
+}
+
+LoadRecord* LoadPlan::maker_of(std::uint64_t id) {
+  LoadRecord* maker = nullptr;
+  LoadRecord* record = records.find(id);
+  for (int depth = 0; record != nullptr && depth < max_nesting; ++depth) {
+    if (record->spawn) maker = record;
+    record = record->stored.part_of != 0 ? records.find(record->stored.part_of) : nullptr;
+  }
+  return maker;
+}
+
+bool LoadPlan::must_go(std::uint32_t slot, const LoadTarget& target) {
+  for (int depth = 0; slot != no_index && depth < max_nesting; ++depth) {
+    const ObjectData& object = world.objects[slot];
+    const LoadRecord* record = record_at(slot);
+    if (object.stand_in || (record != nullptr && record->replace)) return true;
+    if (object.part_of() != 0 && maker_of(object.part_of()) != nullptr) return true;
+    if (record != nullptr) return false;
+    if (object.part_of() == 0) {
+      return target.destroyed.contains(object.id) ||
+             (target.replaces && object.origin != Origin::authored && !spared.contains(object.id) &&
+              world.rules_of(slot, target.saved_at.mode, world.rules_of(target.saved_at.mode))
+                  .saved);
+    }
+    // A part that the save does not know shares the fate of its owner.
+    slot = world.slots.find(object.part_of());
+  }
+  return target.replaces;
+}
+
+}  // namespace hitchless::detail

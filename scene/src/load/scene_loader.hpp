@@ -1,0 +1,97 @@
+// One load of a world's open scenes, in small steps.
+#pragma once
+
+#include "load/load_plan.hpp"
+#include "load/object_loader.hpp"
+#include "load/world_index.hpp"
+
+namespace hitchless::detail {
+
+class SceneLoader {
+ public:
+  /// Without a save it loads from what the world holds.
+  SceneLoader(WorldData& world, const Save* save);
+  SceneLoader(const SceneLoader&) = delete;
+  SceneLoader& operator=(const SceneLoader&) = delete;
+  ~SceneLoader() { end(); }
+
+  bool step(std::chrono::nanoseconds budget);
+  Result<SceneReport> finish();
+  [[nodiscard]] float progress() const noexcept { return running_ ? progress_ : 1.0F; }
+
+ private:
+  /// Does the work for one index, and moves `next_` on unless it needs another turn.
+  struct Phase {
+    std::size_t (SceneLoader::*count)() const;
+    void (SceneLoader::*work)(std::size_t index);
+  };
+  static std::span<const Phase> phases() noexcept;
+
+  void work_for(std::chrono::nanoseconds budget);
+  void work_once();
+  void check(const Result<void>& outcome);
+  void check(bool had_memory);
+  void end() noexcept;
+  /// The live object of a record, if it is in the record's scene.
+  Object object_of(LoadRecord& record);
+  /// The record of a live object in a scene that is being loaded, or null.
+  LoadRecord* record_of(std::uint32_t slot);
+  LoadEvent event_of(std::uint32_t slot);
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static)
+  std::size_t once() const { return 1; }
+  std::size_t target_count() const { return plan_.targets.size(); }
+  std::size_t stored_count() const { return stored_count_; }
+  std::size_t record_count() const { return plan_.records.size(); }
+  std::size_t slot_count() const { return world_->objects.size(); }
+  std::size_t doomed_count() const { return doomed_.size(); }
+  std::size_t subject_count() const { return subjects_.size(); }
+
+  // In the order they run. Nothing changes before `commit`.
+  void decode(std::size_t target);
+  void index(std::size_t /*entry*/);
+  void decide_object(std::size_t record);
+  void decide_part(std::size_t record);
+  void commit(std::size_t /*once*/);
+  void take_from_other_scene(std::size_t record);
+  void doom(std::size_t slot);
+  void rescue_children(std::size_t doomed);
+  void destroy(std::size_t doomed);
+  void spawn(std::size_t record);
+  void remove_lost_parts(std::size_t record);
+  void detach(std::size_t record);
+  void attach(std::size_t record);
+  void gather(std::size_t slot);
+  void read(std::size_t subject);
+  void keep_unclaimed(std::size_t record);
+  void make_ready(std::size_t /*once*/);
+  void post_load(std::size_t subject);
+
+  void add_source(std::size_t target, const Result<Document>& document, bool is_arrival);
+  void make(LoadRecord& record);
+
+  Shared<WorldData> world_;
+  std::optional<WorldIndex> index_;
+  LoadPlan plan_;
+  SceneReport report_;
+  ObjectLoader objects_;
+  Result<void> status_;
+  bool running_ = false;
+  bool stepping_ = false;
+  float progress_ = 0;
+
+  std::size_t phase_ = 0;
+  std::size_t next_ = 0;
+  std::size_t stored_count_ = 0;
+  std::size_t next_source_ = 0;
+  std::optional<MemberWalk> walk_;
+  /// Records or slots that wait for their parents.
+  std::vector<LoadRecord*> spawning_;
+  std::vector<Object> reading_;
+  Vector<Object> doomed_;
+  Vector<Object> subjects_;
+  /// For objects without data, by target.
+  std::vector<LoadEvent> events_;
+};
+
+}  // namespace hitchless::detail

@@ -1,0 +1,28 @@
+// The section that lists a world's scenes, which docs/scenes.md describes.
+#pragma once
+
+#include "world/world_data.hpp"
+
+namespace hitchless::detail {
+
+/// Writes it, and carries every section that the open scenes do not write anew.
+void write_world_index(Capture& capture, WorldData& world);
+
+/// A save's world, before it replaces the live one.
+struct WorldIndex {
+  struct Entry {
+    std::string name;
+    StoredScene stored;
+  };
+
+  static Result<WorldIndex> read(const Save& save);
+
+  /// Empty if the save has no such scene.
+  [[nodiscard]] StoredScene stored(std::string_view scene) const;
+  void install(WorldData& world) const;
+
+  Document document;
+  std::vector<Entry> scenes;
+};
+
+}  // namespace hitchless::detail

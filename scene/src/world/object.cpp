@@ -1,0 +1,194 @@
+#include <hitchless/core/detail/base/try.hpp>
+
+#include <algorithm>
+
+#include "world/world_data.hpp"
+
+namespace hitchless {
+
+using detail::no_index;
+using detail::WorldData;
+
+namespace {
+
+Error not_registered() { return {ErrorCode::not_found, "the object is not registered"}; }
+
+// A number and a hash with the same bits are one key here, as `ComponentRef` stores only those.
+detail::Component* component_of(const Object& object, const Key& key) noexcept {
+  const WorldData* world = WorldData::of(object);
+  if (world == nullptr || !world->objects[WorldData::slot_of(object)].details) return nullptr;
+  for (auto& component : world->objects[WorldData::slot_of(object)].details->components) {
+    if (component.self != nullptr && component.key.value == key.value()) return &component;
+  }
+  return nullptr;
+}
+
+Object linked(const Object& object, std::uint32_t detail::ObjectLinks::* link) noexcept {
+  WorldData* world = WorldData::of(object);
+  return world != nullptr ? world->object_at(world->links[WorldData::slot_of(object)].*link)
+                          : Object();
+}
+
+Result<void> change_rules(const Object& object, detail::ModeRules rules) {
+  object.announce();
+  WorldData* world = WorldData::of(object);
+  if (world == nullptr) return not_registered();
+  const std::uint32_t slot = WorldData::slot_of(object);
+  detail::Details* details = world->extras_of(slot);
+  if (details == nullptr || (!rules.rules.children.passes_all() && !world->watch(slot)) ||
+      !put_rules(details->rules, std::move(rules))) {
+    return detail::out_of_memory();
+  }
+  return {};
+}
+
+}  // namespace
+
+Object::operator bool() const noexcept { return WorldData::of(*this) != nullptr; }
+
+ObjectId Object::id() const noexcept {
+  const WorldData* world = WorldData::of(*this);
+  return {world != nullptr ? world->objects[slot_].id : 0};
+}
+
+std::string_view Object::name() const {
+  const WorldData* world = WorldData::of(*this);
+  return world != nullptr ? world->name_of(slot_) : std::string_view();
+}
+
+Scene* Object::scene() const noexcept {
+  const WorldData* world = WorldData::of(*this);
+  return world != nullptr ? world->objects[slot_].scene->handle : nullptr;
+}
+
+void* Object::find(const char* type) const noexcept {
+  const WorldData* world = WorldData::of(*this);
+  if (world == nullptr || world->objects[slot_].operations->type != type) return nullptr;
+  return world->objects[slot_].self;
+}
+
+void* Object::find_component(const Key& key, const char* type) const noexcept {
+  const detail::Component* component = component_of(*this, key);
+  return component != nullptr && component->operations->type == type ? component->self : nullptr;
+}
+
+Result<void> Object::add_component(const Key& key, void* component,
+                                   const detail::Operations& operations) const {
+  announce();
+  WorldData* world = WorldData::of(*this);
+  if (world == nullptr) return not_registered();
+  if (component_of(*this, key) != nullptr) {
+    return world->describe(slot_, ErrorCode::already_exists, "has one already")
+        .within({"cannot add component '", key.name(), "'"});
+  }
+  detail::Details* details = world->details_of(slot_);
+  const bool has_hooks = operations.before_save != nullptr || operations.after_save != nullptr;
+  if (details == nullptr || !world->remember(key) || (has_hooks && !world->watch(slot_)))
+    return detail::out_of_memory();
+  const detail::Component added{component, &operations, detail::id_of(key)};
+  for (detail::Component& entry : details->components) {
+    if (entry.self != nullptr) continue;
+    entry = added;
+    return {};
+  }
+  // Most objects have few, and a save is quicker the less memory it walks.
+  auto& list = details->components;
+  if ((list.size() < 4 && !list.reserve(list.size() + 1)) || !list.push_back(added))
+    return detail::out_of_memory();
+  return {};
+}
+
+void Object::remove_component(const Key& key) const {
+  announce();
+  if (detail::Component* component = component_of(*this, key)) *component = {};
+}
+
+Object Object::parent() const noexcept { return linked(*this, &detail::ObjectLinks::parent); }
+Object Object::first_child() const noexcept {
+  return linked(*this, &detail::ObjectLinks::first_child);
+}
+Object Object::next_sibling() const noexcept { return linked(*this, &detail::ObjectLinks::next); }
+
+std::string_view Object::socket() const noexcept {
+  const WorldData* world = WorldData::of(*this);
+  if (world == nullptr || !world->objects[slot_].details) return {};
+  return text_of(world->objects[slot_].details->socket);
+}
+
+Result<void> Object::set_parent(Object parent, std::string_view socket) const {
+  announce();
+  WorldData* world = WorldData::of(*this);
+  if (world == nullptr || (!parent && parent != Object())) return not_registered();
+  if (parent && parent.scene() != scene())
+    return world->describe(slot_, ErrorCode::invalid_argument, "needs a parent in that scene");
+  if (parent && world->is_within(parent.slot_, slot_))
+    return world->describe(slot_, ErrorCode::invalid_argument, "cannot be its own ancestor");
+  if (!world->set_socket(slot_, socket)) return detail::out_of_memory();
+  world->link(slot_, parent ? parent.slot_ : no_index);
+  return {};
+}
+
+Result<void> Object::move_to(Scene& scene) const {
+  announce_tree();
+  HITCHLESS_TRY(scene.check_open());
+  WorldData* world = WorldData::of(*this);
+  if (world == nullptr) return not_registered();
+  detail::SceneData& from = *world->objects[slot_].scene;
+  detail::SceneData& to = *WorldData::of(scene);
+  if (&to.world != world || !from.is_live() || !to.is_live()) {
+    return world->describe(slot_, ErrorCode::invalid_argument,
+                           "can only move between loaded scenes of one world");
+  }
+  HITCHLESS_TRY(world->capturer.check_idle());
+  if (&from == &to) return set_parent({});
+  HITCHLESS_TRY(world->check_whole(slot_));
+  HITCHLESS_TRY(set_parent({}));
+  for (auto at = slot_; at != no_index; at = world->next_within(at, slot_)) {
+    detail::ObjectData& object = world->objects[at];
+    if (object.part_of() == 0) world->record_absence(at);
+    if (object.origin == detail::Origin::authored) object.origin = detail::Origin::moved;
+    to.destroyed.erase(object.id);
+    if (!world->change_scene(at, to)) {
+      from.broken = true;
+      return detail::out_of_memory();
+    }
+  }
+  return {};
+}
+
+Result<void> Object::set_rules(const SaveRules& rules) const {
+  return change_rules(*this, {std::nullopt, rules});
+}
+Result<void> Object::set_rules(SaveMode mode, const SaveRules& rules) const {
+  return change_rules(*this, {mode, rules});
+}
+
+void Object::capture_now(bool with_tree) const {
+  WorldData* world = WorldData::of(*this);
+  for (auto at = world != nullptr ? slot_ : no_index; at != no_index;) {
+    const Object visited = world->object_at(at);
+    world->capturer.announce(at);
+    at = with_tree && visited && *this ? world->next_within(at, slot_) : no_index;
+  }
+}
+
+Registration::Registration(Object object) noexcept : Object(object) {
+  detail::retain(static_cast<WorldData*>(world_));
+}
+
+Registration& Registration::operator=(Registration&& other) noexcept {
+  const auto taken = std::exchange<Object>(other, {});
+  reset();
+  Object::operator=(taken);
+  return *this;
+}
+
+void Registration::reset() noexcept {
+  if (generation_ == 0) return;
+  auto* world = static_cast<WorldData*>(world_);
+  if (*this) world->remove(slot_, detail::Ending::destroyed);
+  Object::operator=({});
+  detail::release(world);
+}
+
+}  // namespace hitchless

@@ -1,0 +1,179 @@
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/io/streams.hpp>
+
+#include "save/scene_format.hpp"
+
+namespace hitchless {
+
+using detail::no_index;
+using detail::SceneData;
+using detail::WorldData;
+
+namespace {
+
+/// The section that `write(Capture&)` makes under `id`.
+template <std::invocable<Capture&> Write>
+Result<Section> capture_in_memory(const WorldOptions& world, const Key& id, Write&& write) {
+  const SnapshotOptions options{world.limits, world.allocator, world.clock};
+  const Result<Save> save =
+      snapshot({.record_names = world.record_names, .context = world.read.context}, options, write);
+  if (!save) return save.error();
+  const Section* section = save->find_section(id);
+  if (section == nullptr) return Error(ErrorCode::cancelled, "the scene was closed meanwhile");
+  return *section;
+}
+
+}  // namespace
+
+bool SceneData::was_destroyed(std::uint64_t id) {
+  if (state == State::waiting && !std::exchange(destroyed_known, true) && stored.section) {
+    // A section that does not decode is the load's to report.
+    if (const Result<Document> own = stored.decode())
+      static_cast<void>(read_destroyed(own->root(), destroyed));
+    for (const Arrival& arrival : stored.arrivals) {
+      const Result<Document> document = arrival.section.decode();
+      if (!document) continue;
+      for (const Member& member : document->root()) destroyed.erase(member.key.value());
+    }
+  }
+  return destroyed.contains(id);
+}
+
+Scene::Scene(World& world, std::string_view name, SceneHost& host) {
+  SceneData& scene = WorldData::of(world).scene_named(name);
+  if (scene.state != SceneData::State::closed) {
+    open_ = Error(ErrorCode::already_exists, {"scene '", name, "' is open already"});
+    return;
+  }
+  scene.state = SceneData::State::waiting;
+  scene.handle = this;
+  scene.host = &host;
+  data_ = &scene;
+}
+
+Scene::~Scene() {
+  if (data_ != nullptr) data_->world.close(*data_);
+}
+
+Result<void> Scene::check_open() const { return open_; }
+
+std::string_view Scene::name() const noexcept {
+  return data_ != nullptr ? std::string_view(data_->name) : std::string_view();
+}
+
+std::size_t Scene::object_count() const noexcept {
+  return data_ != nullptr ? data_->object_count : 0;
+}
+
+bool Scene::was_destroyed(ObjectId id) const {
+  return data_ != nullptr && data_->was_destroyed(id.value);
+}
+
+Result<Registration> Scene::add(void* object, const detail::Operations& operations,
+                                const ObjectOptions& options) {
+  HITCHLESS_TRY(open_);
+  const Result<Object> added = data_->world.add(*data_, object, operations, options);
+  if (!added) return added.error();
+  return Registration(*added);
+}
+
+Result<void> Scene::add_factory(const Key& prefab, std::shared_ptr<detail::Factory> factory) {
+  HITCHLESS_TRY(open_);
+  return data_->world.add_factory(data_->prefabs, prefab, std::move(factory));
+}
+
+Result<Object> Scene::spawn(const Key& prefab, Object parent, std::string_view socket) {
+  HITCHLESS_TRY(open_);
+  WorldData& world = data_->world;
+  const auto failure = [&](ErrorCode code, std::string_view problem) {
+    return Error(code, {"cannot spawn '", prefab.name(), "': ", problem});
+  };
+  const auto factory = world.factory_of(*data_, prefab.value());
+  if (factory == nullptr) return failure(ErrorCode::not_found, "no such prefab was added");
+  if (parent != Object() && parent.scene() != this)
+    return failure(ErrorCode::invalid_argument, "the parent is not in this scene");
+  const ObjectId id{world.new_id()};
+  const Result<void> outcome = factory->make(
+      *this,
+      {.id = id, .parent = parent.id(), .socket = socket, .prefab = prefab, .spawned = true});
+  if (!outcome) return failure(outcome.error().code(), outcome.error().message());
+  if (const Object made = world.object_at(world.slots.find(id.value))) return made;
+  return failure(ErrorCode::not_found, "its factory registered nothing under the id it was given");
+}
+
+Result<void> Scene::send(Object object, std::string_view destination) {
+  HITCHLESS_TRY(open_);
+  SceneData& scene = *data_;
+  WorldData& world = scene.world;
+  HITCHLESS_TRY(world.capturer.make_idle());
+  if (object.scene() != this || !scene.is_live())
+    return Error(ErrorCode::invalid_argument, "a scene sends its own objects, once it is loaded");
+  const std::uint32_t root = WorldData::slot_of(object);
+  HITCHLESS_TRY(world.check_whole(root));
+  std::vector<Object> travellers;
+  for (auto at = root; at != no_index;) {
+    const bool goes = at == root || world.passes_parent(at, SaveMode::travel);
+    if (goes) travellers.push_back(world.object_at(at));
+    at = world.next_within(at, root, goes);
+  }
+
+  const Key id = Key::from("scene-arrival/" + std::to_string(++world.departures));
+  const Result<Section> section = capture_in_memory(world.options, id, [&](Capture& capture) {
+    world.capturer.write_travellers(capture, id, travellers);
+  });
+  if (!section) return section.error();
+  world.scene_named(destination).stored.arrivals.push_back({*section});
+  for (const Object& traveller : travellers) {
+    if (traveller) world.remove(WorldData::slot_of(traveller), detail::Ending::destroyed);
+  }
+  return {};
+}
+
+Result<void> Scene::leave() {
+  HITCHLESS_TRY(open_);
+  SceneData& scene = *data_;
+  WorldData& world = scene.world;
+  HITCHLESS_TRY(world.capturer.make_idle());
+  if (scene.is_live()) {
+    const Result<Section> section = capture_in_memory(
+        world.options, scene.section_id,
+        [&](Capture& capture) { world.capturer.write_now(capture, SaveMode::normal, &scene); });
+    if (!section) return section.error().within({"scene '", scene.name, "'"});
+    scene.stored.section = *section;
+    scene.stored.save.reset();
+    std::erase_if(scene.stored.arrivals, [](const detail::Arrival& old) { return old.delivered; });
+  }
+  world.close(scene);
+  return {};
+}
+
+Result<void> Scene::set_thumbnail(std::span<const std::byte> image) {
+  HITCHLESS_TRY(open_);
+  if (image.empty()) {
+    data_->stored.thumbnail.reset();
+    return {};
+  }
+  const Key id = SceneData::thumbnail_id_of(data_->name);
+  const Result<Section> section =
+      capture_in_memory(data_->world.options, id, [&](Capture& capture) {
+        capture.section(id, [&](Writer& out) { out.write("image", image); });
+      });
+  if (!section) return section.error();
+  data_->stored.thumbnail = *section;
+  return {};
+}
+
+Result<void> Scene::discard_unclaimed() {
+  HITCHLESS_TRY(open_);
+  WorldData& world = data_->world;
+  HITCHLESS_TRY(world.capturer.make_idle());
+  HITCHLESS_TRY(open_);
+  data_->unclaimed = detail::IdMap<detail::UnclaimedObject>(world.options.allocator);
+  for (const std::uint32_t slot : data_->members) {
+    if (slot != no_index && world.objects[slot].details)
+      world.objects[slot].details->unclaimed.truncate(0);
+  }
+  return {};
+}
+
+}  // namespace hitchless

@@ -1,0 +1,133 @@
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/scene/world_capture.hpp>
+#include <hitchless/scene/world_load.hpp>
+
+#include "load/scene_loader.hpp"
+
+namespace hitchless {
+
+using detail::SceneData;
+using detail::SceneLoader;
+using detail::WorldData;
+
+World::World(const WorldOptions& options)
+    : data_(detail::Shared<WorldData>::adopt(new WorldData(options))) {}
+
+World::~World() {
+  data_->capturer.end();
+  for (const auto& scene : data_->scenes) {
+    data_->close(*scene);
+    scene->stored = {};
+  }
+  // A factory may own registrations, which hold the world's data.
+  data_->prefabs = detail::Prefabs(data_->options.allocator);
+}
+
+Object World::find(ObjectId id) const noexcept {
+  return data_->object_at(data_->slots.find(id.value));
+}
+
+ObjectId World::new_id() noexcept { return {data_->new_id()}; }
+
+Result<void> World::add_factory(const Key& prefab, std::shared_ptr<detail::Factory> factory) {
+  return data_->add_factory(data_->prefabs, prefab, std::move(factory));
+}
+
+Result<void> World::add_asset(const Key& id, const void* asset, const char* type) {
+  if (id.value() == 0) return Error(ErrorCode::invalid_argument, "0 is not an asset's key");
+  if (!data_->assets.set(id.value(), {asset, type})) return detail::out_of_memory();
+  return {};
+}
+
+void World::remove_asset(const Key& id) noexcept {
+  if (detail::Asset* asset = data_->assets.find(id.value())) *asset = {};
+}
+
+const void* World::find_asset(const Key& id, const char* type) const noexcept {
+  const detail::Asset* asset = data_->assets.find(id.value());
+  return asset != nullptr && asset->type == type ? asset->self : nullptr;
+}
+
+Result<void> World::set_rules(SaveMode mode, const SaveRules& rules) {
+  HITCHLESS_TRY(data_->capturer.make_idle());
+  if (!put_rules(data_->mode_rules, {mode, rules})) return detail::out_of_memory();
+  return {};
+}
+
+const Context& World::context() const noexcept {
+  const Context* given = data_->options.read.context;
+  return given != nullptr ? *given : detail::empty_context;
+}
+
+std::chrono::microseconds World::game_time() const noexcept { return data_->game_time; }
+void World::set_game_time(std::chrono::microseconds time) noexcept { data_->game_time = time; }
+
+void World::save(Capture& capture, SaveMode mode) {
+  data_->capturer.write_now(capture, mode, nullptr);
+}
+
+Result<SceneReport> World::load() { return SceneLoader(*data_, nullptr).finish(); }
+Result<SceneReport> World::load(const Save& save) { return SceneLoader(*data_, &save).finish(); }
+
+std::vector<std::string> World::scene_names() const {
+  std::vector<std::string> names;
+  for (const auto& scene : data_->scenes) {
+    if (scene->state != SceneData::State::closed || !scene->stored.empty())
+      names.push_back(scene->name);
+  }
+  return names;
+}
+
+Result<std::vector<std::byte>> World::thumbnail(std::string_view scene) const {
+  const SceneData* found = data_->find_scene(scene);
+  if (found == nullptr || !found->stored.thumbnail)
+    return Error(ErrorCode::not_found, {"scene '", scene, "' has no thumbnail"});
+  const Result<Document> document = found->stored.thumbnail->decode();
+  if (!document) return document.error();
+  return document->root().get("image", std::vector<std::byte>());
+}
+
+Result<void> World::reset_scene(std::string_view scene) {
+  SceneData* found = data_->find_scene(scene);
+  if (found == nullptr) return {};
+  if (found->state != SceneData::State::closed)
+    return Error(ErrorCode::invalid_argument, {"scene '", scene, "' must be closed to be reset"});
+  // What is on its way there is not yet part of its state.
+  found->stored = {{}, {}, {}, std::move(found->stored.arrivals)};
+  return {};
+}
+
+WorldCapture::WorldCapture(World& world, const BudgetedOptions& options) noexcept
+    : world_(detail::Shared<WorldData>::share(&WorldData::of(world))), options_(options) {}
+
+void WorldCapture::begin(Capture& capture, SaveMode mode) {
+  world_->capturer.begin(capture, mode, options_, this);
+}
+
+bool WorldCapture::step(std::chrono::nanoseconds budget) {
+  return !running() || world_->capturer.step(budget);
+}
+
+void WorldCapture::cancel() noexcept {
+  if (running()) world_->capturer.end();
+}
+
+bool WorldCapture::running() const noexcept { return world_->capturer.runs_for(this); }
+
+float WorldCapture::progress() const noexcept {
+  return running() ? world_->capturer.progress() : 1.0F;
+}
+
+WorldLoad::WorldLoad(World& world)
+    : loader_(std::make_unique<SceneLoader>(WorldData::of(world), nullptr)) {}
+WorldLoad::WorldLoad(World& world, const Save& save)
+    : loader_(std::make_unique<SceneLoader>(WorldData::of(world), &save)) {}
+WorldLoad::WorldLoad(WorldLoad&& other) noexcept = default;
+WorldLoad& WorldLoad::operator=(WorldLoad&& other) noexcept = default;
+WorldLoad::~WorldLoad() = default;
+
+bool WorldLoad::step(std::chrono::nanoseconds budget) { return loader_->step(budget); }
+Result<SceneReport> WorldLoad::finish() { return loader_->finish(); }
+float WorldLoad::progress() const noexcept { return loader_->progress(); }
+
+}  // namespace hitchless

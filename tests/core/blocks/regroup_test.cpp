@@ -1,0 +1,97 @@
+#include <gtest/gtest.h>
+
+#include <vector>
+
+#include "blocks/regroup.hpp"
+#include "reference_world.hpp"
+
+namespace hitchless::test::regrouping {
+namespace {
+
+using detail::Step;
+using Data = std::vector<std::byte>;
+
+Data data_of(std::initializer_list<std::uint8_t> numbers) {
+  Data data;
+  for (const std::uint8_t number : numbers) data.push_back(std::byte{number});
+  return data;
+}
+
+void put(Data& out, std::size_t number, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i) out.push_back(static_cast<std::byte>(number >> (8 * i)));
+}
+
+Data recipe_of(std::size_t offset, std::size_t size, std::size_t count,
+               const std::vector<Step>& steps) {
+  Data recipe{std::byte{1}};
+  for (const std::size_t number : {offset, size, count}) put(recipe, number, 4);
+  put(recipe, steps.size(), 1);
+  for (const Step& step : steps) {
+    put(recipe, step.fixed, 4);
+    put(recipe, step.count_size, 1);
+    put(recipe, step.element_size, 4);
+  }
+  return recipe;
+}
+
+TEST(Regroup, PutsFixedBytesAndThenElementsInPlanes) {
+  const Data values = data_of({99, 10, 1, 20, 21, 11, 2, 22, 23, 24, 25, 98});
+  Data planes(values.size());
+  ASSERT_TRUE(detail::regroup(recipe_of(1, 10, 2, {{2, 1, 2}}), values, planes));
+  EXPECT_EQ(planes, data_of({99, 10, 11, 1, 2, 20, 22, 24, 21, 23, 25, 98}));
+}
+
+TEST(Regroup, WideValuesGiveTheSamePlanes) {
+  constexpr std::size_t width = 11;
+  constexpr std::size_t count = 147;
+  Data values;
+  for (std::size_t i = 0; i < width * count; ++i) put(values, i % 251, 1);
+  Data planes(values.size());
+  ASSERT_TRUE(detail::regroup(recipe_of(0, values.size(), count, {{width}}), values, planes));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    ASSERT_EQ(planes[i % width * count + i / width], values[i]) << i;
+  }
+}
+
+TEST(Regroup, RandomLayoutsComeBack) {
+  reference::Random random(5);
+  for (int round = 0; round < 300; ++round) {
+    std::vector<Step> steps(1 + random.below(round % 20 == 0 ? 65 : 4));
+    for (Step& step : steps) {
+      step.count_size = std::array{0U, 1U, 4U}[random.below(3)];
+      step.fixed = std::max(1U, step.count_size + random.below(20));
+      step.element_size = step.count_size == 0 ? 0 : 1 + random.below(12);
+    }
+    const std::size_t count = 1 + random.below(round % 3 == 0 ? 150 : 40);
+    Data values(3);
+    for (std::size_t i = 0; i < count * steps.size(); ++i) {
+      const Step& step = steps[i % steps.size()];
+      const std::uint32_t elements = random.below(5);
+      for (std::size_t b = step.count_size; b < step.fixed; ++b) put(values, random.below(256), 1);
+      put(values, elements, step.count_size);
+      for (std::size_t b = 0; b < elements * step.element_size; ++b)
+        put(values, random.below(256), 1);
+    }
+    const Data recipe = recipe_of(3, values.size() - 3, count, steps);
+    Data planes(values.size());
+    Data back(values.size());
+    ASSERT_TRUE(detail::regroup(recipe, values, planes));
+    ASSERT_TRUE(detail::ungroup(recipe, planes, back));
+    ASSERT_EQ(back, values) << round;
+  }
+}
+
+TEST(Regroup, ARecipeThatDoesNotFitIsRefused) {
+  const Data in(16, std::byte{0xFF});
+  Data out(in.size());
+  for (const Data& recipe :
+       {Data(), data_of({1, 0, 0}), recipe_of(1, 16, 4, {{4}}), recipe_of(0, 16, 5, {{4}}),
+        recipe_of(0, 16, 3, {{4}}), recipe_of(0, 16, 0, {{4}}), recipe_of(0, 16, 1, {}),
+        recipe_of(0, 16, 1, {{4, 4, UINT32_MAX}}), recipe_of(0, 16, 1, {{2, 4, 1}})}) {
+    EXPECT_FALSE(detail::regroup(recipe, in, out));
+    EXPECT_FALSE(detail::ungroup(recipe, in, out));
+  }
+}
+
+}  // namespace
+}  // namespace hitchless::test::regrouping

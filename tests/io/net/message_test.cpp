@@ -1,0 +1,93 @@
+#include <hitchless/io/message.hpp>
+
+#include <gtest/gtest.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "support/allocation_counter.hpp"
+#include "support/storage_files.hpp"
+
+namespace hitchless::test::message_test {
+
+struct Move {
+  std::int32_t distance = 0;
+  std::string gait;
+};
+HITCHLESS_FIELDS(Move, distance, gait)
+
+struct LaterMove {
+  bool jump = true;
+  float distance = 0;
+};
+HITCHLESS_FIELDS(LaterMove, jump, distance)
+
+TEST(Messages, TheBodyIsAHeaderAndOneEntry) {
+  MessageEncoder encoder({.data_version = 300});
+  const auto body = *encoder.encode(Key::number(9), std::uint8_t{7});
+  const auto expected = text_bytes({"\x01\xAC\x02\x05\x80\x09\0\0\0\0\0\0\0\x07", 14});
+  EXPECT_TRUE(std::equal(body.begin(), body.end(), expected.begin(), expected.end()));
+}
+
+TEST(Messages, ALaterProgramReadsAnEarlierOnesMessage) {
+  MessageEncoder encoder({.data_version = UINT32_MAX});
+  ASSERT_TRUE(encoder.encode("move", Move{1, "first"}));
+  const Document message = *decode_message(*encoder.encode("move", Move{42, "run"}));
+  EXPECT_EQ(message.data_version(), UINT32_MAX);
+  const LaterMove move = message.root().get("move", LaterMove{});
+  EXPECT_EQ(move.distance, 42.0F);
+  EXPECT_TRUE(move.jump);
+}
+
+TEST(Messages, NamesTravelOnlyWhenAskedFor) {
+  for (const bool record_names : {false, true}) {
+    MessageEncoder encoder({.record_names = record_names});
+    const Document message = *decode_message(*encoder.encode("move", Move{}));
+    const Member move = *message.root().begin();
+    EXPECT_EQ(move.name, record_names ? "move" : "");
+    EXPECT_EQ((*move.value.scope().begin()).name, record_names ? "distance" : "");
+  }
+}
+
+TEST(Messages, AWarmEncoderAllocatesNothing) {
+  MessageEncoder encoder;
+  const Move large{1, std::string(10000, 'x')};
+  ASSERT_TRUE(encoder.encode("move", large));
+  const auto body = [&] {
+    const AllocationCounter allocations;
+    const auto encoded = encoder.encode("move", large);
+    EXPECT_EQ(allocations.count(), 0U);
+    return *encoded;
+  }();
+  const Document message = *decode_message(body);
+  EXPECT_EQ(message.root().get("move", Move{}).gait, large.gait);
+}
+
+TEST(Messages, AFailureSpoilsNoLaterMessage) {
+  MessageEncoder encoder({.limits = {.max_decoded_size = 200}});
+  EXPECT_EQ(failure_of(encoder.encode("move", Move{1, std::string(5000, 'x')})),
+            ErrorCode::limit_exceeded);
+#if HITCHLESS_HAS_EXCEPTIONS
+  const auto interrupted = [](Writer& out) {
+    out.write("left", 1);
+    throw std::runtime_error("game code");
+  };
+  EXPECT_THROW(static_cast<void>(encoder.encode(interrupted)), std::runtime_error);
+#endif
+  const Document message = *decode_message(*encoder.encode("n", 5));
+  EXPECT_EQ(message.root().size(), 1U);
+  EXPECT_EQ(message.root().get("n", 0), 5);
+}
+
+TEST(Messages, BadBodiesAreRefusedByCause) {
+  EXPECT_EQ(failure_of(decode_message({})), ErrorCode::truncated);
+  EXPECT_EQ(failure_of(decode_message(text_bytes("\x01\x80"))), ErrorCode::truncated);
+  EXPECT_EQ(failure_of(decode_message(text_bytes("\x02\x01"))), ErrorCode::newer_format);
+  EXPECT_EQ(failure_of(decode_message(text_bytes("\x01\xFF\xFF\xFF\xFF\x1F"))), ErrorCode::damaged);
+  MessageEncoder encoder;
+  const auto body = *encoder.encode("move", Move{1, "run"});
+  EXPECT_EQ(failure_of(decode_message(body.first(body.size() - 1))), ErrorCode::damaged);
+  EXPECT_EQ(failure_of(decode_message(body, {.max_decoded_size = 8})), ErrorCode::limit_exceeded);
+}
+
+}  // namespace hitchless::test::message_test

@@ -1,0 +1,221 @@
+// File storage and the save folder on this platform's real files.
+#include <hitchless/io/default_storage.hpp>
+#include <hitchless/io/file_storage.hpp>
+#include <hitchless/io/save_folder.hpp>
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+
+#include "support/storage_files.hpp"
+#include "support/temp_folder.hpp"
+
+#ifdef __linux__
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
+
+namespace hitchless::test::file_storage_test {
+
+class RealFiles : public testing::Test {
+ protected:
+  /// Temporary files included.
+  [[nodiscard]] std::size_t file_count() const { return files->list(folder.path())->size(); }
+
+  TempFolder folder;
+  std::shared_ptr<FileSystem> files = native_file_system();
+  std::shared_ptr<Storage> storage = file_storage(folder.path());
+};
+
+TEST_F(RealFiles, NothingIsCreatedBeforeMounting) {
+  storage = file_storage(folder.path("one/two/"));
+  EXPECT_FALSE(*files->exists(folder.path("one")));
+  ASSERT_TRUE(storage->mount());
+  EXPECT_TRUE(*files->exists(folder.path("one/two")));
+}
+
+TEST_F(RealFiles, AFolderThatIsAFileIsAnErrorNamingIt) {
+  ASSERT_TRUE(commit_file(*storage, "taken", "x"));
+  for (const char* path : {"taken", "taken/below"}) {
+    const Result<void> mounted = file_storage(folder.path(path))->mount();
+    ASSERT_FALSE(mounted) << path;
+    EXPECT_NE(mounted.error().message().find("taken"), std::string_view::npos);
+  }
+}
+
+TEST_F(RealFiles, NoNameLeavesTheFolder) {
+  for (const std::string_view name :
+       std::array<std::string_view, 4>{"", "..", "../x", {"a\0b", 3}}) {
+    EXPECT_EQ(failure_of(commit_file(*storage, name, "x")), ErrorCode::invalid_argument);
+    EXPECT_EQ(failure_of(storage->open(name)), ErrorCode::invalid_argument);
+    EXPECT_EQ(failure_of(storage->remove(name)), ErrorCode::invalid_argument);
+  }
+  EXPECT_EQ(file_count(), 0U);
+}
+
+TEST_F(RealFiles, TheLongestNameWorks) {
+  const std::string name(224, 'n');
+  ASSERT_TRUE(commit_file(*storage, name, "x"));
+  EXPECT_EQ(all_files(*storage), name + "=x");
+  EXPECT_TRUE(storage->remove(name));
+}
+
+TEST_F(RealFiles, MountingRemovesOnlyOurOwnStaleTempFiles) {
+  for (const char* name : {".hitchless-0123456789abcdef.tmp", ".hitchless-0123456789abcdef.tmp2",
+                           ".hitchless-notes.tmp", ".hitchless-", "a.tmp"}) {
+    ASSERT_TRUE(files->create(folder.path(name)));
+  }
+  const std::string foreign = all_files(*storage);
+  EXPECT_EQ(storage->list()->size(), 4U);
+  ASSERT_TRUE(storage->mount());
+  EXPECT_EQ(file_count(), 4U);
+  EXPECT_EQ(all_files(*storage), foreign);
+}
+
+TEST_F(RealFiles, MountingSparesAnotherStoresSaveInProgress) {
+  const auto transaction = *storage->begin();
+  ASSERT_TRUE(transaction->append(text_bytes("alive")));
+  ASSERT_TRUE(file_storage(folder.path("."))->mount());
+  ASSERT_TRUE(transaction->commit("a", ""));
+  EXPECT_EQ(all_files(*storage), "a=alive");
+}
+
+TEST_F(RealFiles, AbortsAndBackupsLeaveNoTempFiles) {
+  ASSERT_TRUE((*storage->begin())->append(text_bytes("aborted")));
+  for (const char* text : {"1", "2", "3"}) ASSERT_TRUE(commit_file(*storage, "a", text, "b"));
+  EXPECT_EQ(file_count(), 2U);
+}
+
+TEST_F(RealFiles, ANameInAnotherCaseIsAnotherFileOrIsRefused) {
+  ASSERT_TRUE(commit_file(*storage, "a", "lower"));
+  const bool ignores_case = *files->exists(folder.path("A"));
+  EXPECT_NE(static_cast<bool>(commit_file(*storage, "A", "upper")), ignores_case);
+  EXPECT_EQ(all_files(*storage), ignores_case ? "a=lower" : "A=upper a=lower");
+}
+
+TEST_F(RealFiles, AFolderIsNeitherListedNorOpenedNorReplaced) {
+  ASSERT_TRUE(files->create_folder(folder.path("a")));
+  EXPECT_EQ(file_text(*storage, "a"), "<io>");
+  EXPECT_EQ(failure_of(commit_file(*storage, "a", "x")), ErrorCode::already_exists);
+  EXPECT_EQ(all_files(*storage), "");
+}
+
+TEST_F(RealFiles, TheDefaultStorageKeepsWhatItCommits) {
+  storage = default_storage(folder.path("saves"));
+  ASSERT_TRUE(storage->mount());
+  ASSERT_TRUE(commit_file(*storage, "a", "x"));
+  EXPECT_EQ(all_files(*file_storage(folder.path("saves"))), "a=x");
+}
+
+#ifdef _WIN32
+TEST_F(RealFiles, AFileHeldOpenStaysIntactAndIsNamed) {
+  ASSERT_TRUE(commit_file(*storage, "held", "old"));
+  const auto source = *storage->open("held");
+  const Result<void> saved = commit_file(*storage, "held", "new");
+  ASSERT_FALSE(saved);
+  EXPECT_NE(saved.error().message().find("held"), std::string_view::npos);
+  EXPECT_EQ(all_files(*storage), "held=old");
+}
+#endif
+
+#ifdef __linux__
+TEST_F(RealFiles, AFifoIsNeitherListedNorWaitedFor) {
+  ASSERT_EQ(mkfifo(folder.path("a").c_str(), 0600), 0);
+  EXPECT_EQ(file_text(*storage, "a"), "<io>");
+  EXPECT_EQ(all_files(*storage), "");
+}
+
+TEST_F(RealFiles, AnotherProcessKeepsItsTempFileUntilItIsKilled) {
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
+    const auto transaction = storage->begin();
+    static_cast<void>(std::raise(SIGSTOP));
+    std::_Exit(1);
+  }
+  EXPECT_EQ(waitpid(child, nullptr, WUNTRACED), child);
+  EXPECT_TRUE(storage->mount());
+  EXPECT_EQ(file_count(), 1U);
+  ASSERT_EQ(kill(child, SIGKILL), 0);
+  EXPECT_EQ(waitpid(child, nullptr, 0), child);
+  EXPECT_EQ(all_files(*storage), "");
+  EXPECT_TRUE(storage->mount());
+  EXPECT_EQ(file_count(), 0U);
+}
+
+TEST_F(RealFiles, RenamingOneLinkOverAnotherLeavesOne) {
+  ASSERT_TRUE(commit_file(*storage, "a", "x"));
+  ASSERT_TRUE(files->link(folder.path("a"), folder.path("b")));
+  ASSERT_TRUE(storage->rename("a", "b"));
+  EXPECT_EQ(all_files(*storage), "b=x");
+}
+
+TEST_F(RealFiles, OffsetsPastFourGibibytesAreRead) {
+  constexpr std::uint64_t size = std::uint64_t{5} << 30U;
+  ASSERT_TRUE(commit_file(*storage, "sparse", "x"));
+  std::filesystem::resize_file(folder.path("sparse"), size);
+  const auto source = *storage->open("sparse");
+  EXPECT_EQ(source->size(), size);
+  std::array out{std::byte{1}};
+  ASSERT_TRUE(source->read(std::uint64_t{4} << 30U, out));
+  EXPECT_EQ(out[0], std::byte{0});
+}
+
+TEST_F(RealFiles, ARealWriteFailureLeavesTheOldFile) {
+  ASSERT_TRUE(commit_file(*storage, "a", "old"));
+  rlimit usual{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
+  const rlimit tight{1000, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &tight), 0);
+  const Result<void> saved = commit_file(*storage, "a", std::string(1500, 'x'), "b");
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &usual), 0);
+  static_cast<void>(std::signal(SIGXFSZ, handler));
+  ASSERT_FALSE(saved);
+  EXPECT_TRUE(saved.error().message().starts_with("cannot write '" + folder.path()));
+  EXPECT_EQ(all_files(*storage), "a=old");
+  EXPECT_EQ(file_count(), 1U);
+}
+
+// NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const char* value) : name_(name) {
+    if (const char* old = std::getenv(name)) old_ = old;
+    setenv(name, value, 1);
+  }
+  ~ScopedVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> old_;
+};
+// NOLINTEND(concurrency-mt-unsafe)
+
+TEST(SaveFolder, FollowsTheXdgRules) {
+  const auto with = [](const char* data, const char* home) {
+    const ScopedVariable first("XDG_DATA_HOME", data);
+    const ScopedVariable second("HOME", home);
+    return user_save_folder("Game");
+  };
+  EXPECT_EQ(*with("/data/", "/home/p"), "/data/Game");
+  EXPECT_EQ(*with("relative", "/home/p"), "/home/p/.local/share/Game");
+  EXPECT_EQ(failure_of(with("", "")), ErrorCode::not_found);
+}
+#endif
+
+TEST(SaveFolder, EndsInTheEscapedName) {
+#ifdef __linux__
+  const ScopedVariable home("HOME", "/home/p");
+#endif
+  const std::string path = *user_save_folder("Игра: 2");
+  EXPECT_EQ(path.substr(path.find_last_of("/\\") + 1), "Игра%3A 2");
+  EXPECT_EQ(failure_of(user_save_folder("")), ErrorCode::invalid_argument);
+}
+
+}  // namespace hitchless::test::file_storage_test

@@ -1,0 +1,141 @@
+// A store on a simulated disk: power cuts at every operation, and renames that fail.
+#include <hitchless/io/file_storage.hpp>
+
+#include <set>
+
+#include "support/simulated_disk.hpp"
+#include "support/store_helpers.hpp"
+
+namespace hitchless::test::store_power_cut_test {
+namespace {
+
+SaveStore open_on(const std::shared_ptr<SimulatedDisk>& disk) {
+  StoreOptions options = small_store(WorkMode::straight_through);
+  options.keep_automatic = 1;
+  options.compress = false;
+  return *SaveStore::open(file_storage("/saves", disk), options);
+}
+
+const char* const at_first = "a=2 auto-000004=4 b=3";
+
+/// Holds `at_first`, and 1 as the backup of "a".
+std::shared_ptr<SimulatedDisk> used_disk() {
+  auto disk = std::make_shared<SimulatedDisk>();
+  SaveStore store = open_on(disk);
+  int number = 0;
+  for (const Slot& slot : {Slot("a"), Slot("a"), Slot("b"), Slot::automatic()}) {
+    save_number(store, slot, ++number);
+  }
+  return disk;
+}
+
+/// What each slot loads as. A '~' marks a backup that stood in.
+std::string contents(const std::shared_ptr<SimulatedDisk>& disk) {
+  SaveStore store = open_on(disk);
+  std::set<std::string> slots;
+  const SlotList list = *store.list();
+  for (const SlotInfo& slot : list) {
+    const Result<Save> save = store.load(slot.name);
+    const bool recovered = save && save->recovery();
+    slots.insert(slot.name + (recovered ? "~" : "=") + std::to_string(number_in(save)));
+  }
+  std::string all;
+  for (const std::string& slot : slots) all.append(all.empty() ? "" : " ").append(slot);
+  return all;
+}
+
+struct Scenario {
+  Result<void> (*run)(SaveStore&);
+  std::string_view done;
+  /// What a cut may leave, besides `at_first` and `done`.
+  std::array<std::string_view, 2> halfway{};
+  /// Whether the halfway state already holds all that success promises.
+  bool halfway_is_durable = false;
+};
+
+const Scenario create{[](SaveStore& s) { return save_number(s, "c", 9, 1'500).wait(); },
+                      "a=2 auto-000004=4 b=3 c=9"};
+const Scenario overwrite{[](SaveStore& s) { return save_number(s, "a", 9, 1'500).wait(); },
+                         "a=9 auto-000004=4 b=3"};
+const Scenario rotate{[](SaveStore& s) { return save_number(s, Slot::automatic(), 9).wait(); },
+                      "a=2 auto-000005=9 b=3",
+                      {"a=2 auto-000004=4 auto-000005=9 b=3"},
+                      true};
+const Scenario rename_away{[](SaveStore& s) { return s.rename("a", "c"); },
+                           "auto-000004=4 b=3 c=2",
+                           {"auto-000004=4 a~1 b=3 c=2"}};
+const Scenario rename_over{[](SaveStore& s) { return s.rename("a", "b", IfExists::replace); },
+                           "auto-000004=4 b=2",
+                           {"a=2 auto-000004=4 b~3", "auto-000004=4 a~1 b=2"}};
+const Scenario copy_over{[](SaveStore& s) { return s.copy("a", "b", IfExists::replace); },
+                         "a=2 auto-000004=4 b=2"};
+const Scenario delete_slot{[](SaveStore& s) { return s.remove("a"); }, "auto-000004=4 b=3"};
+
+/// Cuts the power after each operation in turn. Describes the first broken promise, if any.
+std::string first_loss(const Scenario& scenario, bool SimulatedDisk::* flaw = nullptr) {
+  bool was_cut = true;
+  for (std::uint32_t cut = 0; was_cut; ++cut) {
+    bool disk_was_changed = true;
+    for (std::uint32_t seed = 0; seed < 6 && disk_was_changed; ++seed) {
+      const auto disk = used_disk();
+      if (flaw != nullptr) (*disk).*flaw = true;
+      bool succeeded = false;
+      {
+        SaveStore store = open_on(disk);
+        disk_was_changed = false;
+        disk->fault = [&](std::string_view operation, const std::string&) -> Result<void> {
+          disk_was_changed |=
+              operation == "create" || operation == "rename" || operation == "remove";
+          return {};
+        };
+        disk->cut_power_after(cut);
+        succeeded = static_cast<bool>(scenario.run(store));
+      }
+      disk->fault = nullptr;
+      was_cut = disk->lost_power();
+      disk->restart((cut * 100) + seed);
+      const std::string found = contents(disk);
+      const bool is_halfway =
+          !found.empty() && (found == scenario.halfway[0] || found == scenario.halfway[1]);
+      const bool is_allowed = succeeded ? is_halfway && was_cut && scenario.halfway_is_durable
+                                        : was_cut && (is_halfway || found == at_first);
+      if (found != scenario.done && !is_allowed) {
+        return "cut after " + std::to_string(cut) + (succeeded ? ", durable: " : ": ") + found;
+      }
+    }
+  }
+  return "";
+}
+
+TEST(StorePowerCut, SavingLeavesTheOldOrTheNew) { EXPECT_EQ(first_loss(create), ""); }
+TEST(StorePowerCut, OverwritingLeavesTheOldOrTheNew) { EXPECT_EQ(first_loss(overwrite), ""); }
+TEST(StorePowerCut, RotatingPrunesOnlyOnceTheNewIsDurable) { EXPECT_EQ(first_loss(rotate), ""); }
+TEST(StorePowerCut, CopyingLeavesTheOldOrTheNew) { EXPECT_EQ(first_loss(copy_over), ""); }
+TEST(StorePowerCut, DeletingNeverUncoversTheBackup) { EXPECT_EQ(first_loss(delete_slot), ""); }
+
+TEST(StorePowerCut, RenamingLosesNeitherSave) {
+  EXPECT_EQ(first_loss(rename_away), "");
+  EXPECT_EQ(first_loss(rename_over), "");
+}
+
+TEST(StorePowerCut, TakingOutEitherSyncLosesSaves) {
+  EXPECT_NE(first_loss(overwrite, &SimulatedDisk::ignores_file_syncs), "");
+  EXPECT_NE(first_loss(overwrite, &SimulatedDisk::ignores_folder_syncs), "");
+}
+
+TEST(StoreRename, FailingThreeTimesIsRetriedAndFailingAlwaysNamesThePath) {
+  const auto disk = used_disk();
+  SaveStore store = open_on(disk);
+  int failures = 3;
+  disk->fault = [&](std::string_view operation, const std::string& path) -> Result<void> {
+    if (operation != "rename" || failures-- <= 0) return {};
+    return Error(ErrorCode::io, {"cannot rename '", path, "'"});
+  };
+  EXPECT_TRUE(succeeded(save_number(store, "a", 8).wait()));
+  failures = 1'000;
+  EXPECT_TRUE(failed(save_number(store, "a", 9).wait(), ErrorCode::io, "'/saves/"));
+  EXPECT_EQ(contents(disk), "a=8 auto-000004=4 b=3");
+}
+
+}  // namespace
+}  // namespace hitchless::test::store_power_cut_test
