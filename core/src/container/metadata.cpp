@@ -56,6 +56,9 @@ Result<Bytes> encode_metadata(const Metadata& metadata, std::size_t thumbnail_si
   out.text("title", metadata.title);
   out.text("game_version", metadata.game_version);
   out.text("scene_name", metadata.scene_name);
+  out.text("playthrough", metadata.playthrough);
+  out.number("data_version", Kind::u32, metadata.data_version);
+  out.counted("lineage", Kind::blob, metadata.lineage);
   out.number("thumbnail_size", Kind::u32, static_cast<std::uint32_t>(thumbnail_size));
   out.number("game_data_size", Kind::u32, static_cast<std::uint32_t>(game_data_size));
   return out.finish();
@@ -82,6 +85,10 @@ Result<StoredMetadata> decode_metadata(Bytes bytes, const SaveId& id) {
   metadata.title = in.get("title", "");
   metadata.game_version = in.get("game_version", "");
   metadata.scene_name = in.get("scene_name", "");
+  metadata.playthrough = in.get("playthrough", "");
+  in.read("data_version", metadata.data_version);
+  const auto lineage = in.get("lineage", std::span<const std::byte>());
+  metadata.lineage.assign(lineage.begin(), lineage.end());
   in.read("thumbnail_size", stored.thumbnail_size);
   in.read("game_data_size", stored.game_data_size);
   return stored;

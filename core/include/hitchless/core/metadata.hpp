@@ -3,9 +3,11 @@
 
 #include <array>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hitchless {
 
@@ -41,6 +43,12 @@ struct Metadata {
   std::string title = {};
   std::string game_version = {};
   std::string scene_name = {};
+  /// The character or campaign that it belongs to. Empty if the game names none.
+  std::string playthrough = {};
+  /// Of the game that wrote it. 0 in a save of format 1, where only its readers know.
+  std::uint32_t data_version = 0;
+  /// The store's record of what the save descends from. Tools pass it on unchanged.
+  std::vector<std::byte> lineage = {};
 
   friend bool operator==(const Metadata&, const Metadata&) = default;
 };
