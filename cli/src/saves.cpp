@@ -107,6 +107,8 @@ std::vector<std::vector<std::string>> metadata_rows(const Metadata& metadata) {
           {"time", json::time_text(metadata.time)},
           {"play time", play_time_text(metadata.play_time)},
           {"game version", metadata.game_version},
+          {"data version", std::to_string(metadata.data_version)},
+          {"playthrough", metadata.playthrough},
           {"scene", metadata.scene_name},
           {"sequence", std::to_string(metadata.sequence)},
           {"id", to_string(metadata.id)},

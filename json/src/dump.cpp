@@ -179,6 +179,12 @@ void print_metadata(Printer& out, const Metadata& metadata) {
   text("title", metadata.title);
   text("game_version", metadata.game_version);
   text("scene_name", metadata.scene_name);
+  text("playthrough", metadata.playthrough);
+  number("data_version", std::to_string(metadata.data_version));
+  if (!metadata.lineage.empty()) {
+    out.member("lineage");
+    out.hex(as_text(metadata.lineage));
+  }
   out.close('}');
 }
 

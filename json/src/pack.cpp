@@ -40,14 +40,23 @@ Result<void> read_member(const Node& object, std::string_view key, SaveId& targe
 }
 
 Result<void> read_metadata(const Node& object, Metadata& metadata) {
-  HITCHLESS_TRY(object.allow_only({"id", "parent", "sequence", "kind", "time", "play_time_ms",
-                                   "title", "game_version", "scene_name"}));
+  HITCHLESS_TRY(
+      object.allow_only({"id", "parent", "sequence", "kind", "time", "play_time_ms", "title",
+                         "game_version", "scene_name", "playthrough", "data_version", "lineage"}));
   HITCHLESS_TRY(read_member(object, "id", metadata.id));
   HITCHLESS_TRY(read_member(object, "parent", metadata.parent));
   HITCHLESS_TRY(read_member(object, "sequence", metadata.sequence));
   HITCHLESS_TRY(read_member(object, "title", metadata.title));
   HITCHLESS_TRY(read_member(object, "game_version", metadata.game_version));
   HITCHLESS_TRY(read_member(object, "scene_name", metadata.scene_name));
+  HITCHLESS_TRY(read_member(object, "playthrough", metadata.playthrough));
+  HITCHLESS_TRY(read_member(object, "data_version", metadata.data_version));
+  if (const auto digits = object.find("lineage")) {
+    const auto lineage = digits->hex_bytes();
+    HITCHLESS_TRY(lineage);
+    const auto bytes = std::as_bytes(std::span(*lineage));
+    metadata.lineage.assign(bytes.begin(), bytes.end());
+  }
   std::int64_t play_time = 0;
   HITCHLESS_TRY(read_member(object, "play_time_ms", play_time));
   metadata.play_time = std::chrono::milliseconds(play_time);
@@ -124,18 +133,20 @@ Result<Save> pack_dump(const Node& dump, const Limits& limits) {
   HITCHLESS_TRY(
       dump.allow_only({dump_marker, "metadata", "game_metadata", "root", "sections", "thumbnail"}));
 
+  const auto root = dump.find("root");
+  const auto data_version = root ? data_version_of(*root) : 0U;
+  HITCHLESS_TRY(data_version);
+
   // What the dump leaves out is as in a new save: it gets a fresh id and the present time.
   const auto blank = snapshot([](Writer& /*out*/) {});
   HITCHLESS_TRY(blank);
   Metadata metadata = blank->metadata();
+  metadata.data_version = *data_version;
   if (const auto given = dump.find("metadata")) HITCHLESS_TRY(read_metadata(*given, metadata));
 
   const auto digits = dump.find("thumbnail");
   const auto thumbnail = digits ? digits->hex_bytes() : std::string();
   HITCHLESS_TRY(thumbnail);
-  const auto root = dump.find("root");
-  const auto data_version = root ? data_version_of(*root) : 0U;
-  HITCHLESS_TRY(data_version);
 
   SectionPacker packer;
   const auto write = [&](Capture& capture) {

@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <ios>
 #include <limits>
+#include <locale>
 
 #include "spelling.hpp"
 
@@ -40,13 +43,59 @@ void append_real(std::string& out, const std::byte* stored) {
   }
 }
 
+/// Digits, with an optional minus, point and exponent.
+bool is_decimal(std::string_view text) {
+  const auto skip_one_of = [&](std::string_view marks) {
+    const bool found = !text.empty() && marks.find(text.front()) != std::string_view::npos;
+    if (found) text.remove_prefix(1);
+    return found;
+  };
+  const auto skip_digits = [&] {
+    const std::size_t count = std::min(text.find_first_not_of("0123456789"), text.size());
+    text.remove_prefix(count);
+    return count;
+  };
+  skip_one_of("-");
+  std::size_t digits = skip_digits();
+  if (skip_one_of(".")) digits += skip_digits();
+  if (skip_one_of("eE")) {
+    skip_one_of("+-");
+    if (skip_digits() == 0) return false;
+  }
+  return digits != 0 && text.empty();
+}
+
+/// The nearest value, in any locale: zero if it is too small, and nothing if it is too large.
+/// It uses `num_get` because libc++ 19 has no floating-point `from_chars`.
+template <std::floating_point Real>
+std::optional<Real> parse_decimal(std::string_view text) {
+  struct Reader final : std::num_get<char, const char*> {
+    Reader() { format.imbue(std::locale::classic()); }
+    std::ios format{nullptr};
+  };
+  thread_local Reader reader;
+  if (!is_decimal(text)) return std::nullopt;
+  Real real = 0;
+  std::ios::iostate state = std::ios::goodbit;
+  reader.get(std::to_address(text.begin()), std::to_address(text.end()), reader.format, state,
+             real);
+  // libc++ also reports a failure for a denormal, which it has read correctly.
+  const bool too_large = (state & std::ios::failbit) != 0 && std::abs(real) > 1;
+  return too_large ? std::nullopt : std::optional(real);
+}
+
 template <class Real>
 std::optional<std::uint64_t> parse_real(std::string_view text) {
   if (text == "NaN") return plain_nan<Real>;
+  const bool negative = text.starts_with('-');
+  if (const auto word = text.substr(negative ? 1 : 0); word == "Infinity" || word == "Inf") {
+    constexpr Real infinity = std::numeric_limits<Real>::infinity();
+    return detail::bit_cast<BitsOf<Real>>(negative ? -infinity : infinity);
+  }
   if (text.starts_with("NaN(0x") && text.ends_with(')')) {
     const auto bits = parse_whole<BitsOf<Real>>(text.substr(6, text.size() - 7), 16);
     if (bits && std::isnan(detail::bit_cast<Real>(*bits))) return bits;
-  } else if (const auto real = parse_whole<Real>(text)) {
+  } else if (const auto real = parse_decimal<Real>(text)) {
     return detail::bit_cast<BitsOf<Real>>(*real);
   }
   return std::nullopt;
@@ -66,7 +115,7 @@ std::optional<std::uint64_t> parse_integer(std::string_view text, Kind kind) {
   auto magnitude = parse_whole<std::uint64_t>(text);
   if (!magnitude) {
     // Other tools write 100 as 100.0 or 1e2.
-    const double real = parse_whole<double>(text).value_or(-1);
+    const double real = parse_decimal<double>(text).value_or(-1);
     if (real < 0 || real >= max_exact_integer || std::trunc(real) != real) return std::nullopt;
     magnitude = static_cast<std::uint64_t>(real);
   }

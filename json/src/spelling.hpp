@@ -5,6 +5,7 @@
 
 #include <array>
 #include <charconv>
+#include <concepts>
 #include <optional>
 
 namespace hitchless::json {
@@ -20,8 +21,8 @@ inline std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-/// Nothing unless all of `text` is one number that fits.
-template <class Number, class... Format>
+/// Nothing unless all of `text` is one integer that fits.
+template <std::integral Number, class... Format>
 std::optional<Number> parse_whole(std::string_view text, Format... format) {
   Number number{};
   const char* const first = std::to_address(text.begin());

@@ -103,6 +103,25 @@ void expect_exact_numbers() {
 
 TEST(Json, NanInfinitiesNegativeZeroDenormalsAndExtremesAreExact) { expect_exact_numbers(); }
 
+TEST(Json, ARealIsRoundedOnceToItsOwnType) {
+  // By way of a double, the first would become the float next to it.
+  const Save save = *packed(
+      R"({"$hitchless": 1, "root": {"values": {"f:f32[]": [7.038531e-26, 1e-50, -1e-400]}}})");
+  EXPECT_EQ(values_of(save), R"({"f:f32[]":[7.038531e-26,0.0,-0.0]})");
+  for (const std::string text : {"", "-", ".", "1e", "1e+", "0x1p3", "1,5", " 1", "1-2"}) {
+    EXPECT_NE(problem_with_values(R"({"a:f64": ")" + text + "\"}"), "none") << text;
+  }
+}
+
+TEST(Json, ThePlaythroughDataVersionAndLineageTravelWithADump) {
+  const Save save = *packed(R"({"$hitchless": 1, "metadata":
+      {"playthrough": "Zoë", "data_version": 7, "lineage": "00ff"}})");
+  const Save again = *packed(dumped(save));
+  EXPECT_EQ(again.metadata().playthrough, "Zoë");
+  EXPECT_EQ(again.metadata().data_version, 7U);
+  EXPECT_EQ(again.metadata().lineage, (std::vector{std::byte{0}, std::byte{0xFF}}));
+}
+
 TEST(Json, ADecimalCommaLocaleChangesNothing) {
   struct Comma : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
