@@ -309,4 +309,8 @@ bool FaultyStorage::can_wait() const {
   return state_->faults.can_wait && state_->inner->can_wait();
 }
 
+bool FaultyStorage::call_when_settled(void (*resume)(void*), void* argument) {
+  return state_->inner->call_when_settled(resume, argument);
+}
+
 }  // namespace hitchless

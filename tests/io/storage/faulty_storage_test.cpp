@@ -6,6 +6,7 @@
 #include <chrono>
 #include <thread>
 
+#include "support/event_loop_storage.hpp"
 #include "support/storage_files.hpp"
 
 namespace hitchless::test::faulty_storage_test {
@@ -103,6 +104,17 @@ TEST_F(InjectedFaults, ABlockedCallIsHeldUntilReleased) {
   EXPECT_FALSE(storage.is_holding());
   EXPECT_EQ(all_files(*inner), "a=1");
 #endif
+}
+
+TEST(FaultyStorageEventLoop, ARequestToBeResumedIsPassedOn) {
+  const auto count = [](void* calls) { ++*static_cast<int*>(calls); };
+  int calls = 0;
+  EXPECT_FALSE(FaultyStorage(std::make_shared<MemoryStorage>()).call_when_settled(count, &calls));
+  const auto browser = std::make_shared<EventLoopStorage>();
+  EXPECT_TRUE(FaultyStorage(browser).call_when_settled(count, &calls));
+  EXPECT_EQ(calls, 0);
+  browser->turn();
+  EXPECT_EQ(calls, 1);
 }
 
 }  // namespace hitchless::test::faulty_storage_test

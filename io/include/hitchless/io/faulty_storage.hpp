@@ -92,6 +92,7 @@ class FaultyStorage final : public Storage {
   Result<void> remove(std::string_view name) override;
   Result<bool> settle() override;
   [[nodiscard]] bool can_wait() const override;
+  bool call_when_settled(void (*resume)(void*), void* argument) override;
 
  private:
   struct State;

@@ -55,6 +55,11 @@ class Storage {
 
   /// False where changes only settle after the game returns to an event loop, as in a browser.
   [[nodiscard]] virtual bool can_wait() const { return true; }
+
+  /// Lets a destroyed store finish what it had queued where it cannot wait. Arranges one call of
+  /// `resume(argument)` from the event loop, never from inside this call, once the change under way
+  /// has settled or failed. False if that cannot be arranged. `resume` may destroy the storage.
+  virtual bool call_when_settled(void (* /*resume*/)(void*), void* /*argument*/) { return false; }
 };
 
 }  // namespace hitchless
