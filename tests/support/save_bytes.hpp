@@ -70,6 +70,15 @@ inline void repair_checksums(std::span<std::byte> file) {
   std::copy_n(trailer.encode().begin(), detail::Trailer::size, file.subspan(end).begin());
 }
 
+/// Gives a save the intact header of a format that this build does not know.
+inline void make_newer_format(std::span<std::byte> file) {
+  detail::FileHeader header;
+  std::copy_n(file.begin(), header.bytes.size(), header.bytes.begin());
+  header.bytes[8] = std::byte{detail::format_version + 1};
+  header.seal();
+  std::copy(header.bytes.begin(), header.bytes.end(), file.begin());
+}
+
 /// Run-length coding, which is there in every build.
 class RunLengthCodec final : public Codec {
  public:

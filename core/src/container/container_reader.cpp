@@ -2,11 +2,11 @@
 
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
-#include <hitchless/core/detail/container/section_data.hpp>
 
 #include <algorithm>
 
 #include "container/save_file.hpp"
+#include "container/section_decoder.hpp"
 #include "container/stored_metadata.hpp"
 
 namespace hitchless::detail {
@@ -85,6 +85,9 @@ Result<SaveInfo> read_info(Source& source, const ReadSettings& settings, bool wi
   return SaveInfo(std::move(*save));
 }
 
+// It reads the tail first, so that limits are checked and memory is reserved before the body is
+// touched. It then walks the body front to back, which shows that no byte lies outside a block, and
+// counts each block off against the directory. Last it decodes the sections, the root first.
 class ContainerReader::State final : public Counted {
  public:
   State(Source& source, ReadSettings settings, Goal goal) noexcept
@@ -135,6 +138,7 @@ class ContainerReader::State final : public Counted {
     blocks_.emplace(*source_, trailer->header, settings_);
     auto save = read_description(*blocks_, *trailer, settings_, true);
     if (!save && save.error().code() == ErrorCode::wrong_key && goal_ == Goal::verify) {
+      // Without the directory, all that can be done is to check each block, the tail's too.
       body_end_ = trailer->file_size - Trailer::size;
       return {};
     }
@@ -290,6 +294,10 @@ Result<void> ContainerReader::run() {
 }
 
 float ContainerReader::progress() const noexcept { return state_ ? state_->progress() : 0; }
-Save ContainerReader::save() const noexcept { return Save(state_->save()); }
+
+Save ContainerReader::save() const noexcept {
+  HITCHLESS_ASSERT(state_ && state_->save() && state_->save()->root_document);
+  return Save(state_->save());
+}
 
 }  // namespace hitchless::detail

@@ -1,11 +1,12 @@
 #include <hitchless/core/detail/container/container_writer.hpp>
 
 #include <hitchless/core/detail/base/try.hpp>
-#include <hitchless/core/detail/container/section_data.hpp>
 
 #include <algorithm>
 
 #include "blocks/regroup.hpp"
+#include "container/save_file.hpp"
+#include "container/section_decoder.hpp"
 #include "container/stored_metadata.hpp"
 
 namespace hitchless::detail {
@@ -26,10 +27,6 @@ class ObservedCompression {
   CompressionObserver* observer_;
 };
 
-BlockContent as_it_is(std::span<const std::byte> raw) noexcept {
-  return {raw, static_cast<std::uint32_t>(raw.size())};
-}
-
 Result<void> check_seams(const WriteSettings& settings) {
   if (settings.codec != nullptr && settings.codec->id() == 0) {
     return Error(ErrorCode::invalid_argument, "a codec's id must not be 0");
@@ -44,20 +41,61 @@ Result<void> check_seams(const WriteSettings& settings) {
 
 }  // namespace
 
-ContainerWriter::ContainerWriter(Sink& sink, const SaveId& id,
-                                 const WriteSettings& settings) noexcept
-    : sink_(&sink),
-      settings_(settings),
-      header_(FileHeader::make(id, settings.cipher != nullptr ? settings.cipher->id() : 0)),
-      streams_(settings.allocator),
-      game_data_(settings.allocator),
-      recipe_(settings.allocator),
-      decoded_(settings.allocator),
-      regrouped_(settings.allocator),
-      compressed_(settings.allocator),
-      encrypted_(settings.allocator) {}
+// The ordered part of writing: it numbers the blocks, keeps the directory and the limits, and
+// appends. What happens to the bytes of a block is in block_coding.hpp.
+class ContainerWriter::State final : public Counted {
+ public:
+  State(Sink& sink, const SaveId& id, const WriteSettings& settings) noexcept
+      : sink_(&sink),
+        settings_(settings),
+        header_(FileHeader::make(id, settings.cipher != nullptr ? settings.cipher->id() : 0)),
+        streams_(settings.allocator),
+        game_data_(settings.allocator),
+        recipe_(settings.allocator),
+        decoded_(settings.allocator),
+        scratch_(settings.allocator) {}
 
-Result<ContainerWriter::Stream> ContainerWriter::open(const StreamInfo& info) {
+  Result<Stream> open(const StreamInfo& info);
+  Result<void> add(Stream stream, const Buffer& buffer, bool last);
+  Result<void> close(Stream stream) { return add_raw(stream, {}, {}, true); }
+  Result<bool> carry(Carried& carried);
+  Result<void> finish(const Metadata& metadata, std::span<const std::byte> thumbnail);
+
+  [[nodiscard]] std::uint64_t raw_bytes() const noexcept { return raw_bytes_; }
+  [[nodiscard]] std::uint64_t stored_bytes() const noexcept { return stored_bytes_; }
+
+ private:
+  struct OpenStream {
+    DirectoryEntry entry;
+    bool closed = false;
+  };
+
+  Result<void> add_raw(Stream stream, std::span<const std::byte> raw,
+                       std::span<const std::byte> recipe, bool last);
+  Result<BlockContent> compress(std::span<const std::byte> raw, std::span<const std::byte> recipe);
+  Result<void> add_content(Stream stream, const BlockContent& content, bool last);
+  Result<void> write_block(const BlockPlace& place, const BlockContent& content);
+  Result<void> write_tail(const StreamInfo& info, std::span<const std::byte> bytes);
+  Result<Bytes> make_directory();
+  Result<void> append(std::span<const std::byte> bytes);
+
+  Sink* sink_;
+  WriteSettings settings_;
+  FileHeader header_;
+  /// Indexed by `Stream` until `make_directory` sorts them.
+  Vector<OpenStream> streams_;
+  std::uint32_t section_count_ = 0;
+  bool has_root_ = false;
+  std::optional<StreamInfo> game_data_info_;
+  Bytes game_data_;
+  Bytes recipe_;
+  Bytes decoded_;
+  BlockScratch scratch_;
+  std::uint64_t raw_bytes_ = 0;
+  std::uint64_t stored_bytes_ = 0;
+};
+
+Result<ContainerWriter::Stream> ContainerWriter::State::open(const StreamInfo& info) {
   HITCHLESS_TRY(check_seams(settings_));
   if (info.role == StreamRole::section) {
     HITCHLESS_TRY(check_body_limits(0, ++section_count_, settings_.limits));
@@ -68,19 +106,18 @@ Result<ContainerWriter::Stream> ContainerWriter::open(const StreamInfo& info) {
   return static_cast<Stream>(streams_.size() - 1);
 }
 
-Result<void> ContainerWriter::add(Stream stream, const Buffer& buffer, bool last) {
+Result<void> ContainerWriter::State::add(Stream stream, const Buffer& buffer, bool last) {
   if (buffer.used == 0 && !last) return {};
   recipe_.truncate(0);
   if (settings_.codec != nullptr && !append_recipe(buffer, recipe_)) return out_of_memory();
   return add_raw(stream, buffer.bytes.first(buffer.used), recipe_.span(), last);
 }
 
-Result<void> ContainerWriter::close(Stream stream) { return add_raw(stream, {}, {}, true); }
-
-Result<bool> ContainerWriter::carry(Carried& carried) {
+Result<bool> ContainerWriter::State::carry(Carried& carried) {
   const SectionData& section = *data_of(carried.section);
   if (carried.next_block == 0) {
     const Limits& limits = settings_.limits;
+    // It was only checked against the limits that it was captured or loaded with.
     if (section.limits().max_depth > limits.max_depth ||
         section.limits().max_elements > limits.max_elements) {
       HITCHLESS_TRY(SectionDecoder(section).document(limits));
@@ -104,15 +141,17 @@ Result<bool> ContainerWriter::carry(Carried& carried) {
     HITCHLESS_TRY(add_content(carried.stream, block, last));
   } else {
     if (!resize_scratch(decoded_, block.raw_size)) return out_of_memory();
-    HITCHLESS_TRY(section.decode_block(index, decoded_.span(), regrouped_));
+    HITCHLESS_TRY(section.decode_block(index, decoded_.span(), scratch_.regrouped));
     HITCHLESS_TRY(add_raw(carried.stream, decoded_.span(), section.recipe(index), last));
   }
   return last;
 }
 
-Result<void> ContainerWriter::add_raw(Stream stream, std::span<const std::byte> raw,
-                                      std::span<const std::byte> recipe, bool last) {
+Result<void> ContainerWriter::State::add_raw(Stream stream, std::span<const std::byte> raw,
+                                             std::span<const std::byte> recipe, bool last) {
+  HITCHLESS_ASSERT(stream < streams_.size() && !streams_[stream].closed);
   OpenStream& open_stream = streams_[stream];
+  // The game's metadata waits for the tail, where a listing finds it beside ours.
   if (const StreamInfo& info = open_stream.entry.stream; info.role == StreamRole::game_data) {
     open_stream.closed = last;
     HITCHLESS_TRY(
@@ -125,33 +164,16 @@ Result<void> ContainerWriter::add_raw(Stream stream, std::span<const std::byte> 
   return add_content(stream, *content, last);
 }
 
-Result<BlockContent> ContainerWriter::compress(std::span<const std::byte> raw,
-                                               std::span<const std::byte> recipe) {
-  if (settings_.codec == nullptr || raw.size() < 2) return as_it_is(raw);
+Result<BlockContent> ContainerWriter::State::compress(std::span<const std::byte> raw,
+                                                      std::span<const std::byte> recipe) {
+  if (settings_.codec == nullptr || raw.empty()) return BlockContent::of_raw(raw);
   const ObservedCompression observed(settings_.observer);
-
-  bool regrouped = settings_.regroup && !recipe.empty() && recipe.size() < raw.size() / 2;
-  if (regrouped) {
-    if (!resize_scratch(regrouped_, raw.size())) return out_of_memory();
-    regrouped = regroup(recipe, raw, regrouped_.span());
-  }
-  if (!regrouped) recipe = {};
-
-  // A compressed payload is always smaller than the raw bytes.
-  if (!resize_scratch(compressed_, raw.size() - 1)) return out_of_memory();
-  std::copy(recipe.begin(), recipe.end(), compressed_.begin());
-  const auto room = compressed_.span().subspan(recipe.size());
-  const auto size = settings_.codec->compress(regrouped ? regrouped_.span() : raw, room);
-  HITCHLESS_TRY(size);
-  if (*size == 0) return as_it_is(raw);
-  if (*size > room.size()) {
-    return Error(ErrorCode::invalid_argument, "the codec reported more bytes than it had room for");
-  }
-  return BlockContent{compressed_.span().first(recipe.size() + *size),
-                      static_cast<std::uint32_t>(raw.size()), settings_.codec->id(), regrouped};
+  if (!settings_.regroup) recipe = {};
+  return compress_block(raw, recipe, *settings_.codec, scratch_);
 }
 
-Result<void> ContainerWriter::add_content(Stream stream, const BlockContent& content, bool last) {
+Result<void> ContainerWriter::State::add_content(Stream stream, const BlockContent& content,
+                                                 bool last) {
   DirectoryEntry& entry = streams_[stream].entry;
   raw_bytes_ += content.raw_size;
   HITCHLESS_TRY(check_body_limits(raw_bytes_, section_count_, settings_.limits));
@@ -159,43 +181,30 @@ Result<void> ContainerWriter::add_content(Stream stream, const BlockContent& con
   entry.raw_size += content.raw_size;
   entry.payload_size += static_cast<std::uint32_t>(content.payload.size());
   streams_[stream].closed = last;
-  return write_block(entry.stream, entry.block_count++, content, last);
+  return write_block({entry.stream, entry.block_count++, last}, content);
 }
 
-Result<void> ContainerWriter::write_block(const StreamInfo& info, std::uint32_t index,
-                                          const BlockContent& content, bool last) {
+Result<void> ContainerWriter::State::write_block(const BlockPlace& place,
+                                                 const BlockContent& content) {
+  const auto block = seal_block(content, place, header_, settings_.cipher, scratch_);
+  HITCHLESS_TRY(block);
   if (stored_bytes_ == 0) HITCHLESS_TRY(append(header_.bytes));
-  const Cipher* cipher = settings_.cipher;
-  std::span<const std::byte> stored = content.payload;
-  const std::size_t stored_size = stored.size() + (cipher != nullptr ? cipher->overhead() : 0);
-  BlockHeader header{.stream = info,
-                     .index = index,
-                     .last = last,
-                     .codec = content.codec,
-                     .regrouped = content.regrouped,
-                     .raw_size = content.raw_size,
-                     .stored_size = static_cast<std::uint32_t>(stored_size)};
-  if (cipher != nullptr) {
-    if (!resize_scratch(encrypted_, stored_size)) return out_of_memory();
-    HITCHLESS_TRY(cipher->encrypt(stored, header.cipher_context(header_), encrypted_.span()));
-    stored = encrypted_.span();
-  }
-  header.checksum = header.checksum_of(header_, stored);
-  HITCHLESS_TRY(append(header.encode()));
-  return append(stored);
+  HITCHLESS_TRY(append(block->header.encode()));
+  return append(block->stored);
 }
 
-Result<void> ContainerWriter::write_tail(const StreamInfo& info, std::span<const std::byte> bytes) {
+Result<void> ContainerWriter::State::write_tail(const StreamInfo& info,
+                                                std::span<const std::byte> bytes) {
   HITCHLESS_TRY(check_tail_limit(info, bytes.size(), settings_.limits));
   for (std::uint32_t index = 0; index == 0 || !bytes.empty(); ++index) {
     const auto piece = bytes.first(std::min(bytes.size(), piece_size));
     bytes = bytes.subspan(piece.size());
-    HITCHLESS_TRY(write_block(info, index, as_it_is(piece), bytes.empty()));
+    HITCHLESS_TRY(write_block({info, index, bytes.empty()}, BlockContent::of_raw(piece)));
   }
   return {};
 }
 
-Result<Bytes> ContainerWriter::make_directory() {
+Result<Bytes> ContainerWriter::State::make_directory() {
   std::sort(streams_.begin(), streams_.end(), [](const OpenStream& a, const OpenStream& b) {
     return comes_before(a.entry.stream, b.entry.stream);
   });
@@ -213,8 +222,8 @@ Result<Bytes> ContainerWriter::make_directory() {
   return directory;
 }
 
-Result<void> ContainerWriter::finish(const Metadata& metadata,
-                                     std::span<const std::byte> thumbnail) {
+Result<void> ContainerWriter::State::finish(const Metadata& metadata,
+                                            std::span<const std::byte> thumbnail) {
   if (!has_root_) {
     const auto root = open({});
     HITCHLESS_TRY(root);
@@ -237,12 +246,47 @@ Result<void> ContainerWriter::finish(const Metadata& metadata,
   return append(trailer.encode());
 }
 
-Result<void> ContainerWriter::append(std::span<const std::byte> bytes) {
+Result<void> ContainerWriter::State::append(std::span<const std::byte> bytes) {
   if (bytes.empty()) return {};
   HITCHLESS_TRY(check_file_size(stored_bytes_ + bytes.size(), settings_.limits));
   HITCHLESS_TRY(sink_->append(bytes));
   stored_bytes_ += bytes.size();
   return {};
+}
+
+ContainerWriter::ContainerWriter(Sink& sink, const SaveId& id,
+                                 const WriteSettings& settings) noexcept
+    : state_(Counted::make<State>(settings.allocator, sink, id, settings)) {}
+
+Result<ContainerWriter::Stream> ContainerWriter::open(const StreamInfo& info) {
+  if (!state_) return out_of_memory();
+  return state_->open(info);
+}
+
+// Whoever has a stream has had it from `open`, so there is a state.
+Result<void> ContainerWriter::add(Stream stream, const Buffer& buffer, bool last) {
+  return state_->add(stream, buffer, last);
+}
+
+Result<void> ContainerWriter::close(Stream stream) { return state_->close(stream); }
+
+Result<bool> ContainerWriter::carry(Carried& carried) {
+  if (!state_) return out_of_memory();
+  return state_->carry(carried);
+}
+
+Result<void> ContainerWriter::finish(const Metadata& metadata,
+                                     std::span<const std::byte> thumbnail) {
+  if (!state_) return out_of_memory();
+  return state_->finish(metadata, thumbnail);
+}
+
+std::uint64_t ContainerWriter::raw_bytes() const noexcept {
+  return state_ ? state_->raw_bytes() : 0;
+}
+
+std::uint64_t ContainerWriter::stored_bytes() const noexcept {
+  return state_ ? state_->stored_bytes() : 0;
 }
 
 }  // namespace hitchless::detail

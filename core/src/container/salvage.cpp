@@ -2,11 +2,11 @@
 
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
-#include <hitchless/core/detail/container/section_data.hpp>
 
 #include <algorithm>
 
 #include "container/save_file.hpp"
+#include "container/section_decoder.hpp"
 #include "container/stored_metadata.hpp"
 
 namespace hitchless::detail {

@@ -1,8 +1,11 @@
 #include "container/save_file.hpp"
 
+#include <hitchless/core/detail/base/hash.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 
 #include <algorithm>
+
+#include "read/byte_scanner.hpp"
 
 namespace hitchless::detail {
 namespace {
@@ -18,6 +21,27 @@ Error ends_early(std::uint64_t size) noexcept {
 }
 
 }  // namespace
+
+std::optional<Trailer> Trailer::decode(std::span<const std::byte, size> bytes) noexcept {
+  Trailer trailer;
+  std::copy_n(bytes.begin(), FileHeader::size, trailer.header.bytes.begin());
+  ByteScanner in(bytes.subspan(FileHeader::size));
+  trailer.thumbnail_offset = in.take<std::uint64_t>();
+  trailer.metadata_offset = in.take<std::uint64_t>();
+  trailer.directory_offset = in.take<std::uint64_t>();
+  trailer.file_size = in.take<std::uint64_t>();
+  const bool intact = in.take<std::uint64_t>() == checksum(bytes.first<size - 8>(), 0);
+  return intact && trailer.header.intact() ? std::optional(trailer) : std::nullopt;
+}
+
+std::array<std::byte, Trailer::size> Trailer::encode() const noexcept {
+  std::array<std::byte, size> bytes{};
+  std::copy(header.bytes.begin(), header.bytes.end(), bytes.begin());
+  FieldWriter out{std::span(bytes).subspan(FileHeader::size)};
+  out.put(thumbnail_offset, metadata_offset, directory_offset, file_size);
+  out.put(checksum(std::span(bytes).first<size - 8>(), 0));
+  return bytes;
+}
 
 Result<void> check_version(const FileHeader& header) {
   if (header.version() > format_version) {
@@ -88,7 +112,7 @@ Result<Trailer> read_trailer(Source& source, const FileHeader& header) {
     if (std::is_sorted(order.begin(), order.end())) return *trailer;
   }
   if (std::equal(header.bytes.begin(), header.bytes.end(), bytes.begin()) ||
-      load_little<std::uint64_t>(&bytes[Trailer::size - 16]) == size) {
+      ByteScanner(std::span(bytes).last<16>()).take<std::uint64_t>() == size) {
     return Error(ErrorCode::damaged, {"the trailer at offset ", offset, " is damaged"});
   }
   if (all_zeros(bytes)) {
@@ -126,6 +150,7 @@ BlockReader::BlockReader(Source& source, const FileHeader& header,
       stored_(settings.allocator) {}
 
 Result<BlockAt> BlockReader::locate(std::uint64_t offset, std::uint64_t end) {
+  HITCHLESS_ASSERT(offset <= end);
   BlockHeader::Encoded bytes{};
   if (end - offset >= bytes.size()) HITCHLESS_TRY(source_->read(offset, bytes));
   const auto header = BlockHeader::decode(bytes);
@@ -139,7 +164,7 @@ Result<BlockAt> BlockReader::locate(std::uint64_t offset, std::uint64_t end) {
 
 Result<void> BlockReader::read_stored(const BlockAt& block, std::span<std::byte> stored) {
   if (!stored.empty()) HITCHLESS_TRY(source_->read(block.offset + BlockHeader::size, stored));
-  if (block.header.checksum_of(header_, stored) == block.header.checksum) return {};
+  if (checksum_holds({block.header, stored}, header_)) return {};
   return damaged_block(block, "its checksum is wrong");
 }
 
@@ -149,19 +174,14 @@ Result<void> BlockReader::check(const BlockAt& block) {
 }
 
 Result<std::size_t> BlockReader::payload_size(const BlockAt& block) const {
-  const BlockHeader& header = block.header;
-  const std::size_t overhead = cipher_ != nullptr ? cipher_->overhead() : 0;
-  if (header.stored_size >= overhead) {
-    const std::size_t size = header.stored_size - overhead;
-    if (header.codec == 0 ? size == header.raw_size : size < header.raw_size) return size;
-  }
+  if (const auto size = payload_size_of(block.header, cipher_)) return *size;
   return damaged_block(block, "its sizes disagree");
 }
 
 Result<void> BlockReader::read(const BlockAt& block, std::span<std::byte> payload) {
   if (cipher_ == nullptr) return read_stored(block, payload);
   HITCHLESS_TRY(check(block));
-  if (cipher_->decrypt(stored_.span(), block.header.cipher_context(header_), payload)) {
+  if (decrypt_block({block.header, stored_.span()}, header_, *cipher_, payload)) {
     key_proven_ = true;
     return {};
   }

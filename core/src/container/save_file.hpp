@@ -2,10 +2,26 @@
 #pragma once
 
 #include <hitchless/core/bytes.hpp>
-#include <hitchless/core/detail/container/container_format.hpp>
 #include <hitchless/core/detail/container/read_settings.hpp>
 
+#include "blocks/block_coding.hpp"
+#include "container/directory.hpp"
+
 namespace hitchless::detail {
+
+struct Trailer {
+  static constexpr std::size_t size = 80;
+
+  /// Nothing if the checksum is wrong.
+  static std::optional<Trailer> decode(std::span<const std::byte, size> bytes) noexcept;
+  [[nodiscard]] std::array<std::byte, size> encode() const noexcept;
+
+  FileHeader header;
+  std::uint64_t thumbnail_offset = 0;
+  std::uint64_t metadata_offset = 0;
+  std::uint64_t directory_offset = 0;
+  std::uint64_t file_size = 0;
+};
 
 /// Each tells what is wrong: a foreign file, a cut one, zeros, damage, or a newer format.
 Result<FileHeader> read_header(Source& source);
@@ -55,6 +71,7 @@ class BlockReader {
   FileHeader header_;
   const ReadSettings* settings_;
   const Cipher* cipher_;
+  /// Until a block has been decrypted, a failure means the wrong key and not tampering.
   bool key_proven_ = false;
   Bytes stored_;
 };

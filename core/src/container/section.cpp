@@ -1,9 +1,11 @@
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/container_writer.hpp>
 #include <hitchless/core/detail/container/section_data.hpp>
 
 #include <algorithm>
 
 #include "blocks/regroup.hpp"
+#include "container/section_decoder.hpp"
 #include "read/document_data.hpp"
 
 namespace hitchless {
@@ -80,6 +82,7 @@ Result<void> SectionData::add(const Buffer& buffer) {
 }
 
 Result<std::span<std::byte>> SectionData::add(const BlockHeader& header, std::size_t payload_size) {
+  HITCHLESS_ASSERT(!document_ && payload_size <= header.raw_size);
   if (header.codec != 0) HITCHLESS_TRY(find_codec(codecs_, header.codec));
   HITCHLESS_TRY(check_section_size(std::uint64_t{raw_size_} + header.raw_size));
   const std::size_t offset = payloads_.size();
@@ -120,23 +123,18 @@ std::span<const std::byte> SectionData::recipe(std::size_t index) const noexcept
 Result<void> SectionData::decode_block(std::size_t index, std::span<std::byte> out,
                                        Bytes& scratch) const {
   const BlockContent content = block(index);
+  HITCHLESS_ASSERT(out.size() == content.raw_size);
   if (content.codec == 0) {
     std::copy(content.payload.begin(), content.payload.end(), out.begin());
     return {};
   }
   const auto codec = find_codec(codecs_, content.codec);
   HITCHLESS_TRY(codec);
-  if (!content.regrouped) return (*codec)->decompress(content.payload, out);
-
-  if (const auto steps = recipe(index); !steps.empty()) {
-    if (!resize_scratch(scratch, out.size())) return out_of_memory();
-    HITCHLESS_TRY((*codec)->decompress(content.payload.subspan(steps.size()), scratch.span()));
-    if (ungroup(steps, scratch.span(), out)) return {};
-  }
-  return Error(ErrorCode::damaged, "its regrouping recipe does not fit its bytes");
+  return expand_block(content, **codec, out, scratch);
 }
 
 Result<void> SectionDecoder::step() {
+  HITCHLESS_ASSERT(!done());
   const std::size_t start = raw_.size();
   const std::size_t end = start + section_->block(next_).raw_size;
   // A claimed size is believed only up to a plausible ratio; past it, memory follows the data.

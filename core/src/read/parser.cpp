@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/flat_layout.hpp"
-#include "read/scope_index.hpp"
 
 namespace hitchless::detail {
 namespace {

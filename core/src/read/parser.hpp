@@ -7,6 +7,10 @@
 
 namespace hitchless::detail {
 
+/// Settles a scope whose entries are in place: the last of a repeated key wins, the parts of a
+/// range are joined, and a large scope gets its hash table.
+Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) noexcept;
+
 /// Validates a section and builds its index, in one pass and without recursion.
 class Parser {
  public:

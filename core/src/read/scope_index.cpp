@@ -1,10 +1,10 @@
-#include "read/scope_index.hpp"
-
+// The keys of a scope, once the parser has reached its end.
 #include <hitchless/core/detail/base/try.hpp>
 
 #include <algorithm>
 
 #include "base/key_text.hpp"
+#include "read/parser.hpp"
 
 namespace hitchless::detail {
 namespace {

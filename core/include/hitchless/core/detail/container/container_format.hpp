@@ -1,6 +1,7 @@
 // The fixed structures of a save file. See docs/format.md.
 #pragma once
 
+#include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/vector.hpp>
 #include <hitchless/core/detail/base/wire.hpp>
 #include <hitchless/core/limits.hpp>
@@ -14,9 +15,6 @@
 namespace hitchless::detail {
 
 inline constexpr std::uint16_t format_version = 1;
-inline constexpr std::size_t max_cipher_overhead = 1024;
-/// The size of blocks that do not come from a buffer.
-inline constexpr std::size_t piece_size = std::size_t{64} << 10;
 
 /// Stores a little-endian number at the start of `out`.
 template <std::unsigned_integral Number>
@@ -35,13 +33,6 @@ template <std::unsigned_integral Number>
   if (!out.resize(out.size() + sizeof number)) return false;
   store_little(out.span().last(sizeof number), number);
   return true;
-}
-
-/// Gives scratch memory a new size without copying it or growing it further than that.
-[[nodiscard]] inline bool resize_scratch(Bytes& scratch, std::size_t size) noexcept {
-  scratch.truncate(0);
-  // Rounded up, so that blocks of nearly one size share an allocation.
-  return scratch.reserve((size + 4095) & ~std::size_t{4095}) && scratch.resize(size);
 }
 
 /// Kept as its bytes, which seed the checksums and are part of every cipher context.
@@ -68,66 +59,6 @@ struct FileHeader {
   }
 
   std::array<std::byte, size> bytes{};
-};
-
-struct BlockHeader {
-  static constexpr std::size_t size = 40;
-  /// The part before the checksum.
-  static constexpr std::size_t fields_size = 32;
-  static constexpr std::array<std::uint8_t, 4> marker{'H', 'L', 'B', 'K'};
-  using Encoded = std::array<std::byte, size>;
-  using CipherContext = std::array<std::byte, FileHeader::size + fields_size>;
-
-  /// Nothing if these bytes cannot be a block header.
-  static std::optional<BlockHeader> decode(std::span<const std::byte, size> bytes) noexcept;
-  [[nodiscard]] Encoded encode() const noexcept;
-  [[nodiscard]] std::uint64_t checksum_of(const FileHeader& file,
-                                          std::span<const std::byte> stored) const noexcept;
-  [[nodiscard]] CipherContext cipher_context(const FileHeader& file) const noexcept;
-
-  StreamInfo stream;
-  std::uint32_t index = 0;
-  bool last = false;
-  std::uint8_t codec = 0;
-  bool regrouped = false;
-  std::uint32_t raw_size = 0;
-  std::uint32_t stored_size = 0;
-  std::uint64_t checksum = 0;
-};
-
-/// A block without its header, and not encrypted.
-struct BlockContent {
-  /// With `regrouped`, it starts with the recipe.
-  std::span<const std::byte> payload;
-  std::uint32_t raw_size = 0;
-  std::uint8_t codec = 0;
-  bool regrouped = false;
-};
-
-struct DirectoryEntry {
-  static constexpr std::size_t size = 26;
-
-  static std::optional<DirectoryEntry> decode(std::span<const std::byte, size> bytes) noexcept;
-  [[nodiscard]] std::array<std::byte, size> encode() const noexcept;
-
-  StreamInfo stream;
-  std::uint32_t block_count = 0;
-  std::uint32_t raw_size = 0;
-  std::uint32_t payload_size = 0;
-};
-
-struct Trailer {
-  static constexpr std::size_t size = 80;
-
-  /// Nothing if the checksum is wrong.
-  static std::optional<Trailer> decode(std::span<const std::byte, size> bytes) noexcept;
-  [[nodiscard]] std::array<std::byte, size> encode() const noexcept;
-
-  FileHeader header;
-  std::uint64_t thumbnail_offset = 0;
-  std::uint64_t metadata_offset = 0;
-  std::uint64_t directory_offset = 0;
-  std::uint64_t file_size = 0;
 };
 
 /// The order of the directory: the root, then the sections by id.

@@ -4,13 +4,17 @@
 #include <hitchless/core/bytes.hpp>
 #include <hitchless/core/codec.hpp>
 #include <hitchless/core/detail/base/vector.hpp>
-#include <hitchless/core/detail/container/container_format.hpp>
 #include <hitchless/core/detail/write/buffer.hpp>
 #include <hitchless/core/limits.hpp>
 #include <hitchless/core/metadata.hpp>
 #include <hitchless/core/section.hpp>
 
+#include <optional>
+
 namespace hitchless::detail {
+
+/// The size of blocks that do not come from a buffer.
+inline constexpr std::size_t piece_size = std::size_t{64} << 10;
 
 /// Told when regrouping and compressing a block begins and ends.
 class CompressionObserver {
@@ -68,41 +72,13 @@ class ContainerWriter {
   Result<void> finish(const Metadata& metadata, std::span<const std::byte> thumbnail);
 
   /// Of the root and the sections, before compression.
-  [[nodiscard]] std::uint64_t raw_bytes() const noexcept { return raw_bytes_; }
+  [[nodiscard]] std::uint64_t raw_bytes() const noexcept;
   /// All that the sink has taken.
-  [[nodiscard]] std::uint64_t stored_bytes() const noexcept { return stored_bytes_; }
+  [[nodiscard]] std::uint64_t stored_bytes() const noexcept;
 
  private:
-  struct OpenStream {
-    DirectoryEntry entry;
-    bool closed = false;
-  };
-
-  Result<void> add_raw(Stream stream, std::span<const std::byte> raw,
-                       std::span<const std::byte> recipe, bool last);
-  Result<BlockContent> compress(std::span<const std::byte> raw, std::span<const std::byte> recipe);
-  Result<void> add_content(Stream stream, const BlockContent& content, bool last);
-  Result<void> write_block(const StreamInfo& info, std::uint32_t index, const BlockContent& content,
-                           bool last);
-  Result<void> write_tail(const StreamInfo& info, std::span<const std::byte> bytes);
-  Result<Bytes> make_directory();
-  Result<void> append(std::span<const std::byte> bytes);
-
-  Sink* sink_;
-  WriteSettings settings_;
-  FileHeader header_;
-  Vector<OpenStream> streams_;
-  std::uint32_t section_count_ = 0;
-  bool has_root_ = false;
-  std::optional<StreamInfo> game_data_info_;
-  Bytes game_data_;
-  Bytes recipe_;
-  Bytes decoded_;
-  Bytes regrouped_;
-  Bytes compressed_;
-  Bytes encrypted_;
-  std::uint64_t raw_bytes_ = 0;
-  std::uint64_t stored_bytes_ = 0;
+  class State;
+  Shared<State> state_;
 };
 
 }  // namespace hitchless::detail

@@ -8,6 +8,9 @@
 
 namespace hitchless::detail {
 
+struct BlockContent;
+struct BlockHeader;
+
 /// `ErrorCode::unsupported` if it is not among them.
 Result<const Codec*> find_codec(const Codecs& codecs, std::uint8_t id);
 
@@ -64,27 +67,6 @@ class SectionData final : public Counted {
   Bytes recipes_;
   std::size_t raw_size_ = 0;
   std::optional<Document> document_;
-};
-
-/// Decodes a section, which must outlive it, a block at a time.
-class SectionDecoder {
- public:
-  explicit SectionDecoder(const SectionData& section) noexcept
-      : section_(&section), raw_(section.allocator()), scratch_(section.allocator()) {}
-
-  [[nodiscard]] bool done() const noexcept { return next_ == section_->block_count(); }
-  [[nodiscard]] std::size_t size() const noexcept { return raw_.size(); }
-  Result<void> step();
-
-  /// Each takes the remaining steps first, and is the last call.
-  Result<Bytes> bytes();
-  Result<Document> document(const Limits& limits);
-
- private:
-  const SectionData* section_;
-  std::size_t next_ = 0;
-  Bytes raw_;
-  Bytes scratch_;
 };
 
 /// The decoded bytes behind a document.

@@ -1,0 +1,100 @@
+#include "blocks/block_coding.hpp"
+
+#include <hitchless/core/detail/base/try.hpp>
+
+#include <algorithm>
+
+#include "blocks/regroup.hpp"
+
+namespace hitchless::detail {
+
+bool resize_scratch(Bytes& scratch, std::size_t size) noexcept {
+  scratch.truncate(0);
+  // Rounded up, so that blocks of nearly one size share an allocation.
+  return scratch.reserve((size + 4095) & ~std::size_t{4095}) && scratch.resize(size);
+}
+
+Result<BlockContent> compress_block(std::span<const std::byte> raw,
+                                    std::span<const std::byte> recipe, const Codec& codec,
+                                    BlockScratch& scratch) {
+  HITCHLESS_ASSERT(raw.size() <= max_block_size);
+  if (raw.size() < 2) return BlockContent::of_raw(raw);
+
+  bool regrouped = !recipe.empty() && recipe.size() < raw.size() / 2;
+  if (regrouped) {
+    if (!resize_scratch(scratch.regrouped, raw.size())) return out_of_memory();
+    regrouped = regroup(recipe, raw, scratch.regrouped.span());
+  }
+  if (!regrouped) recipe = {};
+
+  // Readers rely on a compressed payload being smaller than the raw bytes.
+  if (!resize_scratch(scratch.compressed, raw.size() - 1)) return out_of_memory();
+  std::copy(recipe.begin(), recipe.end(), scratch.compressed.begin());
+  const auto room = scratch.compressed.span().subspan(recipe.size());
+  const auto size = codec.compress(regrouped ? scratch.regrouped.span() : raw, room);
+  HITCHLESS_TRY(size);
+  if (*size == 0) return BlockContent::of_raw(raw);
+  if (*size > room.size()) {
+    return Error(ErrorCode::invalid_argument, "the codec reported more bytes than it had room for");
+  }
+  return BlockContent{scratch.compressed.span().first(recipe.size() + *size),
+                      static_cast<std::uint32_t>(raw.size()), codec.id(), regrouped};
+}
+
+Result<void> expand_block(const BlockContent& content, const Codec& codec, std::span<std::byte> raw,
+                          Bytes& scratch) {
+  HITCHLESS_ASSERT(content.codec == codec.id() && raw.size() == content.raw_size);
+  if (!content.regrouped) return codec.decompress(content.payload, raw);
+
+  if (const auto recipe = leading_recipe(content.payload)) {
+    if (!resize_scratch(scratch, raw.size())) return out_of_memory();
+    HITCHLESS_TRY(codec.decompress(content.payload.subspan(recipe->size()), scratch.span()));
+    if (ungroup(*recipe, scratch.span(), raw)) return {};
+  }
+  return Error(ErrorCode::damaged, "its regrouping recipe does not fit its bytes");
+}
+
+Result<SealedBlock> seal_block(const BlockContent& content, const BlockPlace& place,
+                               const FileHeader& file, const Cipher* cipher,
+                               BlockScratch& scratch) {
+  HITCHLESS_ASSERT(file.cipher() == (cipher != nullptr ? cipher->id() : 0));
+  const std::size_t size = content.payload.size() + (cipher != nullptr ? cipher->overhead() : 0);
+  SealedBlock block{{.stream = place.stream,
+                     .index = place.index,
+                     .last = place.last,
+                     .codec = content.codec,
+                     .regrouped = content.regrouped,
+                     .raw_size = content.raw_size,
+                     .stored_size = static_cast<std::uint32_t>(size)},
+                    content.payload};
+  if (cipher != nullptr) {
+    if (!resize_scratch(scratch.encrypted, size)) return out_of_memory();
+    HITCHLESS_TRY(cipher->encrypt(content.payload, block.header.cipher_context(file),
+                                  scratch.encrypted.span()));
+    block.stored = scratch.encrypted.span();
+  }
+  // Over the encrypted bytes, so that a file can be verified without its key.
+  block.header.checksum = block.header.checksum_of(file, block.stored);
+  return block;
+}
+
+bool checksum_holds(const SealedBlock& block, const FileHeader& file) noexcept {
+  HITCHLESS_ASSERT(block.stored.size() == block.header.stored_size);
+  return block.header.checksum_of(file, block.stored) == block.header.checksum;
+}
+
+std::optional<std::size_t> payload_size_of(const BlockHeader& header, const Cipher* cipher) {
+  const std::size_t overhead = cipher != nullptr ? cipher->overhead() : 0;
+  if (header.stored_size < overhead) return std::nullopt;
+  const std::size_t size = header.stored_size - overhead;
+  const bool fits = header.codec == 0 ? size == header.raw_size : size < header.raw_size;
+  return fits ? std::optional(size) : std::nullopt;
+}
+
+bool decrypt_block(const SealedBlock& block, const FileHeader& file, const Cipher& cipher,
+                   std::span<std::byte> payload) {
+  HITCHLESS_ASSERT(payload.size() + cipher.overhead() == block.stored.size());
+  return cipher.decrypt(block.stored, block.header.cipher_context(file), payload);
+}
+
+}  // namespace hitchless::detail
