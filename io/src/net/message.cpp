@@ -8,13 +8,12 @@ namespace {
 constexpr std::uint8_t message_format = 1;
 
 Result<std::uint32_t> take_data_version(std::span<const std::byte>& body) {
-  std::uint64_t version = 0;
-  for (int shift = 0; shift < 35; shift += 7) {
-    if (body.empty()) return Error(ErrorCode::truncated, "a message ends inside its header");
-    const auto byte = static_cast<std::uint64_t>(body.front());
-    body = body.subspan(1);
-    version |= (byte & 0x7F) << shift;
-    if (byte < 0x80 && version <= UINT32_MAX) return static_cast<std::uint32_t>(version);
+  using Status = detail::VarintDecoder::Status;
+  detail::VarintDecoder version(UINT32_MAX, detail::max_varint_size<std::uint32_t>);
+  const Status status = version.take(body);
+  if (status == Status::whole) return static_cast<std::uint32_t>(version.value());
+  if (status == Status::unfinished) {
+    return Error(ErrorCode::truncated, "a message ends inside its header");
   }
   return Error(ErrorCode::damaged, "a message's data version has more than 32 bits");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/bytes.hpp>
+#include <hitchless/core/detail/container/varint.hpp>
 #include <hitchless/core/result.hpp>
 
 #include <array>
@@ -59,11 +60,15 @@ class FrameDecoder {
  private:
   Result<void> take_prefix(std::span<const std::byte>& input);
   Result<void> buffer(std::span<const std::byte> piece);
+  [[nodiscard]] bool in_body() const noexcept {
+    return prefix_.status() == detail::VarintDecoder::Status::whole;
+  }
+  [[nodiscard]] std::size_t body_size() const noexcept {
+    return static_cast<std::size_t>(prefix_.value());
+  }
 
-  std::uint32_t max_body_size_;
-  std::uint32_t body_size_ = 0;
-  std::uint8_t prefix_size_ = 0;
-  bool in_body_ = false;
+  /// The length of the frame under way. Once it is whole, the bytes are the body's.
+  detail::VarintDecoder prefix_;
   std::vector<std::byte> split_body_;
   Result<void> status_;
 };
