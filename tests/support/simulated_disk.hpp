@@ -34,22 +34,30 @@ class SimulatedDisk final : public FileSystem {
   /// Whether an operation has run into the cut.
   [[nodiscard]] bool lost_power() const { return lost_power_; }
 
+  static constexpr std::uint32_t killed = ~std::uint32_t{0};
+
   /// Cuts the power if it is still on, lets `seed` choose what survives, and starts again.
-  /// Destroy the storage that was using the disk first.
+  /// Destroy the storage that was using the disk first. With `killed` everything survives, as when
+  /// only the process dies.
   void restart(std::uint32_t seed) {
     std::mt19937 random(seed);
     for (const Change& change : std::exchange(unsynced_, {})) {
-      if (random() % 2 == 0) apply(change, durable_);
+      if (seed == killed || random() % 2 == 0) apply(change, durable_);
     }
     entries_ = {{"/", durable_.at("/")}};
     for (const auto& [path, node] : durable_) {
       if (!entries_.contains(parent_of(path))) continue;
       entries_[path] = node;
-      tear(*node, random);
+      if (seed != killed) tear(*node, random);
     }
     durable_ = entries_;
     powered_operations_ = unlimited;
     lost_power_ = false;
+  }
+
+  /// Durably makes `path` a symbolic link to the file `target`.
+  void add_symbolic_link(const std::string& path, const std::string& target) {
+    entries_[path] = durable_[path] = std::make_shared<Node>(Node{.link_target = target});
   }
 
   Result<void> create_folder(const std::string& path) override {
@@ -76,7 +84,7 @@ class SimulatedDisk final : public FileSystem {
     if (const Result<void> ready = begin_on("list", folder); !ready) return ready.error();
     std::vector<std::string> names;
     for (const auto& [path, node] : entries_) {
-      if (node->is_folder || parent_of(path) != folder) continue;
+      if (node->is_folder || parent_of(path) != folder || !file_at(path)) continue;
       names.push_back(path.substr(path.rfind('/') + 1));
     }
     return names;
@@ -89,7 +97,8 @@ class SimulatedDisk final : public FileSystem {
 
   Result<std::unique_ptr<Source>> open(const std::string& path) override {
     if (const Result<void> ready = begin_on("open", path); !ready) return ready.error();
-    return std::make_unique<File>(*this, path, entries_.at(spelled(path)));
+    if (!file_at(path)) return Error(ErrorCode::not_found, path);
+    return std::make_unique<File>(*this, path, file_at(path));
   }
 
   Result<std::unique_ptr<WritableFile>> create(const std::string& path) override {
@@ -108,7 +117,7 @@ class SimulatedDisk final : public FileSystem {
   Result<void> link(const std::string& existing, const std::string& path) override {
     if (Result<void> ready = begin_on("link", existing); !ready) return ready;
     if (!has_links) return Error(ErrorCode::unsupported, "this disk has no links");
-    return add(path, entries_.at(spelled(existing)));
+    return add(path, file_at(existing));
   }
 
   Result<void> remove(const std::string& path) override {
@@ -126,13 +135,24 @@ class SimulatedDisk final : public FileSystem {
 
   void pause(std::chrono::milliseconds /*time*/) override {}
 
+  Result<std::string> link_target(const std::string& path) override {
+    const auto entry = entries_.find(spelled(path));
+    return entry == entries_.end() ? std::string() : entry->second->link_target;
+  }
+
+  Result<Entry> look_up(const std::string& path) override {
+    if (entries_.contains(path) && !file_at(path)) return Entry::missing;
+    return FileSystem::look_up(path);
+  }
+
  private:
   static constexpr std::uint64_t unlimited = ~std::uint64_t{0};
 
   struct Node {
     bool is_folder = false;
-    std::vector<std::byte> bytes;
+    std::vector<std::byte> bytes = {};
     std::size_t synced_size = 0;
+    std::string link_target = {};
   };
   using Entries = std::map<std::string, std::shared_ptr<Node>>;
 
@@ -182,7 +202,9 @@ class SimulatedDisk final : public FileSystem {
     std::shared_ptr<Node> node_;
   };
 
-  static std::shared_ptr<Node> new_folder() { return std::make_shared<Node>(Node{true, {}, 0}); }
+  static std::shared_ptr<Node> new_folder() {
+    return std::make_shared<Node>(Node{.is_folder = true});
+  }
 
   static std::string parent_of(const std::string& path) {
     return path.substr(0, std::max<std::size_t>(path.rfind('/'), 1));
@@ -215,6 +237,15 @@ class SimulatedDisk final : public FileSystem {
       if (std::equal(path.begin(), path.end(), stored.begin(), stored.end(), alike)) return stored;
     }
     return path;
+  }
+
+  /// Follows a symbolic link. Null if nothing is there.
+  [[nodiscard]] std::shared_ptr<Node> file_at(const std::string& path) const {
+    auto entry = entries_.find(spelled(path));
+    if (entry != entries_.end() && !entry->second->link_target.empty()) {
+      entry = entries_.find(entry->second->link_target);
+    }
+    return entry == entries_.end() ? nullptr : entry->second;
   }
 
   Result<void> begin(std::string_view operation, const std::string& path) {

@@ -1,11 +1,16 @@
 // Failures that every storage words alike.
 #pragma once
 
-#include <hitchless/core/error.hpp>
+#include <hitchless/core/result.hpp>
 
 #include <string_view>
 
 namespace hitchless::detail {
+
+template <class T>
+bool failed_with(const Result<T>& result, ErrorCode code) {
+  return !result && result.error().code() == code;
+}
 
 /// `destination` is empty unless the action has two paths.
 inline Error file_error(ErrorCode code, std::string_view action, std::string_view path,

@@ -2,147 +2,119 @@
 #include <hitchless/io/file_storage.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <concepts>
-#include <cstdint>
+#include <set>
 #include <utility>
 
 #include "storage/file_errors.hpp"
+#include "storage/folders.hpp"
+#include "storage/paths.hpp"
+#include "storage/retries.hpp"
+#include "storage/temp_file.hpp"
 
 namespace hitchless {
+namespace detail {
 namespace {
 
 #ifdef _WIN32
-constexpr std::string_view path_separators = "/\\";
 constexpr std::string_view forbidden_in_names("/\\:\0", 4);
 #else
-constexpr std::string_view path_separators = "/";
 constexpr std::string_view forbidden_in_names("/\0", 2);
 #endif
-
-constexpr std::string_view temp_prefix = ".hitchless-";
-constexpr std::string_view temp_suffix = ".tmp";
-constexpr std::string_view temp_alphabet = "0123456789abcdef";
-constexpr std::size_t temp_digits = 16;
-
-bool is_temp_name(std::string_view name) {
-  const std::size_t digits_end = temp_prefix.size() + temp_digits;
-  return name.starts_with(temp_prefix) &&
-         name.find_first_not_of(temp_alphabet, temp_prefix.size()) == digits_end &&
-         name.substr(digits_end) == temp_suffix;
-}
-
-std::string parent_folder(std::string_view path) {
-  const std::size_t last = path.find_last_not_of(path_separators);
-  if (last == std::string_view::npos) return std::string(path);
-  const std::size_t separator = path.find_last_of(path_separators, last);
-  if (separator == std::string_view::npos) return ".";
-  const bool is_root = separator == 0 || path[separator - 1] == ':';
-  return std::string(path.substr(0, is_root ? separator + 1 : separator));
-}
-
-template <class T>
-bool failed_with(const Result<T>& result, ErrorCode code) {
-  return !result && result.error().code() == code;
-}
-
-/// Virus scanners and indexers hold new files for a moment, so this keeps trying for a second.
-template <std::invocable Attempt>
-Result<void> with_retries(FileSystem& files, Attempt attempt) {
-  constexpr std::chrono::milliseconds longest_pause{512};
-  for (std::chrono::milliseconds pause{1};; pause *= 2) {
-    Result<void> result = attempt();
-    if (!failed_with(result, ErrorCode::io) || pause > longest_pause) return result;
-    files.pause(pause);
-  }
-}
-
-/// Removes its file, if it is still there, when it goes.
-class TempPath {
- public:
-  explicit TempPath(FileSystem& files) : files_(&files) {}
-  TempPath(const TempPath&) = delete;
-  TempPath& operator=(const TempPath&) = delete;
-  ~TempPath() {
-    // What cannot be removed now is removed by a later mount.
-    if (!path_.empty()) {
-      static_cast<void>(detail::without_exceptions([&] { return files_->remove(path_); }));
-    }
-  }
-
-  void own(std::string path) noexcept { path_ = std::move(path); }
-  void release() noexcept { path_.clear(); }
-  [[nodiscard]] const std::string& path() const noexcept { return path_; }
-
- private:
-  FileSystem* files_;
-  std::string path_;
-};
 
 class FileStorage final : public Storage {
  public:
   FileStorage(std::string_view folder, std::shared_ptr<FileSystem> files)
-      : folder_(folder.empty() ? "." : folder), files_(std::move(files)) {}
+      : folder_(folder.empty() ? "." : folder), files_(std::move(files)) {
+    if (check_folder()) folder_ = without_final_separators(files_->absolute(folder_));
+  }
 
   Result<void> mount() override {
     HITCHLESS_TRY(check_folder());
-    HITCHLESS_TRY(create_folders());
-    const auto names = files_->list(folder_);
-    if (!names) return names.error();
-    // A writer locks the folder for as long as it has a temporary file. So if nobody holds a lock
-    // after the listing, every temporary file in the listing is abandoned.
-    if (std::none_of(names->begin(), names->end(), is_temp_name) || files_->is_locked(folder_)) {
-      return {};
-    }
-    for (const std::string& name : *names) {
-      if (is_temp_name(name)) static_cast<void>(files_->remove(path_of(name)));
-    }
+    HITCHLESS_TRY(prepare_folder(folder_));
+    is_mounted_ = true;
     return {};
   }
 
   Result<std::vector<std::string>> list() override {
     HITCHLESS_TRY(check_folder());
+    listed_.clear();
     auto names = files_->list(folder_);
-    if (names) std::erase_if(*names, is_temp_name);
+    if (has_lost_folder(names)) return std::vector<std::string>();
+    HITCHLESS_TRY(names);
+    std::erase_if(*names, is_private_name);
+    std::sort(names->begin(), names->end());
+    listed_ = *names;
     return names;
   }
 
   Result<std::unique_ptr<Source>> open(std::string_view name) override {
     HITCHLESS_TRY(check_name(name));
-    return files_->open(path_of(name));
+    const std::string path = path_of(name);
+    auto source = files_->open(path);
+    if (failed_with(source, ErrorCode::io)) source = open_again(path, source.error());
+    HITCHLESS_TRY(source);
+    unreadable_.erase(path);
+    if (std::binary_search(listed_.begin(), listed_.end(), name)) return source;
+    const Result<Entry> entry = files_->look_up(path);
+    HITCHLESS_TRY(entry);
+    if (!is_file(*entry)) return no_such_file(path);
+    return source;
   }
 
   Result<std::unique_ptr<Transaction>> begin() override {
     HITCHLESS_TRY(check_folder());
     auto transaction = std::make_unique<FileTransaction>(*this);
-    HITCHLESS_TRY(transaction->start());
+    Result<void> started = transaction->start();
+    if (has_lost_folder(started)) {
+      HITCHLESS_TRY(create_folders(*files_, folder_));
+      started = transaction->start();
+    }
+    HITCHLESS_TRY(started);
     return transaction;
   }
 
   Result<void> rename(std::string_view from, std::string_view to) override {
-    HITCHLESS_TRY(check_present(from));
-    if (from == to) return {};
-    HITCHLESS_TRY(holds(to));
-    HITCHLESS_TRY(move_file(path_of(from), path_of(to)));
+    HITCHLESS_TRY(check_name(from));
+    HITCHLESS_TRY(check_name(to));
+    const Result<std::string> target = destination_of(to, from);
+    HITCHLESS_TRY(target);
+    {
+      const auto turn = start_change(*target);
+      HITCHLESS_TRY(turn);
+      HITCHLESS_TRY(check_removable(from));
+      if (from == to) return {};
+      HITCHLESS_TRY(move_file(from, to, *target));
+    }
     return files_->sync_folder(folder_);
   }
 
   Result<void> remove(std::string_view name) override {
-    HITCHLESS_TRY(check_present(name));
+    HITCHLESS_TRY(check_name(name));
     const std::string path = path_of(name);
-    HITCHLESS_TRY(with_retries(*files_, [&] { return files_->remove(path); }));
+    {
+      const auto turn = start_change(path);
+      HITCHLESS_TRY(turn);
+      HITCHLESS_TRY(check_removable(name));
+      HITCHLESS_TRY(remove_file(path));
+    }
     return files_->sync_folder(folder_);
   }
 
  private:
+  using Entry = FileSystem::Entry;
+
   class FileTransaction final : public Transaction {
    public:
     explicit FileTransaction(FileStorage& storage)
-        : storage_(&storage),
-          lock_(storage.files_->lock(storage.folder_)),
-          temp_(*storage.files_) {}
+        : storage_(&storage), temp_(*storage.files_, storage.folder_) {}
 
-    Result<void> start() { return storage_->create_temp(temp_, file_); }
+    Result<void> start() {
+      auto created = temp_.create();
+      HITCHLESS_TRY(created);
+      file_ = std::move(*created);
+      return {};
+    }
 
     Result<void> append(std::span<const std::byte> bytes) override {
       if (!usable_) return spent();
@@ -157,9 +129,7 @@ class FileStorage final : public Storage {
       if (!std::exchange(usable_, false)) return spent();
       HITCHLESS_TRY(file_->sync());
       HITCHLESS_TRY(file_->close());
-      HITCHLESS_TRY(storage_->install(temp_, name, keep_old_as));
-      lock_.reset();
-      return storage_->files_->sync_folder(storage_->folder_);
+      return storage_->install(temp_, name, keep_old_as);
     }
 
    private:
@@ -169,17 +139,28 @@ class FileStorage final : public Storage {
     }
 
     FileStorage* storage_;
-    // In this order: the file is closed, then removed, and only then is the folder unlocked.
-    std::unique_ptr<FolderLock> lock_;
-    TempPath temp_;
+    // In this order, so that the file is closed before it is removed.
+    TempFile temp_;
     std::unique_ptr<WritableFile> file_;
     bool usable_ = true;
   };
 
+  static bool is_file(Entry entry) {
+    return entry == Entry::file || entry == Entry::read_only_file;
+  }
+
+  static Error read_only(const std::string& path) {
+    return file_error(ErrorCode::io, "change", path, {}, "it is marked read-only");
+  }
+
   [[nodiscard]] std::string path_of(std::string_view name) const {
-    std::string path = folder_;
-    if (path_separators.find(path.back()) == std::string_view::npos) path += '/';
-    return path.append(name);
+    return join_path(folder_, name);
+  }
+
+  /// Whether an operation on the folder failed because it was removed after the mount.
+  template <class T>
+  [[nodiscard]] bool has_lost_folder(const Result<T>& result) const {
+    return is_mounted_ && failed_with(result, ErrorCode::not_found);
   }
 
   Result<void> check_folder() const {
@@ -198,130 +179,157 @@ class FileStorage final : public Storage {
     return check_folder();
   }
 
-  /// Whether there is a file of exactly this name. An error if something else answers to it.
-  Result<bool> holds(std::string_view name) {
-    HITCHLESS_TRY(check_name(name));
+  /// Whether there is a file of exactly this name. An error if the name may not be given to
+  /// another.
+  Result<bool> holds_replaceable(std::string_view name) {
     const std::string path = path_of(name);
-    // A listing can miss a file that another process is replacing, so one miss proves nothing.
-    for (int look = 0; look < 3; ++look) {
-      Result<bool> taken = files_->exists(path);
-      if (!taken || !*taken) return taken;
-      const auto names = files_->list(folder_);
-      if (!names) return names.error();
-      if (std::find(names->begin(), names->end(), name) != names->end()) return true;
-    }
+    const Result<Entry> entry = files_->look_up(path);
+    HITCHLESS_TRY(entry);
+    if (*entry == Entry::read_only_file) return read_only(path);
+    if (*entry != Entry::other) return *entry == Entry::file;
     return Error(ErrorCode::already_exists,
                  {"'", path,
                   "' is taken by a file whose name differs only in case, or by something that is "
                   "not a regular file"});
   }
 
-  Result<void> check_present(std::string_view name) {
-    const Result<bool> held = holds(name);
-    if (!held && held.error().code() != ErrorCode::already_exists) return held.error();
-    if (held && *held) return {};
-    return detail::no_such_file(path_of(name));
-  }
-
-  Result<void> create_folders() {
-    std::vector<std::string> missing;
-    for (std::string path = folder_;;) {
-      const Result<bool> there = files_->exists(path);
-      if (!there) return there.error();
-      if (*there) break;
-      missing.push_back(path);
-      path = parent_folder(path);
-      if (path == missing.back()) break;
-    }
-    for (; !missing.empty(); missing.pop_back()) {
-      Result<void> created = files_->create_folder(missing.back());
-      if (!created && !failed_with(created, ErrorCode::already_exists)) return created;
-      HITCHLESS_TRY(files_->sync_folder(parent_folder(missing.back())));
-    }
+  Result<void> check_removable(std::string_view name) {
+    const std::string path = path_of(name);
+    const Result<Entry> entry = files_->look_up(path);
+    HITCHLESS_TRY(entry);
+    if (*entry == Entry::read_only_file) return read_only(path);
+    if (*entry != Entry::file) return no_such_file(path);
     return {};
   }
 
-  /// Unlikely to be in use. Creating the file settles it.
-  std::string next_temp_path() {
-    const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-    constexpr std::uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
-    temp_token_ = (temp_token_ + 1) * odd_multiplier + static_cast<std::uint64_t>(now);
-    std::string name(temp_prefix);
-    for (std::size_t digit = 0; digit < temp_digits; ++digit) {
-      name += temp_alphabet[static_cast<std::size_t>((temp_token_ >> (4 * digit)) & 0xFU)];
-    }
-    return path_of(name.append(temp_suffix));
+  /// A file that stays unreadable costs the wait only once.
+  Result<std::unique_ptr<Source>> open_again(const std::string& path, const Error& failure) {
+    const Result<Entry> entry = files_->look_up(path);
+    if ((entry && *entry == Entry::other) || !unreadable_.insert(path).second) return failure;
+    return with_retries(*files_, [&] { return files_->open(path); });
   }
 
-  Result<void> create_temp(TempPath& temp, std::unique_ptr<WritableFile>& file) {
-    for (int attempts_left = 100;; --attempts_left) {
-      std::string path = next_temp_path();
-      auto created = files_->create(path);
-      if (created) {
-        temp.own(std::move(path));
-        file = std::move(*created);
-        return {};
-      }
-      if (!failed_with(created, ErrorCode::already_exists) || attempts_left == 0) {
-        return created.error();
-      }
-    }
+  Result<void> prepare_folder(const std::string& folder) {
+    HITCHLESS_TRY(create_folders(*files_, folder));
+    const auto names = files_->list(folder);
+    HITCHLESS_TRY(names);
+    remove_abandoned_files(*files_, folder, *names);
+    return {};
   }
 
-  /// Gives the bytes of the file at `path` a second, temporary name.
-  Result<void> duplicate(const std::string& path, TempPath& twin) {
-    if (std::string link = next_temp_path(); files_->link(path, link)) {
-      twin.own(std::move(link));
-      return {};
-    }
-    const auto source = files_->open(path);
-    if (!source) return source.error();
-    std::unique_ptr<WritableFile> copy;
-    HITCHLESS_TRY(create_temp(twin, copy));
-    std::vector<std::byte> buffer(std::size_t{64} * 1024);
-    const std::uint64_t size = (*source)->size();
-    for (std::uint64_t offset = 0; offset < size; offset += buffer.size()) {
-      const auto count = std::min<std::uint64_t>(buffer.size(), size - offset);
-      const auto piece = std::span(buffer).first(static_cast<std::size_t>(count));
-      HITCHLESS_TRY((*source)->read(offset, piece));
-      HITCHLESS_TRY(copy->append(piece));
-    }
-    HITCHLESS_TRY(copy->sync());
-    return copy->close();
+  /// The path to rename onto, so that `name` gets the file and a link of that name stays a link.
+  /// A link that may lead to `other_name`, which the same change touches, is replaced instead.
+  Result<std::string> destination_of(std::string_view name, std::string_view other_name) {
+    std::string path = path_of(name);
+    Result<LinkEnd> end = follow_links(*files_, path, other_name);
+    HITCHLESS_TRY(end);
+    if (end->path == path || end->passes_name) return path;
+    // No mount may ever come to that folder, so it is cleared of leftovers on first use.
+    const std::string folder = parent_folder(end->path);
+    HITCHLESS_TRY(linked_folders_.contains(folder) ? create_folders(*files_, folder)
+                                                   : prepare_folder(folder));
+    linked_folders_.insert(folder);
+    return std::move(end->path);
   }
 
-  Result<void> move_file(const std::string& from, const std::string& to) {
-    return detail::without_exceptions(
-        [&] { return with_retries(*files_, [&] { return files_->rename(from, to); }); });
+  /// While the result lives, no other store changes the file at `path`.
+  Result<std::unique_ptr<FolderLock>> start_change(const std::string& path) {
+    listed_.clear();
+    return wait_for_turn(*files_, parent_folder(path));
   }
 
-  /// The old file gains a second name before it is replaced, so `name` is never absent and the
-  /// previous backup survives a failure.
-  Result<void> install(TempPath& fresh, std::string_view name, std::string_view keep_old_as) {
-    const Result<bool> replacing = holds(name);
-    if (!replacing) return replacing.error();
-    const std::string path = path_of(name);
-    const std::string backup_path = path_of(keep_old_as);
-    const bool keeping = *replacing && !keep_old_as.empty();
-    TempPath old(*files_);
-    if (keeping) {
-      HITCHLESS_TRY(holds(keep_old_as));
-      HITCHLESS_TRY(duplicate(path, old));
+  Result<void> rename_file(const std::string& from, const std::string& to) {
+    return with_retries(*files_, [&] { return files_->rename(from, to); });
+  }
+
+  Result<void> remove_file(const std::string& path) {
+    return with_retries(*files_, [&] { return files_->remove(path); });
+  }
+
+  /// A rename that also works from one drive to another, but leaves `from` in place.
+  Result<void> copy_over(const std::string& from, const std::string& to) {
+    TempFile twin(*files_, parent_folder(to));
+    HITCHLESS_TRY(twin.duplicate(from));
+    return twin.move_to(to);
+  }
+
+  /// `target` is the destination of `to`.
+  Result<void> move_file(std::string_view from, std::string_view to, const std::string& target) {
+    const Result<bool> replacing = holds_replaceable(to);
+    HITCHLESS_TRY(replacing);
+    const std::string path = path_of(from);
+    const Result<LinkEnd> source = follow_links(*files_, path, to);
+    HITCHLESS_TRY(source);
+    // A link that was renamed over its own target would destroy it.
+    const bool is_link_to_target = *replacing && source->passes_name;
+    if (target == path_of(to) && !is_link_to_target) return rename_file(path, target);
+    HITCHLESS_TRY(copy_over(source->path, target));
+    HITCHLESS_TRY(files_->sync_folder(parent_folder(target)));
+    return remove_file(path);
+  }
+
+  Result<void> install(TempFile& fresh, std::string_view name, std::string_view keep_old_as) {
+    HITCHLESS_TRY(check_name(name));
+    if (!keep_old_as.empty()) HITCHLESS_TRY(check_name(keep_old_as));
+    const Result<std::string> target = destination_of(name, keep_old_as);
+    HITCHLESS_TRY(target);
+    const auto put_in_place = [&] {
+      return *target == path_of(name) ? fresh.move_to(*target) : copy_over(fresh.path(), *target);
+    };
+    {
+      const auto turn = start_change(*target);
+      HITCHLESS_TRY(turn);
+      const Result<bool> replacing = holds_replaceable(name);
+      HITCHLESS_TRY(replacing);
+      if (*replacing) files_->copy_permissions(*target, fresh.path());
+      HITCHLESS_TRY(*replacing && !keep_old_as.empty()
+                        ? replace_and_keep(*target, keep_old_as, put_in_place)
+                        : put_in_place());
     }
-    HITCHLESS_TRY(move_file(fresh.path(), path));
-    fresh.release();
-    if (!keeping) return {};
-    Result<void> kept = move_file(old.path(), backup_path);
-    if (kept || move_file(old.path(), path)) old.release();
-    return kept;
+    return files_->sync_folder(parent_folder(*target));
+  }
+
+  /// The old file durably has its second name before it loses its first, so no interruption can
+  /// leave it with neither. After a failure `keep_old_as` is put back as it was, where possible.
+  template <std::invocable Replace>
+  Result<void> replace_and_keep(const std::string& target, std::string_view keep_old_as,
+                                Replace replace) {
+    const Result<bool> had_backup = holds_replaceable(keep_old_as);
+    HITCHLESS_TRY(had_backup);
+    const std::string backup = path_of(keep_old_as);
+    TempFile earlier(*files_, folder_);
+    const bool has_earlier = *had_backup && earlier.link(backup);
+
+    TempFile twin(*files_, folder_);
+    const Result<void> duplicated = twin.duplicate(target);
+    // A file that can be neither linked nor read must not stop every later save: it is moved.
+    const bool is_moved = failed_with(duplicated, ErrorCode::io);
+    if (!is_moved) HITCHLESS_TRY(duplicated);
+    HITCHLESS_TRY(is_moved ? rename_file(target, backup) : twin.move_to(backup));
+
+    const Result<void> replaced = without_exceptions([&]() -> Result<void> {
+      HITCHLESS_TRY(files_->sync_folder(folder_));
+      return replace();
+    });
+    if (replaced) return {};
+    if (is_moved && !(rename_file(backup, target) && files_->sync_folder(folder_))) return replaced;
+    if (has_earlier) static_cast<void>(earlier.move_to(backup));
+    if (!*had_backup && !is_moved) static_cast<void>(files_->remove(backup));
+    return replaced;
   }
 
   std::string folder_;
   std::shared_ptr<FileSystem> files_;
-  std::uint64_t temp_token_ = 0;
+  bool is_mounted_ = false;
+  /// The last listing, sorted, until the next change. Opening these needs no check of spelling,
+  /// which on some file systems takes a listing of its own.
+  std::vector<std::string> listed_;
+  std::set<std::string> unreadable_;
+  std::set<std::string> linked_folders_;
 };
 
 }  // namespace
+}  // namespace detail
 
 std::shared_ptr<Storage> file_storage(std::string_view utf8_folder) {
   return file_storage(utf8_folder, native_file_system());
@@ -329,11 +337,7 @@ std::shared_ptr<Storage> file_storage(std::string_view utf8_folder) {
 
 std::shared_ptr<Storage> file_storage(std::string_view utf8_folder,
                                       std::shared_ptr<FileSystem> file_system) {
-  return std::make_shared<FileStorage>(utf8_folder, std::move(file_system));
+  return std::make_shared<detail::FileStorage>(utf8_folder, std::move(file_system));
 }
-
-#if !defined(_WIN32) && !__has_include(<unistd.h>)
-std::shared_ptr<FileSystem> native_file_system() { return nullptr; }
-#endif
 
 }  // namespace hitchless

@@ -7,10 +7,15 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <sys/attr.h>
+#endif
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
+#include <climits>
 #include <concepts>
 #include <cstdio>
 #include <ctime>
@@ -18,6 +23,7 @@
 #include <utility>
 
 #include "storage/file_errors.hpp"
+#include "storage/paths.hpp"
 
 namespace hitchless {
 namespace {
@@ -81,6 +87,10 @@ class Descriptor {
  private:
   int number_ = -1;
 };
+
+bool is_same_file(const struct stat& one, const struct stat& other) {
+  return one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
 
 class PosixSource final : public Source {
  public:
@@ -182,6 +192,38 @@ class PosixFolderLock final : public FolderLock {
  private:
   Descriptor folder_;
 };
+
+/// A locked file, as the folder's own flock is taken. The file goes with the lock, so that a folder
+/// at rest holds only saves.
+class PosixEntriesLock final : public FolderLock {
+ public:
+  enum class Outcome : std::uint8_t { held, busy, impossible };
+
+  explicit PosixEntriesLock(const std::string& folder)
+      : path_(detail::join_path(folder, detail::entries_lock_name)) {}
+  ~PosixEntriesLock() override {
+    if (owns_file_) ::unlink(path_.c_str());
+  }
+
+  Outcome acquire() {
+    if (!file_.open(path_, O_RDWR | O_CREAT | O_NOFOLLOW)) return Outcome::impossible;
+    if (uninterrupted([&] { return ::flock(file_.number(), LOCK_EX | LOCK_NB); }) != 0) {
+      owns_file_ = errno != EWOULDBLOCK;
+      return owns_file_ ? Outcome::impossible : Outcome::busy;
+    }
+    // The last holder may have removed the file since it was opened here.
+    struct stat locked{};
+    struct stat named{};
+    owns_file_ = ::fstat(file_.number(), &locked) == 0 && ::lstat(path_.c_str(), &named) == 0 &&
+                 is_same_file(locked, named);
+    return owns_file_ ? Outcome::held : Outcome::busy;
+  }
+
+ private:
+  std::string path_;
+  Descriptor file_;
+  bool owns_file_ = false;
+};
 #endif
 
 bool is_regular_file(const std::string& folder, const dirent& entry) {
@@ -194,14 +236,13 @@ bool are_links_to_one_file(const std::string& first, const std::string& second) 
   struct stat one{};
   struct stat other{};
   return first != second && ::lstat(first.c_str(), &one) == 0 && one.st_nlink > 1 &&
-         ::lstat(second.c_str(), &other) == 0 && one.st_dev == other.st_dev &&
-         one.st_ino == other.st_ino;
+         ::lstat(second.c_str(), &other) == 0 && is_same_file(one, other);
 }
 
 class PosixFileSystem final : public FileSystem {
  public:
   Result<void> create_folder(const std::string& path) override {
-    if (::mkdir(path.c_str(), 0777) != 0) return last_error("create the folder", path);
+    if (::mkdir(path.c_str(), 0700) != 0) return last_error("create the folder", path);
     return {};
   }
 
@@ -288,6 +329,66 @@ class PosixFileSystem final : public FileSystem {
     left.tv_nsec = static_cast<long>(time.count() % 1000) * 1'000'000;
     uninterrupted([&] { return ::nanosleep(&left, &left); });
   }
+
+  std::string absolute(const std::string& path) override {
+    std::array<char, PATH_MAX> working{};
+    if (path.starts_with('/') || ::getcwd(working.data(), working.size()) == nullptr) return path;
+    return path == "." ? working.data() : detail::join_path(working.data(), path);
+  }
+
+  Result<std::string> link_target(const std::string& path) override {
+    std::array<char, PATH_MAX> text{};
+    const ssize_t size = ::readlink(path.c_str(), text.data(), text.size());
+    if (size < 0 && (errno == EINVAL || errno == ENOENT)) return std::string();
+    if (size < 0) return last_error("look for", path);
+    const std::string target(text.data(), static_cast<std::size_t>(size));
+    return target.starts_with('/') ? target
+                                   : detail::join_path(detail::parent_folder(path), target);
+  }
+
+  Result<Entry> look_up(const std::string& path) override {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) {
+      if (errno == ENOENT) return Entry::missing;
+      return last_error("look for", path);
+    }
+    if (!S_ISREG(status.st_mode)) return Entry::other;
+#ifdef __APPLE__
+    // macOS ignores case, and can say how a name is stored without a listing.
+    attrlist wanted{};
+    wanted.bitmapcount = ATTR_BIT_MAP_COUNT;
+    wanted.commonattr = ATTR_CMN_NAME;
+    struct {
+      std::uint32_t size;
+      attrreference_t name;
+      std::array<char, (3 * NAME_MAX) + 1> text;
+    } found{};
+    if (::getattrlist(path.c_str(), &wanted, &found, sizeof found, FSOPT_NOFOLLOW) == 0 &&
+        detail::last_name(path) == found.text.data()) {
+      return Entry::file;
+    }
+#endif
+    return FileSystem::look_up(path);
+  }
+
+  void copy_permissions(const std::string& from, const std::string& to) override {
+    struct stat status{};
+    if (::stat(from.c_str(), &status) != 0) return;
+    // Only root may give a file away, and some drives keep neither owners nor modes.
+    [[maybe_unused]] const int refused = ::chown(to.c_str(), status.st_uid, status.st_gid);
+    ::chmod(to.c_str(), status.st_mode & 0777U);
+  }
+
+#ifndef __EMSCRIPTEN__
+  Result<std::unique_ptr<FolderLock>> lock_entries(const std::string& folder) override {
+    using Outcome = PosixEntriesLock::Outcome;
+    auto held = std::make_unique<PosixEntriesLock>(folder);
+    const Outcome outcome = held->acquire();
+    if (outcome == Outcome::busy) return Error(ErrorCode::already_exists, folder);
+    if (outcome == Outcome::impossible) held.reset();
+    return held;
+  }
+#endif
 };
 
 }  // namespace

@@ -8,12 +8,16 @@
 #include <utility>
 
 #include "storage/file_errors.hpp"
+#include "storage/paths.hpp"
 #include "storage/windows.hpp"
+// This needs <windows.h> first.
+#include <winioctl.h>
 
 namespace hitchless {
 namespace {
 
 constexpr DWORD share_everything = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+constexpr DWORD not_regular = FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_DEVICE;
 
 /// Network drives refuse very large reads and writes.
 DWORD transfer_size(std::size_t wanted) {
@@ -52,8 +56,7 @@ Error last_error(std::string_view action, std::string_view path, std::string_vie
   return detail::file_error(code_of(number), action, path, other_path, cause);
 }
 
-/// The absolute \\?\ form, which is free of the 260-character limit.
-Result<std::wstring> long_path(const std::string& path) {
+Result<std::wstring> full_path(const std::string& path) {
   const std::wstring wide = detail::to_utf16(path);
   if (wide.empty()) return Error(ErrorCode::invalid_argument, "the path is not valid UTF-8");
   std::wstring full(MAX_PATH, L'\0');
@@ -64,6 +67,14 @@ Result<std::wstring> long_path(const std::string& path) {
     fitted = size < full.size();
     full.resize(size);
   }
+  return full;
+}
+
+/// The absolute \\?\ form, which is free of the 260-character limit.
+Result<std::wstring> long_path(const std::string& path) {
+  const Result<std::wstring> resolved = full_path(path);
+  HITCHLESS_TRY(resolved);
+  const std::wstring& full = *resolved;
   if (full.starts_with(LR"(\\?\)") || full.starts_with(LR"(\\.\)")) return full;
   return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
 }
@@ -152,6 +163,31 @@ struct WindowsFolderLock final : FolderLock {
   Handle event;
 };
 
+/// A named mutex, which Windows hands on if its holder dies. One thread takes and releases it.
+struct WindowsEntriesLock final : FolderLock {
+  ~WindowsEntriesLock() override {
+    if (is_held) ReleaseMutex(mutex.get());
+  }
+
+  Handle mutex;
+  bool is_held = false;
+};
+
+/// What FSCTL_GET_REPARSE_POINT gives for a symbolic link. Only the driver kit declares it.
+struct SymbolicLinkData {
+  static constexpr ULONG relative = 1;
+
+  ULONG tag;
+  USHORT size;
+  USHORT reserved;
+  USHORT target_offset;
+  USHORT target_size;
+  USHORT shown_offset;
+  USHORT shown_size;
+  ULONG flags;
+  std::array<wchar_t, MAXIMUM_REPARSE_DATA_BUFFER_SIZE / sizeof(wchar_t)> text;
+};
+
 /// The same for every path to one folder. Empty if the folder cannot be opened.
 std::wstring lock_name(const std::string& folder) {
   const auto opened = open_handle(folder, 0, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
@@ -191,8 +227,12 @@ class WindowsFileSystem final : public FileSystem {
     const std::unique_ptr<void, decltype(close)> search(first, close);
     do {
       std::string name = detail::to_utf8(entry.cFileName);
-      const DWORD other = FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_DEVICE;
-      if ((entry.dwFileAttributes & other) == 0 && !name.empty()) names.push_back(std::move(name));
+      if ((entry.dwFileAttributes & not_regular) != 0 || name.empty()) continue;
+      if ((entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0) {
+        const Result<Entry> target = look_up(detail::join_path(folder, name));
+        if (target && *target == Entry::missing) continue;
+      }
+      names.push_back(std::move(name));
     } while (FindNextFileW(search.get(), &entry));
     if (GetLastError() != ERROR_NO_MORE_FILES) return last_error("list", folder);
     return names;
@@ -255,6 +295,75 @@ class WindowsFileSystem final : public FileSystem {
   }
 
   void pause(std::chrono::milliseconds time) override { Sleep(static_cast<DWORD>(time.count())); }
+
+  std::string absolute(const std::string& path) override {
+    const Result<std::wstring> full = full_path(path);
+    const std::string utf8 = full ? detail::to_utf8(*full) : std::string();
+    return utf8.empty() ? path : utf8;
+  }
+
+  Result<std::string> link_target(const std::string& path) override {
+    const auto link = open_handle(path, 0, OPEN_EXISTING,
+                                  FILE_FLAG_OPEN_REPARSE_POINT | FILE_FLAG_BACKUP_SEMANTICS);
+    const auto data = std::make_unique<SymbolicLinkData>();
+    DWORD size = 0;
+    if (!link ||
+        !DeviceIoControl(link->get(), FSCTL_GET_REPARSE_POINT, nullptr, 0, data.get(), sizeof *data,
+                         &size, nullptr) ||
+        data->tag != IO_REPARSE_TAG_SYMLINK) {
+      return std::string();
+    }
+    std::string target = detail::to_utf8(
+        std::wstring_view(data->text.data(), data->text.size())
+            .substr(data->target_offset / sizeof(wchar_t), data->target_size / sizeof(wchar_t)));
+    if ((data->flags & SymbolicLinkData::relative) != 0) {
+      return detail::join_path(detail::parent_folder(path), target);
+    }
+    if (target.starts_with(R"(\??\)")) target[1] = '\\';  // The kernel's spelling of the prefix.
+    return target;
+  }
+
+  Result<Entry> look_up(const std::string& path) override {
+    const auto wide = long_path(path);
+    HITCHLESS_TRY(wide);
+    // A search for the whole name gives its stored spelling, without a listing.
+    WIN32_FIND_DATAW entry{};
+    HANDLE search = FindFirstFileW(wide->c_str(), &entry);
+    if (search == INVALID_HANDLE_VALUE) {
+      if (code_of(GetLastError()) == ErrorCode::not_found) return Entry::missing;
+      return last_error("look for", path);
+    }
+    FindClose(search);
+    DWORD attributes = entry.dwFileAttributes;
+    if ((attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0) {
+      const auto target = open_handle(path, 0, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
+      if (detail::failed_with(target, ErrorCode::not_found)) return Entry::missing;
+      BY_HANDLE_FILE_INFORMATION about{};
+      if (target && GetFileInformationByHandle(target->get(), &about)) {
+        attributes = about.dwFileAttributes;
+      }
+    } else if (const DWORD current = GetFileAttributesW(wide->c_str());
+               current != INVALID_FILE_ATTRIBUTES) {
+      attributes = current;  // What a search gives can be out of date for a file with hard links.
+    }
+    if ((attributes & not_regular) != 0 ||
+        detail::to_utf8(entry.cFileName) != detail::last_name(path)) {
+      return Entry::other;
+    }
+    return (attributes & FILE_ATTRIBUTE_READONLY) != 0 ? Entry::read_only_file : Entry::file;
+  }
+
+  Result<std::unique_ptr<FolderLock>> lock_entries(const std::string& folder) override {
+    const std::wstring name = lock_name(folder);
+    auto held = std::make_unique<WindowsEntriesLock>();
+    if (!name.empty())
+      held->mutex.reset(CreateMutexW(nullptr, FALSE, (name + L"-entries").c_str()));
+    if (!held->mutex) return std::unique_ptr<FolderLock>();
+    const DWORD outcome = WaitForSingleObject(held->mutex.get(), 0);
+    if (outcome == WAIT_TIMEOUT) return Error(ErrorCode::already_exists, folder);
+    held->is_held = outcome != WAIT_FAILED;
+    return held;
+  }
 
  private:
   template <std::invocable<const wchar_t*> Function>

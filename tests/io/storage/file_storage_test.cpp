@@ -9,10 +9,15 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
+#include <thread>
 
 #include "support/storage_files.hpp"
 #include "support/temp_folder.hpp"
 
+#ifdef _WIN32
+#include "storage/windows.hpp"
+#endif
 #ifdef __linux__
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -94,6 +99,7 @@ TEST_F(RealFiles, AbortsAndBackupsLeaveNoTempFiles) {
 TEST_F(RealFiles, ANameInAnotherCaseIsAnotherFileOrIsRefused) {
   ASSERT_TRUE(commit_file(*storage, "a", "lower"));
   const bool ignores_case = *files->exists(folder.path("A"));
+  EXPECT_EQ(file_text(*storage, "A"), "<not_found>");
   EXPECT_NE(static_cast<bool>(commit_file(*storage, "A", "upper")), ignores_case);
   EXPECT_EQ(all_files(*storage), ignores_case ? "a=lower" : "A=upper a=lower");
 }
@@ -112,7 +118,76 @@ TEST_F(RealFiles, TheDefaultStorageKeepsWhatItCommits) {
   EXPECT_EQ(all_files(*file_storage(folder.path("saves"))), "a=x");
 }
 
+TEST_F(RealFiles, AFolderThatIsRemovedIsEmptyAndIsMadeAgain) {
+  storage = file_storage(folder.path("saves"));
+  ASSERT_TRUE(storage->mount());
+  ASSERT_TRUE(std::filesystem::remove(native_path(folder.path("saves"))));
+  EXPECT_EQ(all_files(*storage), "");
+  EXPECT_EQ(file_text(*storage, "a"), "<not_found>");
+  EXPECT_EQ(failure_of(storage->remove("a")), ErrorCode::not_found);
+  ASSERT_TRUE(commit_file(*storage, "a", "x", "b"));
+  EXPECT_EQ(all_files(*storage), "a=x");
+}
+
+#ifndef __EMSCRIPTEN__
+TEST_F(RealFiles, ARelativeFolderStaysWhereItWas) {
+  const auto working = std::filesystem::current_path();
+  std::filesystem::current_path(native_path(folder.path()));
+  storage = file_storage("saves");
+  std::filesystem::current_path(working);
+  ASSERT_TRUE(storage->mount());
+  ASSERT_TRUE(commit_file(*storage, "a", "x"));
+  EXPECT_EQ(all_files(*file_storage(folder.path("saves"))), "a=x");
+}
+
+TEST_F(RealFiles, StoresThatRaceForOneNameKeepEachOthersFiles) {
+  constexpr int commits = 20;
+  const auto race = [&](const std::string& racer) {
+    const auto own = file_storage(folder.path());
+    for (int i = 0; i < commits; ++i) {
+      const std::string text = racer + std::to_string(i);
+      EXPECT_TRUE(commit_file(*own, "slot", text, "before-" + text));
+    }
+  };
+  std::thread other(race, "x");
+  race("y");
+  other.join();
+  std::set<std::string> texts;
+  const auto names = storage->list();
+  for (const std::string& name : *names) texts.insert(file_text(*storage, name));
+  EXPECT_EQ(texts.size(), std::size_t{2} * commits);
+  EXPECT_EQ(file_count(), texts.size());
+}
+#endif
+
 #ifdef _WIN32
+TEST_F(RealFiles, AReadOnlyFileIsRefusedByNameAndLeavesNoLitter) {
+  ASSERT_TRUE(commit_file(*storage, "a", "old"));
+  const auto path = native_path(folder.path("a"));
+  ASSERT_TRUE(SetFileAttributesW(path.c_str(), FILE_ATTRIBUTE_READONLY));
+  for (const Result<void>& change :
+       {commit_file(*storage, "a", "new", "b"), storage->remove("a")}) {
+    ASSERT_FALSE(change);
+    EXPECT_TRUE(change.error().message().ends_with("a': it is marked read-only"));
+  }
+  EXPECT_EQ(all_files(*storage), "a=old");
+  EXPECT_EQ(file_count(), 1U);
+  SetFileAttributesW(path.c_str(), FILE_ATTRIBUTE_NORMAL);
+}
+
+TEST_F(RealFiles, AFileThatAScannerHoldsForAMomentOpens) {
+  ASSERT_TRUE(commit_file(*storage, "a", "x"));
+  HANDLE scanner = CreateFileW(native_path(folder.path("a")).c_str(), GENERIC_READ, 0, nullptr,
+                               OPEN_EXISTING, 0, nullptr);
+  ASSERT_EQ(failure_of(files->open(folder.path("a"))), ErrorCode::io);
+  std::thread finish([&] {
+    Sleep(30);
+    CloseHandle(scanner);
+  });
+  EXPECT_EQ(file_text(*storage, "a"), "x");
+  finish.join();
+}
+
 TEST_F(RealFiles, AFileHeldOpenStaysIntactAndIsNamed) {
   ASSERT_TRUE(commit_file(*storage, "held", "old"));
   const auto source = *storage->open("held");
@@ -146,6 +221,100 @@ TEST_F(RealFiles, AnotherProcessKeepsItsTempFileUntilItIsKilled) {
   EXPECT_EQ(all_files(*storage), "");
   EXPECT_TRUE(storage->mount());
   EXPECT_EQ(file_count(), 0U);
+}
+
+TEST_F(RealFiles, AnotherProcessKeepsItsTurnUntilItIsKilled) {
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
+    const auto turn = files->lock_entries(folder.path());
+    static_cast<void>(std::raise(SIGSTOP));
+    std::_Exit(1);
+  }
+  EXPECT_EQ(waitpid(child, nullptr, WUNTRACED), child);
+  EXPECT_TRUE(storage->mount());
+  EXPECT_EQ(failure_of(files->lock_entries(folder.path())), ErrorCode::already_exists);
+  ASSERT_EQ(kill(child, SIGKILL), 0);
+  EXPECT_EQ(waitpid(child, nullptr, 0), child);
+  EXPECT_EQ(all_files(*storage), "");
+  EXPECT_TRUE(storage->mount());
+  EXPECT_EQ(file_count(), 0U);
+}
+
+TEST_F(RealFiles, NewFoldersArePrivateAndAReplacedFileKeepsItsMode) {
+  namespace fs = std::filesystem;
+  storage = file_storage(folder.path("saves"));
+  ASSERT_TRUE(storage->mount());
+  EXPECT_EQ(fs::status(folder.path("saves")).permissions(), fs::perms::owner_all);
+  ASSERT_TRUE(commit_file(*storage, "a", "1"));
+  const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
+  fs::permissions(folder.path("saves/a"), mode);
+  ASSERT_TRUE(commit_file(*storage, "a", "2", "b"));
+  EXPECT_EQ(fs::status(folder.path("saves/a")).permissions(), mode);
+  EXPECT_EQ(fs::status(folder.path("saves/b")).permissions(), mode);
+}
+
+class Links : public RealFiles {
+ protected:
+  void link(const char* name, const char* target) {
+    std::filesystem::create_symlink(target, folder.path(name));
+  }
+  [[nodiscard]] std::string synced_files() const {
+    return all_files(*file_storage(folder.path("synced")));
+  }
+};
+
+TEST_F(Links, ALinkedNameStaysALinkAndItsTargetGetsTheFile) {
+  link("a", "hop");
+  link("hop", "synced/a");
+  EXPECT_EQ(file_text(*storage, "a"), "<not_found>");
+  ASSERT_TRUE(commit_file(*storage, "a", "1", "b"));
+  ASSERT_TRUE(commit_file(*storage, "a", "2", "b"));
+  EXPECT_EQ(synced_files(), "a=2");
+  EXPECT_EQ(all_files(*storage), "a=2 b=1 hop=2");
+  ASSERT_TRUE(storage->rename("b", "a"));
+  EXPECT_EQ(synced_files(), "a=1");
+  ASSERT_TRUE(storage->remove("a"));
+  EXPECT_EQ(synced_files(), "a=1");
+  EXPECT_EQ(file_count(), 1U);
+}
+
+TEST_F(Links, WhatAKillLeftBesideTheTargetIsCleared) {
+  ASSERT_TRUE(files->create_folder(folder.path("synced")));
+  ASSERT_TRUE(files->create(folder.path("synced/.hitchless-0123456789abcdef.tmp")));
+  link("a", "synced/a");
+  ASSERT_TRUE(commit_file(*storage, "a", "1"));
+  EXPECT_EQ(*files->list(folder.path("synced")), std::vector<std::string>{"a"});
+}
+
+TEST_F(Links, ALinkToTheOtherNameOfAChangeDestroysNothing) {
+  ASSERT_TRUE(commit_file(*storage, "a", "1"));
+  link("b", "a");
+  ASSERT_TRUE(storage->rename("b", "a"));
+  EXPECT_EQ(all_files(*storage), "a=1");
+  link("b", "a");
+  ASSERT_TRUE(storage->rename("a", "b"));
+  EXPECT_EQ(all_files(*storage), "b=1");
+  link("a", "b");
+  ASSERT_TRUE(commit_file(*storage, "a", "2", "b"));
+  EXPECT_EQ(all_files(*storage), "a=2 b=1");
+}
+
+TEST_F(Links, AFolderBehindADanglingLinkIsCreated) {
+  link("saves", "synced");
+  storage = file_storage(folder.path("saves/"));
+  ASSERT_TRUE(storage->mount());
+  ASSERT_TRUE(commit_file(*storage, "a", "1"));
+  std::filesystem::remove_all(folder.path("synced"));
+  ASSERT_TRUE(commit_file(*storage, "a", "2"));
+  EXPECT_EQ(synced_files(), "a=2");
+}
+
+TEST_F(Links, ALoopIsAnError) {
+  link("a", "a");
+  const Result<void> saved = commit_file(*storage, "a", "1");
+  ASSERT_FALSE(saved);
+  EXPECT_TRUE(saved.error().message().ends_with("its links form a loop"));
 }
 
 TEST_F(RealFiles, RenamingOneLinkOverAnotherLeavesOne) {

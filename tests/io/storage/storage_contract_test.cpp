@@ -58,6 +58,8 @@ TEST_P(StorageContract, TheOldFileBecomesTheBackupOnlyWhenAsked) {
   EXPECT_EQ(all_files(*storage), "a=3 b=2");
   ASSERT_TRUE(commit_file(*storage, "a", "4"));
   EXPECT_EQ(all_files(*storage), "a=4 b=2");
+  ASSERT_TRUE(commit_file(*storage, "c", "5", "b"));
+  EXPECT_EQ(all_files(*storage), "a=4 b=2 c=5");
 }
 
 TEST_P(StorageContract, RenameReplacesAndRemoveRemoves) {

@@ -5,6 +5,7 @@
 #include <hitchless/core/result.hpp>
 
 #include <chrono>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -65,8 +66,35 @@ class FileSystem {
   /// False only if it is certain that no process, this one included, holds a lock on `folder`.
   [[nodiscard]] virtual bool is_locked(const std::string& folder) = 0;
 
-  /// Waits before a failed `rename` or `remove` is tried again.
+  /// Waits before a failed `open`, `rename`, `remove` or `lock_entries` is tried again.
   virtual void pause(std::chrono::milliseconds time) = 0;
+
+  // The rest have defaults, which suit a platform with one process, no working directory, no
+  // symbolic links and no permissions.
+
+  /// A path to the same place that does not depend on the working directory.
+  [[nodiscard]] virtual std::string absolute(const std::string& path) { return path; }
+
+  /// The path that a symbolic link points to, which need not exist. Empty if `path` is no link.
+  virtual Result<std::string> link_target(const std::string& /*path*/) { return std::string(); }
+
+  enum class Entry : std::uint8_t {
+    missing,         ///< Nothing, or a dangling link.
+    file,            ///< A regular file or a link to one, with its name spelled as in the path.
+    read_only_file,  ///< The same, but the platform will not replace or remove it.
+    other,           ///< Another spelling of the name, or not a regular file.
+  };
+
+  /// What `path` names. Where case is ignored, the default has to list the folder.
+  virtual Result<Entry> look_up(const std::string& path);
+
+  /// Gives `to` the owner and permissions of `from`, as far as it can.
+  virtual void copy_permissions(const std::string& /*from*/, const std::string& /*to*/) {}
+
+  /// The sole right to change the entries of `folder`, apart from `lock`. Never waits:
+  /// `already_exists` while it is held elsewhere. Null where the folder cannot be locked.
+  /// The default excludes the other stores of this process.
+  virtual Result<std::unique_ptr<FolderLock>> lock_entries(const std::string& folder);
 };
 
 /// This platform's files: POSIX or Windows. Any threads may call it at the same time. Null on a

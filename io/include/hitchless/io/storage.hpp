@@ -16,9 +16,13 @@ namespace hitchless {
 class Transaction : public Sink {
  public:
   /// Makes the appended bytes the file `name`, atomically: whenever power is cut, `name` holds the
-  /// whole old or the whole new file. Unless `keep_old_as` is empty, the old file, if any, then
-  /// replaces the file of that name. On failure `name` holds the old file, or the new one if only
-  /// its durability is in doubt. Called at most once.
+  /// whole old or the whole new file. On failure it holds the old file, or the new one if only its
+  /// durability is in doubt. Called at most once.
+  ///
+  /// Unless `keep_old_as` is empty, whatever file has `name` at the instant of replacement replaces
+  /// the file `keep_old_as`. It always has one of the two names, and after an interruption may have
+  /// both, even while another store commits to `name`. If there is none, `keep_old_as` is
+  /// untouched.
   virtual Result<void> commit(std::string_view name, std::string_view keep_old_as) = 0;
 };
 
@@ -39,6 +43,7 @@ class Storage {
   /// The names of the committed files, in any order.
   virtual Result<std::vector<std::string>> list() = 0;
 
+  /// `not_found` unless a file has exactly this name: a store asks this way whether one exists.
   /// The source does not outlive the storage.
   virtual Result<std::unique_ptr<Source>> open(std::string_view name) = 0;
 
