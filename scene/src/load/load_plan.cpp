@@ -30,7 +30,7 @@ LoadRecord* LoadPlan::record_at(std::uint32_t slot) noexcept {
 }
 
 bool LoadPlan::can_make(const LoadRecord& record) {
-  return world.factory_of(*target_of(record).scene, record.stored.prefab) != nullptr;
+  return world.catalog.factory_of(*target_of(record).scene, record.stored.prefab) != nullptr;
 }
 
 bool LoadPlan::vanished(const LoadRecord& record) {
@@ -109,8 +109,7 @@ bool LoadPlan::must_go(std::uint32_t slot, const LoadTarget& target) {
     if (object.part_of() == 0) {
       return target.destroyed.contains(object.id) ||
              (target.replaces && object.origin != Origin::authored && !spared.contains(object.id) &&
-              world.rules_of(slot, target.saved_at.mode, world.rules_of(target.saved_at.mode))
-                  .saved);
+              world.rules.of(slot, target.saved_at.mode).saved);
     }
     // A part that the save does not know shares the fate of its owner.
     slot = world.slots.find(object.part_of());

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "world/lifecycle.hpp"
+
 namespace hitchless {
 namespace detail {
 namespace {
@@ -38,7 +40,7 @@ LoadEvent ObjectLoader::event_for(const SavedAt& saved) const {
 }
 
 void ObjectLoader::note(SceneFinding::Kind kind, ObjectId object, KeyId key) {
-  report_.findings.push_back({kind, object, world_.named(key)});
+  report_.findings.push_back({kind, object, world_.catalog.named(key)});
 }
 
 Value ObjectLoader::offered(Place place) const {
@@ -54,7 +56,7 @@ void ObjectLoader::remove_lost_parts(Object object, const StoredObject& stored) 
     if (!object || part == no_index || world_.objects[part].part_of() != object.id().value)
       continue;
     world_.objects[part].doomed = true;
-    world_.destroy(world_.object_at(part));
+    destroy_object(world_, world_.object_at(part));
     ++report_.destroyed;
   }
   if (!object || (lost.empty() && !world_.objects[WorldData::slot_of(object)].has_extras)) return;
@@ -70,7 +72,7 @@ void ObjectLoader::attach(Object object, const StoredObject& stored) {
   const std::string_view socket = stored.socket();
   const std::uint32_t slot = WorldData::slot_of(object);
   const bool in_place = object.parent() == parent && object.socket() == socket;
-  if (!in_place && !world_.attach(object, parent, socket)) {
+  if (!in_place && !attach_object(world_, object, parent, socket)) {
     note(SceneFinding::Kind::refused_data, object.id());
   } else if (object && !parent) {
     // The parent may yet appear, and saves go on naming it.
@@ -184,7 +186,7 @@ void adopt_orphans(WorldData& world, SceneData& scene, Object parent) {
     const Object orphan = scene.orphans[i];
     if (!orphan || orphan.parent() || world.objects[WorldData::slot_of(orphan)].parent != id)
       continue;
-    world.attach(orphan, parent, std::string(orphan.socket()));
+    attach_object(world, orphan, parent, std::string(orphan.socket()));
   }
 }
 
@@ -224,7 +226,7 @@ Result<void> Object::restore() const {
   SceneReport report;
   detail::ObjectLoader loader(*world, report);
   if (world->objects[slot_].revenant || world->objects[slot_].stand_in) {
-    world->destroy(object);
+    destroy_object(*world, object);
   } else if (world->objects[slot_].loaded) {
     loader.load_new_components(object, loader.event_for(scene.saved_at));
   } else {

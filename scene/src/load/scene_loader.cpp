@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "world/lifecycle.hpp"
+
 namespace hitchless::detail {
 
 using Found = SceneFinding::Kind;
@@ -268,15 +270,15 @@ void SceneLoader::take_from_other_scene(std::size_t record) {
     return;
   }
   const Object object = world_->object_at(slot);
-  while (const Object child = object.first_child()) world_->attach(child, {}, {});
+  while (const Object child = object.first_child()) attach_object(*world_, child, {}, {});
   if (!object) return;
   // The level that it is taken from makes it again at every visit.
   if (world_->objects[slot].origin == Origin::authored && world_->objects[slot].part_of() == 0)
-    world_->record_absence(slot);
+    record_absence(*world_, slot);
   world_->link(slot, no_index);
   world_->objects[slot].origin = taken.stored.origin;
   check(world_->change_scene(slot, scene));
-  world_->attach(object, {}, {});
+  attach_object(*world_, object, {}, {});
 }
 
 void SceneLoader::doom(std::size_t slot) {
@@ -293,7 +295,7 @@ void SceneLoader::rescue_children(std::size_t doomed) {
   for (Object child = doomed_[doomed].first_child(); child; child = child.next_sibling()) {
     if (!world_->objects[WorldData::slot_of(child)].doomed) survivors.push_back(child);
   }
-  for (const Object& survivor : survivors) world_->attach(survivor, {}, {});
+  for (const Object& survivor : survivors) attach_object(*world_, survivor, {}, {});
 }
 
 void SceneLoader::destroy(std::size_t doomed) {
@@ -307,7 +309,7 @@ void SceneLoader::destroy(std::size_t doomed) {
     if (owner == no_index || !world_->objects[owner].doomed) break;
     first = world_->object_at(owner);
   }
-  world_->destroy(first);
+  destroy_object(*world_, first);
   if (object) {
     --next_;
   } else {
@@ -334,7 +336,7 @@ void SceneLoader::spawn(std::size_t record) {
 void SceneLoader::make(LoadRecord& record) {
   SceneData& scene = *plan_.target_of(record).scene;
   const StoredObject& stored = record.stored;
-  const std::shared_ptr<Factory> factory = world_->factory_of(scene, stored.prefab);
+  const std::shared_ptr<Factory> factory = world_->catalog.factory_of(scene, stored.prefab);
   if (factory == nullptr || world_->slots.contains(record.id)) return;
   const std::uint32_t parent = world_->slots.find(stored.parent);
   const bool has_parent = parent != no_index && world_->objects[parent].scene == &scene;
@@ -342,7 +344,7 @@ void SceneLoader::make(LoadRecord& record) {
       factory->make(*scene.handle, {.id = {record.id},
                                     .parent = {has_parent ? stored.parent : 0},
                                     .socket = has_parent ? stored.socket() : std::string_view(),
-                                    .prefab = world_->named({stored.prefab, false}),
+                                    .prefab = world_->catalog.named({stored.prefab, false}),
                                     .spawned = stored.origin == Origin::spawned,
                                     .part_of = {stored.part_of}});
   if (!outcome) {
@@ -366,7 +368,7 @@ void SceneLoader::detach(std::size_t record) {
   LoadRecord& own = plan_.records.values()[record];
   const Object object = object_of(own);
   if (const Object parent = object.parent(); parent && parent.id().value != own.stored.parent)
-    world_->attach(object, {}, {});
+    attach_object(*world_, object, {}, {});
 }
 
 void SceneLoader::attach(std::size_t record) {
@@ -379,7 +381,7 @@ void SceneLoader::gather(std::size_t slot) {
   if (world_->objects[at].self == nullptr) return;
   for (const LoadTarget& target : plan_.targets) {
     if (target.scene != world_->objects[at].scene) continue;
-    if (!target.whole && world_->links[at].member < target.earlier_members &&
+    if (!target.whole && world_->position_of(at) < target.earlier_members &&
         record_of(at) == nullptr)
       return;
     world_->objects[at].unread = true;
@@ -427,7 +429,8 @@ void SceneLoader::keep_unclaimed(std::size_t record) {
   }
   check(scene.unclaimed.set(own.id, {std::move(data)}));
   if (own.failed) return;
-  const bool unknown = own.stored.prefab != 0 && !world_->factory_of(scene, own.stored.prefab);
+  const bool unknown =
+      own.stored.prefab != 0 && !world_->catalog.factory_of(scene, own.stored.prefab);
   objects_.note(unknown ? Found::unknown_prefab : Found::absent_object, {own.id},
                 {own.stored.prefab, own.stored.prefab == 0});
 }

@@ -39,7 +39,7 @@ void write_world_index(Capture& capture, WorldData& world) {
     out.write("ids_used", world.ids_used);
     out.write("departures", world.departures);
     out.scope("names", [&](Writer& list) {
-      for (const Key& key : world.names.values()) list.write(key, key.name());
+      for (const Key& key : world.catalog.names.values()) list.write(key, key.name());
     });
     out.scope("scenes", [&](Writer& list) {
       std::uint64_t count = 0;
@@ -84,12 +84,12 @@ void WorldIndex::install(WorldData& world) const {
   world.departures = std::max(world.departures, in.get("departures", std::uint64_t{0}));
   // Names only serve reports, so one that finds no room is no failure.
   for (const Member& name : in.scope("names"))
-    static_cast<void>(world.remember(Key::from(name.value.get(std::string_view()))));
+    static_cast<void>(world.catalog.remember(Key::from(name.value.get(std::string_view()))));
   for (const auto& scene : world.scenes) {
     scene->stored = {};
     scene->destroyed_known = false;
   }
-  for (const Entry& entry : scenes) world.scene_named(entry.name).stored = entry.stored;
+  for (const Entry& entry : scenes) world.scenes.named(entry.name).stored = entry.stored;
 }
 
 }  // namespace hitchless::detail

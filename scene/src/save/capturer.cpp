@@ -93,8 +93,7 @@ void Capturer::skip_filtered(const SceneData* only) {
 
 void Capturer::before_save(Object object) {
   const std::uint32_t slot = WorldData::slot_of(object);
-  if (!world_.objects[slot].watched || !world_.rules_of(slot, mode_, world_.rules_of(mode_)).saved)
-    return;
+  if (!world_.objects[slot].watched || !world_.rules.of(slot, mode_).saved) return;
   world_.objects[slot].saving = true;
   run_hooks(object, &Operations::before_save);
 }
@@ -108,9 +107,8 @@ void Capturer::run_hooks(Object object, void (*Operations::*hook)(void*, const S
   const Shared<Details> details = world_.objects[slot].details;
   for (std::size_t i = 0; object && details && i < details->components.size(); ++i) {
     const Component component = details->components[i];
-    const Filter& filter = world_.rules_of(slot, mode_, world_.rules_of(mode_)).components;
-    if (component.self == nullptr || !WorldData::passes(filter, component.key, component.key))
-      continue;
+    const Filter& filter = world_.rules.of(slot, mode_).components;
+    if (component.self == nullptr || !Rules::passes(filter, component.key)) continue;
     if (const auto call = component.operations->*hook) call(component.self, event);
   }
 }
@@ -158,7 +156,7 @@ void Capturer::write_now(Capture& capture, SaveMode mode, SceneData* only) {
   const Working working(*this);
   // NOLINTNEXTLINE(modernize-loop-convert): the game's code may add a scene
   for (std::size_t i = 0, count = world_.scenes.size(); i < count; ++i) {
-    SceneData& scene = *world_.scenes[i];
+    SceneData& scene = world_.scenes[i];
     if (!scene.is_live() || (only != nullptr && only != &scene)) continue;
     open(capture, scene);
     sweep(scene, SIZE_MAX);
@@ -183,7 +181,7 @@ void Capturer::write_travellers(Capture& capture, const Key& section,
     for (const Object& object : travellers) {
       if (!object) continue;
       const bool leads = object == travellers.front();
-      write_object(out, world_, WorldData::slot_of(object), mode_, world_.rules_of(mode_),
+      write_object(out, world_, WorldData::slot_of(object), mode_, world_.rules.of(mode_),
                    leads ? Journey::leads : Journey::follows);
     }
   });
@@ -201,7 +199,7 @@ void Capturer::begin(Capture& capture, SaveMode mode, const BudgetedOptions& opt
   }
   // NOLINTNEXTLINE(modernize-loop-convert): the game's code may add a scene
   for (std::size_t i = 0, count = world_.scenes.size(); i < count; ++i) {
-    SceneData& scene = *world_.scenes[i];
+    SceneData& scene = world_.scenes[i];
     if (!scene.is_live()) continue;
     open(capture, scene);
     Writer& out = scene.sweep->section.writer();
@@ -224,7 +222,7 @@ bool Capturer::step(std::chrono::nanoseconds budget) {
   Pacer pacer(options_.clock != nullptr ? options_.clock : world_.options.clock, budget);
   for (std::size_t batch = pacer.next_batch(); batch != 0; batch = pacer.next_batch()) {
     for (std::size_t i = 0; i < world_.scenes.size() && batch != 0; ++i) {
-      SceneData& scene = *world_.scenes[i];
+      SceneData& scene = world_.scenes[i];
       if (!scene.sweep) continue;
       batch = sweep(scene, batch);
       if (batch == 0) break;
@@ -266,7 +264,7 @@ HITCHLESS_INLINE void Capturer::prefetch(const SceneData& scene,
 std::size_t Capturer::sweep(SceneData& scene, std::size_t count) {
   SceneData::Sweep& at = *scene.sweep;
   Writer& out = at.section.writer();
-  const SaveRules& mode_rules = world_.rules_of(mode_);
+  const SaveRules& mode_rules = world_.rules.of(mode_);
   // A scene that is closed meanwhile fails the section, which ends the loop.
   for (; count != 0 && at.next != at.end && !out.failed(); --count, ++done_) {
     const std::size_t index = at.next++;
@@ -295,7 +293,7 @@ void Capturer::capture_object(SceneData& scene, std::uint32_t slot, const SaveRu
 
 std::uint64_t Capturer::print_of(Writer& out, std::uint32_t slot) {
   const auto print = fingerprinter_.of(encoder_of(out).settings(), [&](Writer& hashed) {
-    write_object(hashed, world_, slot, mode_, world_.rules_of(mode_), Journey::none);
+    write_object(hashed, world_, slot, mode_, world_.rules.of(mode_), Journey::none);
   });
   if (!print) out.fail(print.error());
   return print ? *print : 0;
@@ -316,7 +314,7 @@ void Capturer::announce(std::uint32_t slot) {
   SceneData& scene = *world_.objects[slot].scene;
   if (!may_write(scene)) return;
   Working working(*this);
-  capture_object(scene, slot, world_.rules_of(mode_));
+  capture_object(scene, slot, world_.rules.of(mode_));
   if (owner_ != nullptr) working.keep_running();
 }
 
@@ -336,7 +334,7 @@ void Capturer::note_removal(std::uint32_t slot) noexcept {
   SceneData& scene = *world_.objects[slot].scene;
   ObjectData& object = world_.objects[slot];
   if (!world_.capturing_over_frames || !scene.sweep || object.captured_in == number_) return;
-  if (!world_.rules_of(slot, mode_, world_.rules_of(mode_)).saved) return;
+  if (!world_.rules.of(slot, mode_).saved) return;
   // The game's object may be gone already, so it is not asked for its name.
   const std::string_view name = object.details ? text_of(object.details->name) : "";
   scene.sweep->section.writer().fail(

@@ -33,11 +33,11 @@ void write_components(Writer& out, WorldData& world, const SaveEvent& event,
       const Component& component = details->components[i];
       const KeyId key = component.key;
       const SaveRules& rules = world.objects[slot].has_extras
-                                   ? world.rules_of(slot, event.mode, mode_rules)
+                                   ? world.rules.of(slot, event.mode, mode_rules)
                                    : mode_rules;
-      if (component.self == nullptr || !WorldData::passes(rules.components, key, key)) continue;
-      component.operations->write(list, with_names ? world.named(key) : Key(key), component.self,
-                                  event);
+      if (component.self == nullptr || !Rules::passes(rules.components, key)) continue;
+      component.operations->write(list, with_names ? world.catalog.named(key) : Key(key),
+                                  component.self, event);
     }
   };
   if (!details->components.empty()) out.scope("components", write_all);
@@ -45,7 +45,7 @@ void write_components(Writer& out, WorldData& world, const SaveEvent& event,
   out.scope("unclaimed", [&](Writer& list) {
     for (const Unclaimed& kept : details->unclaimed) {
       if (has_component(*details, kept.key)) continue;
-      list.scope(world.named(kept.key), [&](Writer& entry) {
+      list.scope(world.catalog.named(kept.key), [&](Writer& entry) {
         entry.write("version", kept.place.data_version);
         entry.write("value", Value(kept.place));
       });
@@ -105,7 +105,7 @@ Result<void> read_destroyed(const Reader& in, IdSet& destroyed) {
 void write_object(Writer& out, WorldData& world, std::uint32_t slot, SaveMode mode,
                   const SaveRules& mode_rules, Journey journey) {
   const ObjectData& object = world.objects[slot];
-  const SaveRules& rules = object.has_extras ? world.rules_of(slot, mode, mode_rules) : mode_rules;
+  const SaveRules& rules = object.has_extras ? world.rules.of(slot, mode, mode_rules) : mode_rules;
   if (!rules.saved || object.stand_in) return;
   const SaveEvent event{world.object_at(slot), mode};
   out.scope(Key::number(object.id), [&](Writer& fields) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "world/world_data.hpp"
+#include "world/lifecycle.hpp"
 
 namespace hitchless {
 
@@ -23,9 +23,9 @@ detail::Component* component_of(const Object& object, const Key& key) noexcept {
   return nullptr;
 }
 
-Object linked(const Object& object, std::uint32_t detail::ObjectLinks::* link) noexcept {
+Object linked(const Object& object, std::uint32_t detail::Hierarchy::Links::* link) noexcept {
   WorldData* world = WorldData::of(object);
-  return world != nullptr ? world->object_at(world->links[WorldData::slot_of(object)].*link)
+  return world != nullptr ? world->object_at(world->tree[WorldData::slot_of(object)].*link)
                           : Object();
 }
 
@@ -83,7 +83,7 @@ Result<void> Object::add_component(const Key& key, void* component,
   }
   detail::Details* details = world->details_of(slot_);
   const bool has_hooks = operations.before_save != nullptr || operations.after_save != nullptr;
-  if (details == nullptr || !world->remember(key) || (has_hooks && !world->watch(slot_)))
+  if (details == nullptr || !world->catalog.remember(key) || (has_hooks && !world->watch(slot_)))
     return detail::out_of_memory();
   const detail::Component added{component, &operations, detail::id_of(key)};
   for (detail::Component& entry : details->components) {
@@ -103,11 +103,13 @@ void Object::remove_component(const Key& key) const {
   if (detail::Component* component = component_of(*this, key)) *component = {};
 }
 
-Object Object::parent() const noexcept { return linked(*this, &detail::ObjectLinks::parent); }
+Object Object::parent() const noexcept { return linked(*this, &detail::Hierarchy::Links::parent); }
 Object Object::first_child() const noexcept {
-  return linked(*this, &detail::ObjectLinks::first_child);
+  return linked(*this, &detail::Hierarchy::Links::first_child);
 }
-Object Object::next_sibling() const noexcept { return linked(*this, &detail::ObjectLinks::next); }
+Object Object::next_sibling() const noexcept {
+  return linked(*this, &detail::Hierarchy::Links::next);
+}
 
 std::string_view Object::socket() const noexcept {
   const WorldData* world = WorldData::of(*this);
@@ -121,7 +123,7 @@ Result<void> Object::set_parent(Object parent, std::string_view socket) const {
   if (world == nullptr || (!parent && parent != Object())) return not_registered();
   if (parent && parent.scene() != scene())
     return world->describe(slot_, ErrorCode::invalid_argument, "needs a parent in that scene");
-  if (parent && world->is_within(parent.slot_, slot_))
+  if (parent && world->tree.is_within(parent.slot_, slot_))
     return world->describe(slot_, ErrorCode::invalid_argument, "cannot be its own ancestor");
   if (!world->set_socket(slot_, socket)) return detail::out_of_memory();
   world->link(slot_, parent ? parent.slot_ : no_index);
@@ -143,9 +145,9 @@ Result<void> Object::move_to(Scene& scene) const {
   if (&from == &to) return set_parent({});
   HITCHLESS_TRY(world->check_whole(slot_));
   HITCHLESS_TRY(set_parent({}));
-  for (auto at = slot_; at != no_index; at = world->next_within(at, slot_)) {
+  for (auto at = slot_; at != no_index; at = world->tree.next_within(at, slot_)) {
     detail::ObjectData& object = world->objects[at];
-    if (object.part_of() == 0) world->record_absence(at);
+    if (object.part_of() == 0) record_absence(*world, at);
     if (object.origin == detail::Origin::authored) object.origin = detail::Origin::moved;
     to.destroyed.erase(object.id);
     if (!world->change_scene(at, to)) {
@@ -168,7 +170,7 @@ void Object::capture_now(bool with_tree) const {
   for (auto at = world != nullptr ? slot_ : no_index; at != no_index;) {
     const Object visited = world->object_at(at);
     world->capturer.announce(at);
-    at = with_tree && visited && *this ? world->next_within(at, slot_) : no_index;
+    at = with_tree && visited && *this ? world->tree.next_within(at, slot_) : no_index;
   }
 }
 
@@ -186,7 +188,7 @@ Registration& Registration::operator=(Registration&& other) noexcept {
 void Registration::reset() noexcept {
   if (generation_ == 0) return;
   auto* world = static_cast<WorldData*>(world_);
-  if (*this) world->remove(slot_, detail::Ending::destroyed);
+  if (*this) unregister(*world, slot_, detail::Ending::destroyed);
   Object::operator=({});
   detail::release(world);
 }

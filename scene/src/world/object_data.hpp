@@ -106,16 +106,6 @@ struct ObjectData {
   [[nodiscard]] std::uint64_t part_of() const noexcept { return details ? details->part_of : 0; }
 };
 
-/// The rest. Members are slots.
-struct ObjectLinks {
-  /// Its index in the scene's `members`, or the next free slot.
-  std::uint32_t member = no_index;
-  std::uint32_t parent = no_index;
-  std::uint32_t first_child = no_index;
-  std::uint32_t next = no_index;
-  std::uint32_t previous = no_index;
-};
-
 inline std::string_view text_of(const Vector<char>& text) noexcept {
   return {text.begin(), text.size()};
 }

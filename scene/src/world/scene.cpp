@@ -2,6 +2,7 @@
 #include <hitchless/io/streams.hpp>
 
 #include "save/scene_format.hpp"
+#include "world/lifecycle.hpp"
 
 namespace hitchless {
 
@@ -40,7 +41,7 @@ bool SceneData::was_destroyed(std::uint64_t id) {
 }
 
 Scene::Scene(World& world, std::string_view name, SceneHost& host) {
-  SceneData& scene = WorldData::of(world).scene_named(name);
+  SceneData& scene = WorldData::of(world).scenes.named(name);
   if (scene.state != SceneData::State::closed) {
     open_ = Error(ErrorCode::already_exists, {"scene '", name, "' is open already"});
     return;
@@ -52,7 +53,7 @@ Scene::Scene(World& world, std::string_view name, SceneHost& host) {
 }
 
 Scene::~Scene() {
-  if (data_ != nullptr) data_->world.close(*data_);
+  if (data_ != nullptr) close_scene(data_->world, *data_);
 }
 
 Result<void> Scene::check_open() const { return open_; }
@@ -72,14 +73,14 @@ bool Scene::was_destroyed(ObjectId id) const {
 Result<Registration> Scene::add(void* object, const detail::Operations& operations,
                                 const ObjectOptions& options) {
   HITCHLESS_TRY(open_);
-  const Result<Object> added = data_->world.add(*data_, object, operations, options);
+  const Result<Object> added = register_object(data_->world, *data_, object, operations, options);
   if (!added) return added.error();
   return Registration(*added);
 }
 
 Result<void> Scene::add_factory(const Key& prefab, std::shared_ptr<detail::Factory> factory) {
   HITCHLESS_TRY(open_);
-  return data_->world.add_factory(data_->prefabs, prefab, std::move(factory));
+  return data_->world.catalog.add_factory(data_->prefabs, prefab, std::move(factory));
 }
 
 Result<Object> Scene::spawn(const Key& prefab, Object parent, std::string_view socket) {
@@ -88,7 +89,7 @@ Result<Object> Scene::spawn(const Key& prefab, Object parent, std::string_view s
   const auto failure = [&](ErrorCode code, std::string_view problem) {
     return Error(code, {"cannot spawn '", prefab.name(), "': ", problem});
   };
-  const auto factory = world.factory_of(*data_, prefab.value());
+  const auto factory = world.catalog.factory_of(*data_, prefab.value());
   if (factory == nullptr) return failure(ErrorCode::not_found, "no such prefab was added");
   if (parent != Object() && parent.scene() != this)
     return failure(ErrorCode::invalid_argument, "the parent is not in this scene");
@@ -112,9 +113,9 @@ Result<void> Scene::send(Object object, std::string_view destination) {
   HITCHLESS_TRY(world.check_whole(root));
   std::vector<Object> travellers;
   for (auto at = root; at != no_index;) {
-    const bool goes = at == root || world.passes_parent(at, SaveMode::travel);
+    const bool goes = at == root || world.rules.passes_parent(at, SaveMode::travel);
     if (goes) travellers.push_back(world.object_at(at));
-    at = world.next_within(at, root, goes);
+    at = world.tree.next_within(at, root, goes);
   }
 
   const Key id = Key::from("scene-arrival/" + std::to_string(++world.departures));
@@ -122,9 +123,9 @@ Result<void> Scene::send(Object object, std::string_view destination) {
     world.capturer.write_travellers(capture, id, travellers);
   });
   if (!section) return section.error();
-  world.scene_named(destination).stored.arrivals.push_back({*section});
+  world.scenes.named(destination).stored.arrivals.push_back({*section});
   for (const Object& traveller : travellers) {
-    if (traveller) world.remove(WorldData::slot_of(traveller), detail::Ending::destroyed);
+    if (traveller) unregister(world, WorldData::slot_of(traveller), detail::Ending::destroyed);
   }
   return {};
 }
@@ -143,7 +144,7 @@ Result<void> Scene::leave() {
     scene.stored.save.reset();
     std::erase_if(scene.stored.arrivals, [](const detail::Arrival& old) { return old.delivered; });
   }
-  world.close(scene);
+  close_scene(world, scene);
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include <hitchless/scene/world_load.hpp>
 
 #include "load/scene_loader.hpp"
+#include "world/lifecycle.hpp"
 
 namespace hitchless {
 
@@ -16,11 +17,11 @@ World::World(const WorldOptions& options)
 World::~World() {
   data_->capturer.end();
   for (const auto& scene : data_->scenes) {
-    data_->close(*scene);
+    close_scene(*data_, *scene);
     scene->stored = {};
   }
   // A factory may own registrations, which hold the world's data.
-  data_->prefabs = detail::Prefabs(data_->options.allocator);
+  data_->catalog.prefabs = detail::Prefabs(data_->options.allocator);
 }
 
 Object World::find(ObjectId id) const noexcept {
@@ -30,27 +31,27 @@ Object World::find(ObjectId id) const noexcept {
 ObjectId World::new_id() noexcept { return {data_->new_id()}; }
 
 Result<void> World::add_factory(const Key& prefab, std::shared_ptr<detail::Factory> factory) {
-  return data_->add_factory(data_->prefabs, prefab, std::move(factory));
+  return data_->catalog.add_factory(data_->catalog.prefabs, prefab, std::move(factory));
 }
 
 Result<void> World::add_asset(const Key& id, const void* asset, const char* type) {
   if (id.value() == 0) return Error(ErrorCode::invalid_argument, "0 is not an asset's key");
-  if (!data_->assets.set(id.value(), {asset, type})) return detail::out_of_memory();
+  if (!data_->catalog.assets.set(id.value(), {asset, type})) return detail::out_of_memory();
   return {};
 }
 
 void World::remove_asset(const Key& id) noexcept {
-  if (detail::Asset* asset = data_->assets.find(id.value())) *asset = {};
+  if (detail::Asset* asset = data_->catalog.assets.find(id.value())) *asset = {};
 }
 
 const void* World::find_asset(const Key& id, const char* type) const noexcept {
-  const detail::Asset* asset = data_->assets.find(id.value());
+  const detail::Asset* asset = data_->catalog.assets.find(id.value());
   return asset != nullptr && asset->type == type ? asset->self : nullptr;
 }
 
 Result<void> World::set_rules(SaveMode mode, const SaveRules& rules) {
   HITCHLESS_TRY(data_->capturer.make_idle());
-  if (!put_rules(data_->mode_rules, {mode, rules})) return detail::out_of_memory();
+  if (!data_->rules.set(mode, rules)) return detail::out_of_memory();
   return {};
 }
 
@@ -79,7 +80,7 @@ std::vector<std::string> World::scene_names() const {
 }
 
 Result<std::vector<std::byte>> World::thumbnail(std::string_view scene) const {
-  const SceneData* found = data_->find_scene(scene);
+  const SceneData* found = data_->scenes.find(scene);
   if (found == nullptr || !found->stored.thumbnail)
     return Error(ErrorCode::not_found, {"scene '", scene, "' has no thumbnail"});
   const Result<Document> document = found->stored.thumbnail->decode();
@@ -88,7 +89,7 @@ Result<std::vector<std::byte>> World::thumbnail(std::string_view scene) const {
 }
 
 Result<void> World::reset_scene(std::string_view scene) {
-  SceneData* found = data_->find_scene(scene);
+  SceneData* found = data_->scenes.find(scene);
   if (found == nullptr) return {};
   if (found->state != SceneData::State::closed)
     return Error(ErrorCode::invalid_argument, {"scene '", scene, "' must be closed to be reset"});

@@ -1,19 +1,15 @@
-// A world's objects, their hierarchy and its scenes. Objects are addressed by slot. Game code may
-// add objects, which moves them all, so no reference to one is held across a call into the game.
+// A world's table of objects, and the parts that do its other jobs. Objects are addressed by slot.
+// Game code may add objects, which moves them all, so no reference to one is held across a call
+// into the game.
 #pragma once
 
 #include "save/capturer.hpp"
-#include "world/scene_data.hpp"
+#include "world/catalog.hpp"
+#include "world/hierarchy.hpp"
+#include "world/rules.hpp"
+#include "world/scene_list.hpp"
 
 namespace hitchless::detail {
-
-struct Asset {
-  const void* self = nullptr;
-  const char* type = nullptr;
-};
-
-/// Why a registration ends.
-enum class Ending : std::uint8_t { destroyed, unrecorded };
 
 struct WorldData final : Counted, WorldFlags {
   explicit WorldData(const WorldOptions& world_options) noexcept;
@@ -21,6 +17,8 @@ struct WorldData final : Counted, WorldFlags {
   static WorldData& of(const World& world) noexcept { return *world.data_; }
   /// Null if it is closed.
   static SceneData* of(const Scene& scene) noexcept { return scene.data_; }
+  /// Makes every call of its `Scene` fail.
+  static void close_handle(SceneData& scene) noexcept;
   /// Null unless the object is registered.
   static WorldData* of(const Object& object) noexcept {
     if (object.generation_ == 0) return nullptr;
@@ -39,12 +37,14 @@ struct WorldData final : Counted, WorldFlags {
     return object;
   }
 
-  // Registration.
-  Result<Object> add(SceneData& scene, void* self, const Operations& operations,
-                     const ObjectOptions& given);
-  void remove(std::uint32_t slot, Ending ending) noexcept;
-  /// Has the host destroy the object, once its children that are not doomed are out of the way.
-  void destroy(Object object);
+  /// An empty slot, as the scene's last member. `no_index` if memory ran out.
+  std::uint32_t take_slot(SceneData& scene) noexcept;
+  /// Every `Object` of that slot becomes false. It must have no parent and no children.
+  void free_slot(std::uint32_t slot) noexcept;
+  /// Its index in its scene's `members`.
+  [[nodiscard]] std::size_t position_of(std::uint32_t slot) const noexcept {
+    return positions_[slot];
+  }
   /// The slot of the scene's stand-in with this id, or else of the real object.
   [[nodiscard]] std::uint32_t find_from(const SceneData& scene, std::uint64_t id) const noexcept;
   /// Null if memory ran out.
@@ -60,91 +60,48 @@ struct WorldData final : Counted, WorldFlags {
   /// Such as "'door' (id 12) in scene 'cave'".
   [[nodiscard]] Error describe(std::uint32_t slot, ErrorCode code, std::string_view problem) const;
 
-  // Hierarchy.
+  /// Sets the parent, unchecked.
   void link(std::uint32_t slot, std::uint32_t parent) noexcept;
-  /// Sets the parent and tells the host. False if that was refused.
-  bool attach(Object object, Object parent, std::string_view socket);
-  [[nodiscard]] bool is_within(std::uint32_t slot, std::uint32_t root) const noexcept;
-  /// The next slot of a walk over `root` and all below it, parents first, or `no_index`.
-  [[nodiscard]] std::uint32_t next_within(std::uint32_t slot, std::uint32_t root,
-                                          bool enter_children = true) const noexcept;
   /// Fails if the tree holds a part without the object whose factory makes it.
   Result<void> check_whole(std::uint32_t root) const;
   [[nodiscard]] bool set_socket(std::uint32_t slot, std::string_view socket) noexcept;
   /// Changes the scene's lists alone.
   [[nodiscard]] bool change_scene(std::uint32_t slot, SceneData& scene) noexcept;
-  /// Notes in the object's scene, or in its owner, that it is gone.
-  void record_absence(std::uint32_t slot) noexcept;
 
-  // Rules.
-  static bool passes(const Filter& filter, KeyId key, KeyId alias) noexcept {
-    return filter.passes(key, alias);
-  }
-  [[nodiscard]] const SaveRules& rules_of(SaveMode mode) const noexcept;
-  /// The object's own, or else `fallback`.
-  [[nodiscard]] const SaveRules& rules_of(std::uint32_t slot, SaveMode mode,
-                                          const SaveRules& fallback) const noexcept;
-  /// Whether the rules of the object's parent let it be saved.
-  [[nodiscard]] bool passes_parent(std::uint32_t slot, SaveMode mode) const;
   /// Calls `mark(slot)` for all that filters on children leave out. It returns false if the object
   /// was marked before.
   template <std::predicate<std::uint32_t> Mark>
   void mark_filtered(const SceneData& scene, SaveMode mode, Mark&& mark) {
     const auto filter_children = [&](std::uint32_t parent) {
       if (parent == no_index || objects[parent].scene != &scene) return;
-      if (rules_of(parent, mode, rules_of(mode)).children.passes_all()) return;
-      for (auto child = links[parent].first_child; child != no_index; child = links[child].next) {
-        if (passes_parent(child, mode)) continue;
-        for (auto at = child; at != no_index;) at = next_within(at, child, mark(at));
+      if (rules.of(parent, mode).children.passes_all()) return;
+      for (auto child = tree[parent].first_child; child != no_index; child = tree[child].next) {
+        if (rules.passes_parent(child, mode)) continue;
+        for (auto at = child; at != no_index;) at = tree.next_within(at, child, mark(at));
       }
     };
-    if (rules_of(mode).children.passes_all()) {
+    if (rules.of(mode).children.passes_all()) {
       for (const Object& object : watched) filter_children(object ? slot_of(object) : no_index);
     } else {
       for (const std::uint32_t slot : scene.members) filter_children(slot);
     }
   }
 
-  // Scenes.
-  [[nodiscard]] SceneData* find_scene(std::string_view name) const noexcept;
-  SceneData& scene_named(std::string_view name);
-  void close(SceneData& scene) noexcept;
-  /// Null if neither the scene nor the world has it.
-  std::shared_ptr<Factory> factory_of(SceneData& scene, std::uint64_t prefab) noexcept;
-  Result<void> add_factory(Prefabs& to, const Key& prefab, std::shared_ptr<Factory> factory);
-
-  /// Remembers the name of a prefab's or component's key, for reports.
-  [[nodiscard]] bool remember(const Key& key) noexcept;
-  Key named(KeyId key) noexcept;
-
-  /// While one lives, indexes into `members` and `watched` stay valid.
-  class Pin {
-   public:
-    explicit Pin(WorldData& world) noexcept : world_(world) { ++world_.pins; }
-    Pin(const Pin&) = delete;
-    Pin& operator=(const Pin&) = delete;
-    ~Pin() { --world_.pins; }
-
-   private:
-    WorldData& world_;
-  };
-
   WorldOptions options;
   Vector<ObjectData> objects;
-  Vector<ObjectLinks> links;
-  std::uint32_t first_free = no_index;
+  /// By id. Stand-ins are not among them.
   IdTable slots;
+  Hierarchy tree;
   /// Objects with save hooks or filters on children, so that a save need not look at all to begin.
   Vector<Object> watched;
   std::size_t watched_limit = 0;
+  /// How many captures and loads run. They hold indexes into `members` and `watched`, so those are
+  /// not compacted meanwhile.
   std::size_t pins = 0;
 
-  std::vector<std::unique_ptr<SceneData>> scenes;
-  Prefabs prefabs;
-  IdMap<Asset> assets;
-  IdMap<Key> names;
-  Vector<ModeRules> mode_rules;
-  SaveRules default_rules;
+  SceneList scenes{*this, options.allocator};
+  Catalog catalog;
+  Rules rules{*this, options.allocator};
 
   /// How many run-time ids were given out.
   std::uint64_t ids_used = 0;
@@ -156,13 +113,11 @@ struct WorldData final : Counted, WorldFlags {
 
  private:
   void unreferenced() noexcept override { delete this; }
-  Result<bool> check_id(SceneData& scene, void* self, const Operations& operations,
-                        const ObjectOptions& given);
   bool enlist(std::uint32_t slot, SceneData& scene) noexcept;
-  bool take_details(std::uint32_t slot, const ObjectOptions& given) noexcept;
-};
 
-/// Adds or replaces. False if memory ran out.
-[[nodiscard]] bool put_rules(Vector<ModeRules>& list, ModeRules rules) noexcept;
+  /// By slot: its index in its scene's `members`, or for a free one the next that is free.
+  Vector<std::uint32_t> positions_;
+  std::uint32_t first_free_ = no_index;
+};
 
 }  // namespace hitchless::detail

@@ -23,6 +23,8 @@ class World;
 
 namespace detail {
 
+struct WorldData;
+
 /// The part of a world that inline code reads.
 struct WorldFlags {
   bool capturing_over_frames = false;

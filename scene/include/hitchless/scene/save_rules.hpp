@@ -11,7 +11,7 @@ namespace hitchless {
 
 namespace detail {
 
-struct WorldData;
+class Rules;
 
 }  // namespace detail
 
@@ -47,7 +47,7 @@ class Filter {
   [[nodiscard]] bool passes_all() const noexcept { return !passes_listed_ && listed_.empty(); }
 
  private:
-  friend struct detail::WorldData;
+  friend class detail::Rules;
 
   /// Whether something that goes by both these keys passes.
   [[nodiscard]] bool passes(detail::KeyId key, detail::KeyId alias) const noexcept {

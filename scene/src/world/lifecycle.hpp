@@ -1,0 +1,25 @@
+// How objects come and go, and what their scenes record of it.
+#pragma once
+
+#include "world/world_data.hpp"
+
+namespace hitchless::detail {
+
+/// Why a registration ends.
+enum class Ending : std::uint8_t { destroyed, unrecorded };
+
+Result<Object> register_object(WorldData& world, SceneData& scene, void* self,
+                               const Operations& operations, const ObjectOptions& given);
+/// Its children become roots.
+void unregister(WorldData& world, std::uint32_t slot, Ending ending) noexcept;
+/// Notes in the object's scene, or in its owner, that it is gone.
+void record_absence(WorldData& world, std::uint32_t slot) noexcept;
+/// Ends every registration, and records none of them.
+void close_scene(WorldData& world, SceneData& scene) noexcept;
+
+/// Has the host destroy the object, once its children that are not doomed are out of the way.
+void destroy_object(WorldData& world, Object object);
+/// Sets the parent and tells the host. False if that was refused.
+bool attach_object(WorldData& world, Object object, Object parent, std::string_view socket);
+
+}  // namespace hitchless::detail
