@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <hitchless/io/memory_storage.hpp>
 #include <hitchless/io/streams.hpp>
 #include <hitchless/scene.hpp>
 
@@ -13,6 +14,8 @@
 namespace game {
 
 using namespace hitchless;
+using namespace std::chrono_literals;
+using Found = SceneFinding::Kind;
 
 inline void must(const Result<void>& result) {
   if (!result) ADD_FAILURE() << result.error().message();
@@ -26,6 +29,8 @@ template <class T>
 std::string message_of(const Result<T>& result) {
   return result ? "no error" : std::string(result.error().message());
 }
+
+inline SaveStore memory_store() { return must(SaveStore::open(std::make_shared<MemoryStorage>())); }
 
 struct Health {
   int points = 100;

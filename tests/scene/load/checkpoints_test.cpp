@@ -1,0 +1,121 @@
+// Loading into a world that has been played, at once or in steps.
+#include "scene/game.hpp"
+
+namespace load_checkpoints_test {
+
+using namespace game;
+
+TEST(SceneObjects, ADestroyedPartStaysGoneAndACheckpointBringsItBack) {
+  Game game;
+  Scene& cave = game.open("cave");
+  game.load();
+  const ObjectId tank = Game::spawn(cave, "tank").self.id();
+  const ObjectId rider = Game::spawn(cave, "orc", game.find(tank)).self.id();
+  const Save whole = game.checkpoint();
+  game.destroy(game.world.find(tank.part("turret")));
+
+  Game second;
+  second.open("cave");
+  second.load(game.save());
+  EXPECT_NE(second.find(tank), nullptr);
+  EXPECT_EQ(second.find(tank.part("turret")), nullptr);
+
+  game.load(whole);
+  EXPECT_NE(game.find(tank.part("turret")), nullptr);
+  EXPECT_EQ(game.find(rider)->parent, game.find(tank));
+}
+
+TEST(SceneObjects, LoadingOneSaveTwiceMakesNoDoubles) {
+  Game game;
+  Scene& cave = game.open("cave");
+  Game::spawn(cave, "tank");
+  const Save save = game.save();
+  game.load(save);
+  Game::spawn(cave, "tank");
+  game.load(save);
+  EXPECT_EQ(game.nodes.size(), 2U);
+}
+
+TEST(SceneWorld, SavingBeforeOrDuringALoadKeepsTheStoredState) {
+  TickingClock clock;
+  Game first;
+  for (int i = 0; i < 20; ++i) Game::spawn(first.open("cave"), "tank").value = i;
+  Game second({.clock = &clock});
+  second.load(first.save());
+  second.open("cave");
+  WorldLoad load(second.world);
+  int steps = 0;
+  for (float before = 0; !load.step(10us); ++steps) {
+    EXPECT_GE(load.progress(), std::exchange(before, load.progress()));
+    Game third;
+    third.open("cave");
+    ASSERT_EQ(third.load(second.checkpoint()).loaded, 40U);
+  }
+  EXPECT_GT(steps, 10);
+  EXPECT_EQ(must(load.finish()).spawned, 20U);
+}
+
+TEST(SceneWorld, AnAbandonedLoadIsDoneAgainByTheNext) {
+  TickingClock clock;
+  for (int steps = 0, ended = 0; ended == 0; steps += 3) {
+    Game game({.clock = &clock});
+    Scene& cave = game.open("cave");
+    game.author_with_prefab(cave, "guard").value = 4;
+    game.load();
+    const Save save = game.checkpoint();
+    game.destroy(game.find("guard")->self);
+    Game::spawn(cave, "tank");
+    {
+      WorldLoad load(game.world, save);
+      for (int i = 0; i < steps; ++i) ended = load.step(0us) ? 1 : 0;
+    }
+    game.load(save);
+    ASSERT_EQ(game.nodes.size(), 1U);
+    EXPECT_EQ(game.find("guard")->value, 4);
+  }
+}
+
+TEST(SceneCheckpoints, WhatCannotBeBroughtBackIsReportedBeforeAnythingChanges) {
+  Game game;
+  Scene& cave = game.open("cave");
+  Node& door = game.author(cave, "door");
+  game.author(cave, "statue");
+  game.load();
+  const Save save = game.checkpoint();
+  game.destroy(game.find("statue")->self);
+  door.value = 1;
+  Game::spawn(cave, "orc");
+  game.world.set_game_time(5s);
+  EXPECT_NE(message_of(game.world.load(save)).find("no prefab can make it"), std::string::npos);
+  EXPECT_EQ(door.value, 1);
+  EXPECT_EQ(game.nodes.size(), 2U);
+  EXPECT_EQ(game.world.game_time(), 5s);
+}
+
+TEST(SceneCheckpoints, ASaveFromBeforeALevelCannotRestoreWhatItLost) {
+  Game game;
+  const Save before = game.checkpoint();
+  Node& statue = game.author(game.open("cave"), "statue");
+  game.load();
+  EXPECT_TRUE(game.world.load(before));
+  game.destroy(statue.self);
+  EXPECT_NE(message_of(game.world.load(before)).find("before scene 'cave'"), std::string::npos);
+}
+
+TEST(SceneCheckpoints, TheRingIsBoundedAndOneCanBePromotedToASlot) {
+  Game game;
+  Node& door = game.author(game.open("cave"), "door");
+  CheckpointRing ring(3);
+  for (door.value = 0; door.value < 5; ++door.value) ring.push(game.checkpoint());
+  ASSERT_EQ(ring.size(), 3U);
+  EXPECT_EQ(ring.find(3), nullptr);
+  SaveStore store = memory_store();
+  must(store.save("slot", [&](Capture& capture) { capture.carry(*ring.find(2)); }).wait());
+  game.load(must(store.load("slot")));
+  EXPECT_EQ(door.value, 2);
+  ring.drop_latest(1);
+  game.load(*ring.find(0));
+  EXPECT_EQ(door.value, 3);
+}
+
+}  // namespace load_checkpoints_test

@@ -1,0 +1,200 @@
+// What a load gives each object, and what it reports.
+#include <hitchless/core/load_report.hpp>
+
+#include "scene/game.hpp"
+
+namespace load_objects_test {
+
+using namespace game;
+
+TEST(SceneObjects, StateComponentsTransformAndHierarchyComeBack) {
+  Game first;
+  Scene& cave = first.open("cave");
+  Node& door = first.author(cave, "door");
+  first.load();
+  Node& orc = Game::spawn(cave, "orc");
+  Game::reparent(door, &orc, "arm/hand");
+  door.value = 7, door.x = 3, door.active = false, door.health.points = 5, orc.x = 40;
+
+  Game second;
+  Node& loaded = second.author(second.open("cave"), "door");
+  const SceneReport report = second.load(first.save());
+  EXPECT_EQ(report.spawned, 1U);
+  EXPECT_EQ(report.loaded, 2U);
+  EXPECT_TRUE(report.findings.empty());
+  EXPECT_EQ(loaded.value, 7);
+  EXPECT_EQ(loaded.x + loaded.origin_x(), 43);
+  EXPECT_FALSE(loaded.active);
+  EXPECT_EQ(loaded.health.points, 5);
+  EXPECT_EQ(loaded.parent, second.find(orc.self.id()));
+  EXPECT_EQ(loaded.socket, "arm/hand");
+}
+
+TEST(SceneObjects, ADestroyedPickupStaysGoneAndAddedContentIsThere) {
+  Game first;
+  Node& pickup = first.author(first.open("cave"), "pickup");
+  first.load();
+  first.destroy(pickup.self);
+  Save save = first.save();
+  for (int run = 0; run < 2; ++run) {
+    Game updated;
+    Scene& cave = updated.open("cave");
+    updated.author(cave, "pickup");
+    const Node& added = updated.author(cave, "added");
+    updated.load(save);
+    EXPECT_EQ(updated.find("pickup"), nullptr);
+    EXPECT_EQ(added.loads, 1);
+    EXPECT_EQ(added.last_load.has_data, run == 1);
+    save = updated.save();
+  }
+}
+
+TEST(SceneObjects, ThePostLoadHookRunsOnceAfterAllDataIsInPlace) {
+  const auto build = [](Game& game) {
+    game.author(game.open("cave"), "lever");
+    game.author(game.open("town"), "gate");
+  };
+  Game first;
+  build(first);
+  first.find("lever")->target.id = ObjectId::named("gate");
+  first.find("gate")->value = 5;
+  Game second;
+  build(second);
+  Node& lever = *second.find("lever");
+  int seen = 0;
+  lever.on_post_load = [&](const LoadEvent&) { seen = lever.target.get(second.world)->value; };
+  second.load(first.save());
+  second.load();
+  EXPECT_EQ(seen, 5);
+  EXPECT_EQ(lever.post_loads, 1);
+}
+
+TEST(SceneObjects, UnknownPrefabsAndComponentsAreReportedAndWrittenBack) {
+  Health mana{30};
+  const auto add_mod = [&](Game& game) {
+    must(game.world.add_prefab("dragon", [&game](Scene& scene, const ObjectOptions& options) {
+      game.make(scene, options, "dragon");
+    }));
+    must(game.author(game.open("cave"), "hero").self.add_component("mana", mana));
+  };
+  Game modded({.data_version = 1});
+  add_mod(modded);
+  Node& dragon = Game::spawn(modded.open("cave"), "dragon");
+  dragon.value = 77;
+  const ObjectId rider = Game::spawn(modded.open("cave"), "orc", &dragon).self.id();
+  modded.find("hero")->target.id = dragon.self.id();
+
+  Save save = modded.save();
+  for (int run = 0; run < 2; ++run) {
+    Game plain({.data_version = 2});
+    const Node& hero = plain.author(plain.open("cave"), "hero");
+    const SceneReport report = plain.load(save);
+    ASSERT_EQ(report.findings.size(), 2U);
+    EXPECT_EQ(report.findings[0].kind, Found::unknown_component);
+    EXPECT_EQ(report.findings[0].key.name(), "mana");
+    EXPECT_EQ(report.findings[1].kind, Found::unknown_prefab);
+    EXPECT_EQ(report.findings[1].key.name(), "dragon");
+    EXPECT_EQ(hero.target.get(plain.world), nullptr);
+    save = plain.save();
+    must(plain.open("cave").discard_unclaimed());
+    EXPECT_TRUE(plain.load(plain.save()).findings.empty());
+  }
+
+  mana.points = 0;
+  Game again({.data_version = 3});
+  add_mod(again);
+  EXPECT_TRUE(again.load(save).findings.empty());
+  const Node* back = again.find("hero")->target.get(again.world);
+  ASSERT_NE(back, nullptr);
+  EXPECT_EQ(back->value, 77);
+  EXPECT_EQ(back->data_version, 1U);
+  EXPECT_EQ(again.find("hero")->data_version, 2U);
+  EXPECT_EQ(again.find(rider)->parent, back);
+  EXPECT_EQ(mana.points, 30);
+}
+
+TEST(SceneObjects, DataThatDoesNotFitIsReportedAndTheRestLoads) {
+  std::string text = "words";
+  Game first;
+  must(first.author(first.open("cave"), "hero").self.add_component("mana", text));
+  first.find("hero")->value = 4;
+  Health mana;
+  Game second;
+  must(second.author(second.open("cave"), "hero").self.add_component("mana", mana));
+  const SceneReport report = second.load(first.save());
+  ASSERT_EQ(report.findings.size(), 1U);
+  EXPECT_EQ(report.findings[0].kind, Found::refused_data);
+  EXPECT_EQ(second.find("hero")->value, 4);
+}
+
+TEST(SceneObjects, AFactorysErrorIsPassedOnAndTheDataIsKept) {
+  Game first;
+  const ObjectId id = Game::spawn(first.open("cave"), "orc").self.id();
+  Game second;
+  Scene& cave = second.open("cave");
+  must(cave.add_prefab("orc", [](Scene&, const ObjectOptions&) -> Result<void> {
+    return Error(ErrorCode::io, "no mesh");
+  }));
+  EXPECT_EQ(message_of(cave.spawn("orc")), "cannot spawn 'orc': no mesh");
+  EXPECT_EQ(second.load(first.save()).text(),
+            "object " + std::to_string(id.value) + ": failed factory 'orc': no mesh\n");
+  first.load(second.save());
+  EXPECT_NE(first.find(id), nullptr);
+}
+
+struct NewerHealth {
+  int points = 0;
+  int armour = 3;
+};
+HITCHLESS_FIELDS(NewerHealth, points, armour)
+
+TEST(SceneObjects, ALoadReportTellsOfChangedComponentsAndNothingElse) {
+  Health old{7};
+  Game first;
+  must(first.author(first.open("cave"), "hero").self.add_component("shield", old));
+  LoadReport report;
+  NewerHealth newer;
+  Game second({.read = {.report = &report}});
+  must(second.author(second.open("cave"), "hero").self.add_component("shield", newer));
+  second.author(second.open("cave"), "added");
+  const Save save = first.save();
+  second.load(save);
+  EXPECT_EQ(newer.points, 7);
+  ASSERT_EQ(report.findings().size(), 1U);
+  EXPECT_NE(report.findings()[0].path.find("armour"), std::string::npos);
+}
+
+TEST(SceneObjects, AnObjectThatAppearsLongAfterTheLoadIsRestoredById) {
+  Health mana{8};
+  Game first;
+  Scene& cave = first.open("cave");
+  Node& boss = first.author(cave, "boss");
+  boss.value = 6;
+  must(boss.self.add_component("mana", mana));
+  first.author(cave, "pet", &boss);
+  first.destroy(first.author(cave, "coin").self);
+
+  Game second;
+  Scene& reopened = second.open("cave");
+  const Node& pet = second.author(reopened, "pet");
+  second.load(first.save());
+  second.load(second.save());
+  Node& late = second.author(reopened, "boss");
+  must(late.self.restore());
+  EXPECT_EQ(late.value, 6);
+  EXPECT_EQ(late.post_loads, 1);
+  EXPECT_EQ(pet.parent, &late);
+
+  Health later_mana;
+  must(late.self.add_component("mana", later_mana));
+  must(late.self.restore());
+  EXPECT_EQ(later_mana.points, 8);
+  EXPECT_EQ(late.loads, 1);
+
+  EXPECT_TRUE(reopened.was_destroyed(ObjectId::named("coin")));
+  must(second.author(reopened, "coin").self.restore());
+  EXPECT_EQ(second.find("coin"), nullptr);
+  EXPECT_TRUE(reopened.was_destroyed(ObjectId::named("coin")));
+}
+
+}  // namespace load_objects_test

@@ -1,0 +1,128 @@
+// Many scenes: leaving them, and moving between them.
+#include <hitchless/core/detail/container/section_data.hpp>
+
+#include "scene/game.hpp"
+
+namespace world_scenes_test {
+
+using namespace game;
+
+TEST(SceneWorld, ALeftSceneKeepsItsStateVersionAndThumbnailUntilItIsReset) {
+  const std::array image{std::byte{1}, std::byte{2}};
+  TickingClock clock;
+  Game first({.data_version = 1, .clock = &clock});
+  first.author(first.open("cave"), "door").value = 3;
+  must(first.open("cave").set_thumbnail(image));
+  first.world.set_game_time(10s);
+  first.close("cave");
+
+  Game second({.data_version = 2, .clock = &clock});
+  second.open("town");
+  const Save earlier = first.checkpoint();
+  second.load(earlier);
+  EXPECT_EQ(second.world.game_time(), 10s);
+  const Save later = second.checkpoint();
+  EXPECT_EQ(data_of(*later.find_section("scene/cave")).get(),
+            data_of(*earlier.find_section("scene/cave")).get());
+  second.load(second.save());
+  EXPECT_EQ(second.world.scene_names(), (std::vector<std::string>{"town", "cave"}));
+  EXPECT_EQ(must(second.world.thumbnail("cave")).size(), 2U);
+
+  second.world.set_game_time(70s);
+  clock.calendar += 5h;
+  const Node& door = second.author(second.open("cave"), "door");
+  second.load();
+  EXPECT_EQ(door.value, 3);
+  EXPECT_EQ(door.data_version, 1U);
+  EXPECT_EQ(door.last_load.game_time_elapsed, 60s);
+  EXPECT_EQ(door.last_load.wall_time_elapsed, 5h);
+  clock.calendar -= 100h;
+  second.load(earlier);
+  EXPECT_EQ(door.last_load.wall_time_elapsed, 0h);
+
+  second.close("cave");
+  must(second.world.reset_scene("cave"));
+  const Node& fresh = second.author(second.open("cave"), "door");
+  second.load();
+  EXPECT_FALSE(fresh.last_load.has_data);
+}
+
+TEST(SceneWorld, AnObjectThatMovedToAnotherLevelExistsOnce) {
+  Game first;
+  Node& guard = first.author_with_prefab(first.open("cave"), "guard");
+  first.author(first.open("town"), "mayor").target.id = guard.self.id();
+  first.load();
+  guard.value = 9;
+  must(guard.self.move_to(first.open("town")));
+  const Save save = first.save();
+  for (const bool together : {true, false}) {
+    Game second;
+    second.load(save);
+    const Node& mayor = second.author(second.open("town"), "mayor");
+    if (!together) second.load();
+    second.author_with_prefab(second.open("cave"), "guard");
+    second.load();
+    EXPECT_EQ(second.nodes.size(), 2U);
+    EXPECT_EQ(mayor.target.get(second.world)->value, 9);
+    EXPECT_EQ(mayor.target.get(second.world)->self.scene()->name(), "town");
+  }
+}
+
+TEST(SceneWorld, TheLevelsCopyOfAMovedObjectGoesWithoutHarmingOthers) {
+  const auto build = [](Game& game) {
+    Scene& cave = game.open("cave");
+    const ObjectOptions options{.id = ObjectId::named("tank"), .prefab = "tank"};
+    const Node& tank = game.make(cave, options, "tank");
+    game.make(cave, options.part("turret"), "turret");
+    Node& driver = game.author(cave, "driver", &tank);
+    EXPECT_EQ(driver.parent, &tank);
+    game.load();
+  };
+  Game game;
+  build(game);
+  Scene& town = game.open("town");
+  Game::reparent(*game.find("driver"), nullptr);
+  game.destroy(game.find("tank")->self.first_child());
+  must(game.find("tank")->self.move_to(town));
+  game.close("cave");
+  build(game);
+  EXPECT_EQ(game.find("driver")->parent, nullptr);
+  EXPECT_EQ(game.nodes.size(), 2U);
+
+  Game second;
+  second.open("town");
+  second.load(game.save());
+  EXPECT_EQ(second.nodes.size(), 1U);
+}
+
+TEST(SceneWorld, ThePlayerTravelsWithInventoryAndWithoutPosition) {
+  SaveStore store = memory_store();
+  Game first;
+  Scene& cave = first.open("cave");
+  Node& player = first.author(cave, "player");
+  first.load();
+  Node& sword = Game::spawn(cave, "orc", &player);
+  const ObjectId sword_id = sword.self.id();
+  player.x = 50, player.value = 3, sword.x = 2;
+  must(cave.send(player.self, "town"));
+  must(must(save_on_transition(first.world, cave, store, "auto")).wait());
+
+  Game second;
+  second.load(must(store.load("auto")));
+  Node& arrived = second.author(second.open("town"), "player");
+  arrived.x = 7;
+  second.load();
+  EXPECT_EQ(arrived.last_load.mode, SaveMode::travel);
+  EXPECT_EQ(arrived.value, 3);
+  EXPECT_EQ(second.find(sword_id)->x + second.find(sword_id)->origin_x(), 9);
+
+  arrived.value = 4;
+  must(save_on_quit(second.world, store, "quit", 1min, {},
+                    [](Writer& out) { out.write("gold", 5); }));
+  const Save save = must(store.load("quit"));
+  EXPECT_EQ(save.root().get("gold", 0), 5);
+  second.load(save);
+  EXPECT_EQ(arrived.value, 4);
+}
+
+}  // namespace world_scenes_test
