@@ -67,18 +67,18 @@ Error unregistered(const DynamicType& type) {
 
 LoadedPointee load_as(const RegisteredType& type, const BaseCast& cast, const Place& stored,
                       const RegisteredType* present_type, const void* present) {
+  const TypeOperations& operations = operations_of(type);
   if (present_type == &type)
-    return {type.read(Value(stored), const_cast<void*>(cast.from_base(present))), false, nullptr};
+    return {operations.load(stored, const_cast<void*>(cast.from_base(present))), false, nullptr};
 
   struct Owned {
     void* object;
     void (*destroy)(void*);
     ~Owned() { destroy(object); }
   };
-  const TypeOperations& operations = operations_of(type);
   if (operations.create == nullptr) return {};
   Owned fresh{operations.create(), operations.destroy};
-  if (!type.read(Value(stored), fresh.object)) return {};
+  if (!operations.load(stored, fresh.object)) return {};
   return {true, true, cast.to_base(std::exchange(fresh.object, nullptr))};
 }
 
@@ -97,7 +97,7 @@ void put_pointee(Encoder& out, const Pointee& pointee) {
     out.fail(unregistered(pointee.type));
     return;
   }
-  operations_of(*type).write(out, type->key(), cast->from_base(pointee.object));
+  operations_of(*type).value.write(out, type->key(), cast->from_base(pointee.object));
 }
 
 LoadedPointee load_pointee(const Place& in, const Pointee& present) {

@@ -113,7 +113,7 @@ void ObjectLoader::read(Object object, const StoredObject* stored, const Documen
     quiet.options.report = nullptr;
     all_read = operations.read_traits(Reader(quiet), self);
   }
-  if (object && operations.read != nullptr)
+  if (object)
     all_read = operations.read(offered(place_of(in.value("state"))), self, event) && all_read;
   if (!all_read) note(SceneFinding::Kind::refused_data, id);
   if (!object) return;

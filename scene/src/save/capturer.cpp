@@ -142,8 +142,7 @@ void Capturer::open(Capture& capture, SceneData& scene) {
   scene.sweep = {capture.begin_section(scene.section_id, world_.options.data_version), 0, members,
                  end};
   total_ += end;
-  Writer& out = scene.sweep->section.writer();
-  encoder_of(out).offer_context(world_.options.read.context);
+  Writer& out = world_.with_context(scene.sweep->section.writer());
   if (scene.broken) {
     out.fail({ErrorCode::out_of_memory,
               {"memory ran out while scene '", scene.name, "' recorded a change"}});
@@ -177,7 +176,7 @@ void Capturer::write_travellers(Capture& capture, const Key& section,
     if (object) before_save(object);
   }
   capture.section(section, world_.options.data_version, [&](Writer& out) {
-    write_saved_at(out, world_, mode_);
+    write_saved_at(world_.with_context(out), world_, mode_);
     for (const Object& object : travellers) {
       if (!object) continue;
       const bool leads = object == travellers.front();

@@ -122,7 +122,7 @@ void write_object(Writer& out, WorldData& world, std::uint32_t slot, SaveMode mo
     const Operations& operations = *object.operations;
     const void* const self = object.self;
     if (operations.write_traits != nullptr) write_traits_of(fields, world, slot, rules, journey);
-    if (operations.write != nullptr) operations.write(fields, "state", self, event);
+    operations.write(fields, "state", self, event);
     if (has_details && WorldData::of(event.owner) != nullptr)
       write_components(fields, world, event, mode_rules);
   });

@@ -16,8 +16,7 @@ namespace {
 template <std::invocable<Capture&> Write>
 Result<Section> capture_in_memory(const WorldOptions& world, const Key& id, Write&& write) {
   const SnapshotOptions options{world.limits, world.allocator, world.clock};
-  const Result<Save> save =
-      snapshot({.record_names = world.record_names, .context = world.read.context}, options, write);
+  const Result<Save> save = snapshot({.record_names = world.record_names}, options, write);
   if (!save) return save.error();
   const Section* section = save->find_section(id);
   if (section == nullptr) return Error(ErrorCode::cancelled, "the scene was closed meanwhile");

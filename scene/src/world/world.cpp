@@ -60,6 +60,10 @@ const Context& World::context() const noexcept {
   return given != nullptr ? *given : detail::empty_context;
 }
 
+Writer& detail::with_context_of(const World& world, Writer& out) noexcept {
+  return WorldData::of(world).with_context(out);
+}
+
 std::chrono::microseconds World::game_time() const noexcept { return data_->game_time; }
 void World::set_game_time(std::chrono::microseconds time) noexcept { data_->game_time = time; }
 

@@ -60,6 +60,12 @@ struct WorldData final : Counted, WorldFlags {
   /// Such as "'door' (id 12) in scene 'cave'".
   [[nodiscard]] Error describe(std::uint32_t slot, ErrorCode code, std::string_view problem) const;
 
+  /// The one way in which the world's context reaches a save. A save's own comes first.
+  Writer& with_context(Writer& out) const noexcept {
+    encoder_of(out).offer_context(options.read.context);
+    return out;
+  }
+
   /// Sets the parent, unchecked.
   void link(std::uint32_t slot, std::uint32_t parent) noexcept;
   /// Fails if the tree holds a part without the object whose factory makes it.

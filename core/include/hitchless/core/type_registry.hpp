@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hitchless/core/detail/base/shared.hpp>
-#include <hitchless/core/detail/write/basic_writer.hpp>
+#include <hitchless/core/detail/mapping/value_operations.hpp>
 
 #include <initializer_list>
 
@@ -22,8 +22,9 @@ struct BaseCast {
 struct TypeOperations {
   /// The first is the type itself.
   std::span<const BaseCast> casts;
-  void (*write)(Encoder& out, const Key& key, const void* object) = nullptr;
-  bool (*read)(const Value& in, void* object) = nullptr;
+  ValueOperations value;
+  /// For a pointee, which is read as part of the value that holds the pointer.
+  bool (*load)(const Place& in, void* object) = nullptr;
   /// Null unless the type is default-constructible.
   void* (*create)() = nullptr;
   void (*destroy)(void* object) = nullptr;
@@ -51,11 +52,9 @@ TypeOperations make_operations() {
   static constexpr std::array casts{base_cast<T, T>(), base_cast<T, Bases>()...};
   TypeOperations operations;
   operations.casts = casts;
-  operations.write = [](Encoder& out, const Key& key, const void* object) {
-    W(out).write(key, *static_cast<const T*>(object));
-  };
-  operations.read = [](const Value& in, void* object) {
-    return load_value(place_of(in), *static_cast<T*>(object));
+  operations.value = value_operations<W, T>;
+  operations.load = [](const Place& in, void* object) {
+    return load_value(in, *static_cast<T*>(object));
   };
   if constexpr (std::is_default_constructible_v<T>) {
     operations.create = []() -> void* { return new T(); };
@@ -85,11 +84,11 @@ class RegisteredType {
   /// Writes the object under `key()`.
   template <class C>
   void write(detail::BasicWriter<C>& out, const void* object) const {
-    operations_.write(encoder_of(out), key_, object);
+    operations_.value.write(encoder_of(out), key_, object);
   }
 
   /// False, if the value is missing or does not fit, leaves the object as it was.
-  bool read(const Value& in, void* object) const { return in && operations_.read(in, object); }
+  bool read(const Value& in, void* object) const { return operations_.value.read(in, object); }
 
   friend const detail::TypeOperations& operations_of(const RegisteredType& type) noexcept {
     return type.operations_;

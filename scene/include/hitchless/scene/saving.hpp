@@ -19,10 +19,8 @@ struct NoGlobals {
 template <std::invocable<Writer&> Globals = detail::NoGlobals>
 SaveTicket save_world(World& world, SaveStore& store, const Slot& slot,
                       const SaveOptions& options = {}, Globals&& globals = {}) {
-  SaveOptions completed = options;
-  if (completed.context == nullptr) completed.context = &world.context();
-  return store.save(slot, completed, [&](Capture& capture) {
-    globals(capture.root());
+  return store.save(slot, options, [&](Capture& capture) {
+    globals(detail::with_context_of(world, capture.root()));
     world.save(capture);
   });
 }

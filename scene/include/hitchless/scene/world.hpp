@@ -129,4 +129,11 @@ class World {
   detail::Shared<detail::WorldData> data_;
 };
 
+namespace detail {
+
+/// Gives the writer's section the world's context, unless the save has one of its own.
+Writer& with_context_of(const World& world, Writer& out) noexcept;
+
+}  // namespace detail
+
 }  // namespace hitchless

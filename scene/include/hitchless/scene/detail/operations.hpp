@@ -1,6 +1,7 @@
 // What a scene can do with an object or component of the game's, with the type erased.
 #pragma once
 
+#include <hitchless/core/detail/mapping/value_operations.hpp>
 #include <hitchless/scene/save_rules.hpp>
 #include <hitchless/scene/traits.hpp>
 #include <hitchless/writer.hpp>
@@ -16,15 +17,31 @@ namespace detail {
 struct Operations {
   const char* type = nullptr;
   std::size_t size = 0;
-  void (*write)(Writer&, const Key&, const void*, const SaveEvent&) = nullptr;
-  /// False if the data was refused.
-  bool (*read)(const Value&, void*, const LoadEvent&) = nullptr;
+  /// For a type that is saved like any value.
+  ValueOperations value = {};
+  /// The type's own members, which come first. `load` is false if the data was refused.
+  void (*save)(Writer&, const Key&, const void*, const SaveEvent&) = nullptr;
+  bool (*load)(const Value&, void*, const LoadEvent&) = nullptr;
   void (*before_save)(void*, const SaveEvent&) = nullptr;
   void (*after_save)(void*, const SaveEvent&) = nullptr;
   void (*post_load)(void*, const LoadEvent&) = nullptr;
   std::string_view (*name)(const void*) = nullptr;
   void (*write_traits)(Writer&, const void*, const SaveRules&) = nullptr;
   bool (*read_traits)(const Reader&, void*) = nullptr;
+
+  HITCHLESS_INLINE void write(Writer& out, const Key& key, const void* object,
+                              const SaveEvent& event) const {
+    if (value.write != nullptr) {
+      value.write(encoder_of(out), key, object);
+    } else if (save != nullptr) {
+      save(out, key, object, event);
+    }
+  }
+  /// False if the data was refused.
+  bool read(const Value& in, void* object, const LoadEvent& event) const {
+    if (load != nullptr) return load(in, object, event);
+    return !in || value.read == nullptr || value.read(in, object);
+  }
 };
 
 template <class T>
@@ -104,24 +121,14 @@ bool read_traits(const Reader& in, void* erased) {
 }
 
 template <class T>
-void write_state(Writer& out, const Key& key, const void* erased, const SaveEvent& event) {
-  const T& object = *static_cast<const T*>(erased);
-  if constexpr (SavesItself<T>) {
-    out.scope(key, [&](Writer& inner) { object.save(inner, event); });
-  } else {
-    out.write(key, object);
-  }
+void call_save(Writer& out, const Key& key, const void* object, const SaveEvent& event) {
+  out.scope(key, [&](Writer& inner) { static_cast<const T*>(object)->save(inner, event); });
 }
 
 template <class T>
-bool read_state(const Value& in, void* erased, const LoadEvent& event) {
-  T& object = *static_cast<T*>(erased);
-  if constexpr (LoadsItself<T>) {
-    const Reader scope = in.scope();
-    return accepted([&] { return object.load(scope, event); }) && (scope || !in);
-  } else {
-    return !in || in.read(object);
-  }
+bool call_load(const Value& in, void* object, const LoadEvent& event) {
+  const Reader scope = in.scope();
+  return accepted([&] { return static_cast<T*>(object)->load(scope, event); }) && (scope || !in);
 }
 
 template <class T>
@@ -131,8 +138,12 @@ constexpr Operations make_object_operations() {
                 "A type with save(Writer&, const SaveEvent&) needs load(const Reader&, const "
                 "LoadEvent&).");
   Operations made{.type = &type_mark<T>, .size = sizeof(T)};
-  if constexpr (HasState<T>) made.write = &write_state<T>;
-  if constexpr (HasState<T> || LoadsItself<T>) made.read = &read_state<T>;
+  if constexpr (SavesItself<T>) {
+    made.save = &call_save<T>;
+  } else if constexpr (HasState<T>) {
+    made.value = value_operations<Writer, T>;
+  }
+  if constexpr (LoadsItself<T>) made.load = &call_load<T>;
   if constexpr (requires(T& object, const SaveEvent& event) { object.before_save(event); }) {
     made.before_save = [](void* object, const SaveEvent& event) {
       static_cast<T*>(object)->before_save(event);

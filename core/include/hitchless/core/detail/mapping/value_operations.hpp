@@ -1,0 +1,22 @@
+// Saving and loading a value whose type is erased: for the type registry, scenes and EnTT.
+#pragma once
+
+#include <hitchless/core/detail/write/basic_writer.hpp>
+
+namespace hitchless::detail {
+
+struct ValueOperations {
+  void (*write)(Encoder& out, const Key& key, const void* object) = nullptr;
+  /// As `Value::read`.
+  bool (*read)(const Value& in, void* object) = nullptr;
+};
+
+/// `W` is the backend's writer.
+template <class W, class T>
+inline constexpr ValueOperations value_operations{
+    [](Encoder& out, const Key& key, const void* object) {
+      W(out).write(key, *static_cast<const T*>(object));
+    },
+    [](const Value& in, void* object) { return in.read(*static_cast<T*>(object)); }};
+
+}  // namespace hitchless::detail
