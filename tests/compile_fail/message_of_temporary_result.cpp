@@ -1,4 +1,4 @@
-// error: deleted
+// error: message() const&& = delete
 #include <hitchless/core/result.hpp>
 
 hitchless::Result<int> attempt();

@@ -1,4 +1,4 @@
-// error: deleted
+// error: root(const ReadOptions& options = {}) const&& = delete
 #include <hitchless/core/document.hpp>
 
 hitchless::Document decode();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hitchless/backend.hpp>
 #include <hitchless/core/detail/base/type.hpp>
 #include <hitchless/core/detail/base/wire.hpp>
 
@@ -24,6 +25,10 @@ class FlatLayout {
 };
 
 /// The count of a step whose fixed bytes end at `end`.
+inline std::uint32_t count_before(const Step& step, ByteView bytes, std::size_t end) noexcept {
+  if (step.count_size == 4) return bytes.little<std::uint32_t>(end - 4);
+  return step.count_size == 1 ? bytes.little<std::uint8_t>(end - 1) : 0;
+}
 inline std::uint32_t count_before(const Step& step, const std::byte* end) noexcept {
   if (step.count_size == 4) return load_little<std::uint32_t>(end - 4);
   return step.count_size == 1 ? load_little<std::uint8_t>(end - 1) : 0;

@@ -5,6 +5,11 @@
 #endif
 #include <xxhash.h>
 
+static_assert(
+    XXH_VERSION_NUMBER >= 800,
+    "Hitchless needs xxHash 0.8.0 or later. XXH3 gave other results before, so this build "
+    "would take the saves of any other for damaged.");
+
 namespace hitchless::detail {
 
 std::uint64_t hash_name(std::string_view name) noexcept {

@@ -22,7 +22,7 @@ constexpr Type bytes(Kind kind, const Type* element) {
 }  // namespace
 
 // clang-format off
-constinit const std::array<Type, 17> builtin_types{
+constinit const std::array<Type, 18> builtin_types{
     Type{}, Type{}, Type{},
     builtin(Kind::boolean, 1),
     builtin(Kind::i8, 1), builtin(Kind::u8, 1),
@@ -31,7 +31,8 @@ constinit const std::array<Type, 17> builtin_types{
     builtin(Kind::i64, 8), builtin(Kind::u64, 8),
     builtin(Kind::f32, 4), builtin(Kind::f64, 8),
     bytes(Kind::string, nullptr), bytes(Kind::blob, builtin_type(Kind::u8)),
-    builtin(Kind::scope, 0)};
+    builtin(Kind::scope, 0),
+    Type{.kind = Kind::i8, .fixed_size = 1, .id = char_id}};
 // clang-format on
 
 bool FlatLayout::describe(const Type& type) noexcept {

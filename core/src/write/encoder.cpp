@@ -1,18 +1,24 @@
 #include <hitchless/core/detail/write/encoder.hpp>
 
+#include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/hash.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 
 #include <algorithm>
 
-#include "write/streaming_copy.hpp"
-
 namespace hitchless::detail {
 
-void Encoder::start(BufferExchange& exchange, const EncoderSettings& settings) noexcept {
-  exchange_ = &exchange;
+void Encoder::begin(const EncoderSettings& settings) noexcept {
+  HITCHLESS_ASSERT(buffer_ == nullptr);
   settings_ = settings;
-  if (settings_.context == nullptr) settings_.context = &empty_context;
+  settings_.context = &empty_context;
+  has_context_ = false;
+  offer_context(settings.context);
+}
+
+void Encoder::start(BufferExchange& exchange, const EncoderSettings& settings) noexcept {
+  begin(settings);
+  exchange_ = &exchange;
   if (settings_.record_names) recent_names_.fill(0);
   types_.clear();
   depth_ = 0;
@@ -21,13 +27,12 @@ void Encoder::start(BufferExchange& exchange, const EncoderSettings& settings) n
 }
 
 void Encoder::start_failed(const EncoderSettings& settings, const Error& error) noexcept {
-  settings_ = settings;
-  if (settings_.context == nullptr) settings_.context = &empty_context;
+  begin(settings);
   status_ = error;
 }
 
 void Encoder::offer_context(const Context* context) noexcept {
-  if (context != nullptr && settings_.context == &empty_context) settings_.context = context;
+  if (context != nullptr && !std::exchange(has_context_, true)) settings_.context = context;
 }
 
 Result<void> Encoder::finish() {
@@ -78,6 +83,7 @@ bool Encoder::next_buffer() {
     return false;
   }
   buffer_ = *buffer;
+  HITCHLESS_ASSERT(buffer_->bytes.size() >= min_buffer_size);
   buffer_->run_count = 0;
   bytes_ = buffer_->bytes;
   next_ = limit_ = origin();
@@ -100,6 +106,7 @@ bool Encoder::make_room(std::uint64_t size) {
 }
 
 void Encoder::note_run(const Type* type, std::size_t offset, std::size_t count) noexcept {
+  HITCHLESS_ASSERT(buffer_ != nullptr && offset <= used());
   if (buffer_->run_count == buffer_->runs.size()) return;
   buffer_->runs[buffer_->run_count++] = {type, static_cast<std::uint32_t>(offset),
                                          static_cast<std::uint32_t>(used() - offset),
@@ -111,9 +118,9 @@ void Encoder::put_bytes(std::span<const std::byte> bytes) {
     if (used() == bytes_.size() && !next_buffer()) return;
     const auto piece = bytes.first(std::min(bytes.size(), bytes_.size() - used()));
     if (buffer_->is_cold) {
-      streaming_copy(piece, bytes_.subspan(used()));
+      Backend::copy_to_cold(piece, ahead(piece.size()));
     } else {
-      std::copy(piece.begin(), piece.end(), bytes_.subspan(used()).begin());
+      std::copy(piece.begin(), piece.end(), ahead(piece.size()).span().begin());
     }
     next_ += piece.size();
     bytes = bytes.subspan(piece.size());
@@ -130,7 +137,7 @@ void Encoder::put_number(std::uint64_t bits, std::size_t size) {
     return;
   }
   // A copy of a fixed size needs no call. What comes next overwrites the surplus.
-  std::copy(little.begin(), little.end(), bytes_.subspan(used()).begin());
+  std::copy(little.begin(), little.end(), ahead(little.size()).span().begin());
   next_ += size;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "write/streaming_copy.hpp"
+#include <hitchless/backend.hpp>
 
 namespace hitchless::streaming_copy_test {
 
@@ -15,7 +15,7 @@ TEST(StreamingCopy, CopiesExactlyItsBytesAtAnyAlignment) {
       const auto from = std::span(source).subspan(offset % 7, size);
       std::vector<std::byte> copied(source.size());
       std::vector<std::byte> expected = copied;
-      detail::streaming_copy(from, std::span(copied).subspan(offset));
+      detail::Backend::copy_to_cold(from, std::span(copied).subspan(offset));
       std::copy(from.begin(), from.end(), std::span(expected).subspan(offset).begin());
       ASSERT_TRUE(copied == expected) << size << " bytes at " << offset;
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hitchless/core/detail/base/type_id.hpp>
+
 #include <array>
 #include <cstddef>
 #include <type_traits>
@@ -17,8 +19,8 @@ class Context {
     requires(!std::is_const_v<T>)
   bool add(T& object) noexcept {
     for (Item& item : items_) {
-      if (item.tag != nullptr && item.tag != &tag<T>) continue;
-      item = {&tag<T>, &object};
+      if (item.type && item.type != detail::type_id<T>) continue;
+      item = {detail::type_id<T>, &object};
       return true;
     }
     return false;
@@ -29,21 +31,17 @@ class Context {
     requires std::is_object_v<T>
   [[nodiscard]] T* find() const noexcept {
     for (const Item& item : items_) {
-      if (item.tag == &tag<std::remove_const_t<T>>) return static_cast<T*>(item.object);
-      if (item.tag == nullptr) break;
+      if (item.type == detail::type_id<T>) return static_cast<T*>(item.object);
+      if (!item.type) break;
     }
     return nullptr;
   }
 
  private:
   struct Item {
-    const char* tag = nullptr;
+    detail::TypeId type;
     void* object = nullptr;
   };
-
-  // Only its address counts. Not const, so that no linker folds two of them into one.
-  template <class T>
-  static inline char tag = 0;
 
   std::array<Item, capacity> items_{};
 };

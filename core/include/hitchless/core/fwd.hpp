@@ -1,8 +1,7 @@
 // Names for a game's own headers, without the definitions.
 #pragma once
 
-#include <hitchless/config.hpp>
-#include <hitchless/core/detail/write/cursor.hpp>
+#include <hitchless/backend.hpp>
 
 namespace hitchless {
 
@@ -14,11 +13,7 @@ class BasicWriter;
 }  // namespace detail
 
 /// Writes keyed values. <hitchless/writer.hpp> completes it.
-#if HITCHLESS_BACKEND_SAFE
-using Writer = detail::BasicWriter<detail::IndexCursor>;
-#else
-using Writer = detail::BasicWriter<detail::PointerCursor>;
-#endif
+using Writer = detail::BasicWriter<detail::Backend::Cursor>;
 
 class Context;
 class Key;

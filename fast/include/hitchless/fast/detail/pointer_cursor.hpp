@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hitchless/core/detail/base/wire.hpp>
-#include <hitchless/core/detail/write/cursor.hpp>
+#include <hitchless/fast/detail/pointer_view.hpp>
 
 #include <cstring>
 #include <new>
@@ -19,10 +19,8 @@ struct Stored {
 };
 #pragma pack(pop)
 
-class PointerCursor {
+class PointerCursor : public ObjectMemory {
  public:
-  static constexpr bool copies_objects = little_endian;
-
   HITCHLESS_INLINE PointerCursor(std::span<std::byte> buffer, std::size_t index) noexcept
       : start_(buffer.data()), at_(start_ + index) {}
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <hitchless/core/detail/base/compiler.hpp>
-#include <hitchless/core/detail/write/cursor.hpp>
+#include <hitchless/safe/detail/checked_view.hpp>
 
-#include <cstdlib>
 #include <utility>
 
 namespace hitchless::detail {
@@ -39,8 +38,7 @@ class IndexCursor {
 
  private:
   HITCHLESS_INLINE std::span<std::byte> claim(std::size_t size) noexcept {
-    if (size > buffer_.size() - index_) std::abort();
-    return buffer_.subspan(std::exchange(index_, index_ + size), size);
+    return buffer_.subview(std::exchange(index_, index_ + size), size).span();
   }
 
   template <std::size_t... Index>
@@ -49,7 +47,7 @@ class IndexCursor {
     ((out[Index] = static_cast<std::byte>(bits >> (8 * Index))), ...);
   }
 
-  std::span<std::byte> buffer_;
+  CheckedView<std::byte> buffer_;
   std::size_t index_;
 };
 

@@ -32,6 +32,13 @@
 #define HITCHLESS_INLINE_LAMBDA
 #endif
 
+// Gives each shared library its own copy of a variable, as a Windows DLL has anyway.
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(_WIN32) && !defined(__CYGWIN__)
+#define HITCHLESS_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define HITCHLESS_HIDDEN
+#endif
+
 // With the template's arguments, where the compiler has that.
 #if defined(__GNUC__) || defined(__clang__)
 #define HITCHLESS_FUNCTION_NAME __PRETTY_FUNCTION__

@@ -30,6 +30,18 @@ struct Step {
 };
 inline constexpr std::size_t max_counted_steps = 64;
 
+/// A `migrate` step, as a save remembers it.
+struct Migration {
+  std::uint32_t version = 0;
+  /// The low bits of the hash of the name of the description that lists it.
+  std::uint32_t owner = 0;
+
+  friend constexpr bool operator==(const Migration&, const Migration&) = default;
+};
+
+/// In place of a data version: that of the section.
+inline constexpr std::uint32_t section_version = UINT32_MAX;
+
 struct Type {
   Kind kind = Kind::missing;
   /// The packed size of every value, or 0 if it varies.
@@ -48,6 +60,10 @@ struct Type {
   std::uint64_t denominator = 0;
   /// Of a C++ container or optional: the least data version at which its elements can be unpacked.
   std::uint64_t elements_unpack_from = 0;
+  /// The history of a record or scope: the steps that the build which wrote it had, and its data
+  /// version if it was copied from a section of another.
+  std::span<const Migration> migrations = {};
+  std::uint32_t written_at = section_version;
 
   // The rest is known only for built-in types and those read from a save.
   std::uint16_t id = 0;
@@ -62,8 +78,15 @@ struct Type {
 constexpr bool is_number(Kind kind) noexcept { return kind >= Kind::boolean && kind <= Kind::f64; }
 constexpr bool is_builtin(Kind kind) noexcept { return kind <= Kind::scope; }
 
-/// Indexed by kind, up to `Kind::scope`.
-extern const std::array<Type, 17> builtin_types;
+constexpr bool has_history(const Type& type) noexcept {
+  return !type.migrations.empty() || type.written_at != section_version;
+}
+
+/// Plain `char`: an i8 that also loads as a u8, and from one, with the same bits.
+inline constexpr std::uint16_t char_id = 17;
+
+/// Indexed by id, which is the kind up to `Kind::scope`.
+extern const std::array<Type, 18> builtin_types;
 
 constexpr const Type* builtin_type(Kind kind) noexcept {
   return &builtin_types[static_cast<std::size_t>(kind)];

@@ -24,6 +24,8 @@ inline constexpr std::uint16_t first_defined_type = 32;
 inline constexpr std::uint16_t last_type = 0x7FFF;
 /// The kind byte that defines an array written in parts.
 inline constexpr std::uint8_t range_kind = 22;
+/// The kind byte that puts a history before the definition of a record or a scope.
+inline constexpr std::uint8_t history_kind = 23;
 
 inline constexpr std::size_t entry_header_size = 10;
 inline constexpr std::size_t part_header_size = 12;
@@ -46,7 +48,19 @@ using UnsignedOfSize = std::conditional_t<
     std::conditional_t<Size == 2, std::uint16_t,
                        std::conditional_t<Size == 4, std::uint32_t, std::uint64_t>>>;
 
-/// Reads a little-endian number from bytes that are known to be there.
+/// The number that has these bits. Any stored bool but 0 is true.
+template <class Number>
+  requires std::is_arithmetic_v<Number>
+HITCHLESS_INLINE Number number_from(std::uint64_t bits) noexcept {
+  if constexpr (std::same_as<Number, bool>) {
+    return bits != 0;
+  } else {
+    return detail::bit_cast<Number>(static_cast<UnsignedOfSize<sizeof(Number)>>(bits));
+  }
+}
+
+/// Reads a little-endian number from bytes that are known to be there. Values are read through
+/// the backend's `ByteView` instead.
 template <class Number>
   requires std::is_arithmetic_v<Number>
 HITCHLESS_INLINE Number load_little(const std::byte* at) noexcept {
@@ -59,11 +73,7 @@ HITCHLESS_INLINE Number load_little(const std::byte* at) noexcept {
       bits = static_cast<Bits>(bits | (static_cast<Bits>(at[i]) << (8 * i)));
     }
   }
-  if constexpr (std::same_as<Number, bool>) {
-    return bits != 0;
-  } else {
-    return detail::bit_cast<Number>(bits);
-  }
+  return number_from<Number>(bits);
 }
 
 /// `load_little`, and steps past the number.

@@ -1,6 +1,7 @@
 // The index of a validated section, and stepping through the section with it.
 #pragma once
 
+#include <hitchless/backend.hpp>
 #include <hitchless/core/detail/base/type.hpp>
 #include <hitchless/core/detail/base/wire.hpp>
 
@@ -42,6 +43,20 @@ struct Index {
   /// By id.
   const Type* const* types = nullptr;
 
+  /// Before parsing, and after it.
+  void set_bytes(std::span<const std::byte> section) noexcept { bytes = section.data(); }
+  void set_tables(std::span<const Node> all_nodes, std::span<const Entry> all_entries,
+                  std::span<const Position> all_parts,
+                  std::span<const Type* const> all_types) noexcept {
+    nodes = all_nodes.data();
+    entries = all_entries.data();
+    parts = all_parts.data();
+    types = all_types.data();
+  }
+
+  [[nodiscard]] std::uint32_t u32_at(std::size_t offset) const noexcept {
+    return load_little<std::uint32_t>(bytes + offset);
+  }
   [[nodiscard]] KeyId key_of(const Entry& entry) const noexcept {
     return {load_little<std::uint64_t>(bytes + entry.at.offset - 8),
             (entry.tag & wire::number_bit) != 0};

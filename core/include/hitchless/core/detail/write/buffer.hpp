@@ -35,6 +35,8 @@ struct Buffer {
   bool is_cold = false;
 };
 
+class BufferCopy;
+
 /// Called on the writer's thread, never for a single value.
 class BufferExchange {
  public:
@@ -43,6 +45,10 @@ class BufferExchange {
 
   /// Takes back the acquired buffer, even when it fails. Its `used` bytes continue the stream.
   virtual Result<void> submit(Buffer& buffer) = 0;
+
+  /// Asked just before `submit`. True promises to call `copy.make()` before the buffer's bytes
+  /// change or go.
+  virtual bool copy_later(Buffer& /*buffer*/, BufferCopy& /*copy*/) noexcept { return false; }
 
  protected:
   ~BufferExchange() = default;

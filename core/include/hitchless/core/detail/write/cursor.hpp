@@ -1,4 +1,4 @@
-// The one thing in which the backends' writers differ: how bytes get into a buffer.
+// What a writer asks of a backend: a way to get bytes into a buffer.
 #pragma once
 
 #include <concepts>
@@ -21,8 +21,5 @@ concept Cursor = std::constructible_from<C, std::span<std::byte>, std::size_t> &
                    { cursor.index() } -> std::same_as<std::size_t>;
                    { C::copies_objects } -> std::convertible_to<bool>;
                  };
-
-class PointerCursor;
-class IndexCursor;
 
 }  // namespace hitchless::detail

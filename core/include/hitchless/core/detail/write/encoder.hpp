@@ -1,6 +1,7 @@
 // What both writers share: the buffer in hand, the section's types, limits, and the first failure.
 #pragma once
 
+#include <hitchless/backend.hpp>
 #include <hitchless/core/context.hpp>
 #include <hitchless/core/detail/base/wire.hpp>
 #include <hitchless/core/detail/write/buffer.hpp>
@@ -43,6 +44,12 @@ class Encoder {
 
   /// Gives the section this context, unless it has one. Null gives none.
   void offer_context(const Context* context) noexcept;
+
+  /// Sends the section's buffers through `other` from now on. Returns where they went until now,
+  /// which is null after `start_failed`.
+  BufferExchange* interpose(BufferExchange& other) noexcept {
+    return std::exchange(exchange_, &other);
+  }
 
   // The inline path: a cursor over `bytes()` from `used()`, for no more than `room()`.
   [[nodiscard]] HITCHLESS_INLINE std::span<std::byte> bytes() const noexcept { return bytes_; }
@@ -114,8 +121,13 @@ class Encoder {
 
  private:
   [[nodiscard]] HITCHLESS_INLINE std::uintptr_t origin() const noexcept {
-    return detail::bit_cast<std::uintptr_t>(bytes_.data());
+    return Backend::origin_of(bytes_);
   }
+  /// The next `size` bytes of the buffer in hand.
+  [[nodiscard]] View<std::byte> ahead(std::size_t size) const noexcept {
+    return View<std::byte>(bytes_).subview(used(), size);
+  }
+  void begin(const EncoderSettings& settings) noexcept;
   bool next_buffer();
   Result<void> submit();
   void set_limits() noexcept;
@@ -128,13 +140,13 @@ class Encoder {
   void fail_interrupted() noexcept;
 
   std::span<std::byte> bytes_;
-  // Indices into `bytes_`, each plus `origin()`. For the fast cursor that cancels out, and leaves
-  // one number to keep in a register.
+  // Indices into `bytes_`, each plus `origin()`.
   std::uintptr_t next_ = 0;
   std::uintptr_t limit_ = 0;
   std::uintptr_t entry_limit_ = 0;
   std::uint32_t depth_ = 0;
   EncoderSettings settings_;
+  bool has_context_ = false;
   TypeTable types_;
   BufferExchange* exchange_ = nullptr;
   Buffer* buffer_ = nullptr;

@@ -1,6 +1,4 @@
-#include "write/streaming_copy.hpp"
-
-#include <hitchless/core/detail/base/compiler.hpp>
+#include <hitchless/fast/detail/fast_backend.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -11,7 +9,8 @@
 
 namespace hitchless::detail {
 
-void streaming_copy(std::span<const std::byte> from, std::span<std::byte> to) noexcept {
+void FastBackend::copy_to_cold(std::span<const std::byte> from, View<std::byte> buffer) noexcept {
+  const std::span<std::byte> to = buffer.subview(0, from.size()).span();
   std::size_t done = 0;
 #if HITCHLESS_HAS_STREAMING_STORES
   constexpr std::size_t least_size = std::size_t{32} << 10;
