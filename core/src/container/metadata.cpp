@@ -1,6 +1,6 @@
 #include <hitchless/core/detail/base/try.hpp>
-#include <hitchless/core/detail/container/container_format.hpp>
 #include <hitchless/core/document.hpp>
+#include <hitchless/writer.hpp>
 
 #include "container/stored_metadata.hpp"
 
@@ -8,60 +8,59 @@ namespace hitchless {
 namespace detail {
 namespace {
 
-class MetadataEncoder {
+/// Gathers an encoder's buffers into one run of bytes.
+class GatheredBytes final : public BufferExchange {
  public:
-  explicit MetadataEncoder(Allocator* allocator) noexcept : bytes_(allocator) {}
+  explicit GatheredBytes(Allocator* allocator) noexcept : bytes(allocator) {}
 
-  template <std::unsigned_integral Bits>
-  void number(const Key& key, Kind kind, Bits bits) noexcept {
-    if (bits != 0) room_ = begin(key, kind) && append_little(bytes_, bits);
+  Result<Buffer*> acquire() override {
+    buffer_.bytes = room_;
+    return &buffer_;
   }
-  void counted(const Key& key, Kind kind, std::span<const std::byte> value) noexcept {
-    if (value.empty()) return;
-    room_ = begin(key, kind) && append_little(bytes_, static_cast<std::uint32_t>(value.size())) &&
-            bytes_.append(value);
-  }
-  void text(const Key& key, const std::string& value) noexcept {
-    counted(key, Kind::string, std::as_bytes(std::span(value.data(), value.size())));
+  Result<void> submit(Buffer& buffer) override {
+    if (!bytes.append(buffer.bytes.first(buffer.used))) return out_of_memory();
+    return {};
   }
 
-  Result<Bytes> finish() noexcept {
-    if (!room_) return out_of_memory();
-    return std::move(bytes_);
-  }
+  Bytes bytes;
 
  private:
-  bool begin(const Key& key, Kind kind) noexcept {
-    return room_ && append_little(bytes_, static_cast<std::uint16_t>(kind)) &&
-           append_little(bytes_, key.value());
-  }
-
-  Bytes bytes_;
-  bool room_ = true;
+  Buffer buffer_;
+  std::array<std::byte, 512> room_{};
 };
+
+void write_metadata(Writer& out, const Metadata& metadata, std::size_t thumbnail_size,
+                    std::size_t game_data_size) {
+  const auto write_if_set = [&]<class T>(const Key& key, const T& value) {
+    if (value != T()) out.write(key, value);
+  };
+  if (metadata.parent) out.write("parent", std::as_bytes(std::span(metadata.parent.bytes)));
+  write_if_set("sequence", metadata.sequence);
+  write_if_set("kind", static_cast<std::uint8_t>(metadata.kind));
+  write_if_set("time", std::int64_t{metadata.time.time_since_epoch().count()});
+  write_if_set("play_time", std::int64_t{metadata.play_time.count()});
+  write_if_set("title", metadata.title);
+  write_if_set("game_version", metadata.game_version);
+  write_if_set("scene_name", metadata.scene_name);
+  write_if_set("playthrough", metadata.playthrough);
+  write_if_set("data_version", metadata.data_version);
+  write_if_set("lineage", metadata.lineage);
+  write_if_set("thumbnail_size", static_cast<std::uint32_t>(thumbnail_size));
+  write_if_set("game_data_size", static_cast<std::uint32_t>(game_data_size));
+}
 
 }  // namespace
 
 Result<Bytes> encode_metadata(const Metadata& metadata, std::size_t thumbnail_size,
                               std::size_t game_data_size, Allocator* allocator) {
-  MetadataEncoder out(allocator);
-  if (metadata.parent) {
-    out.counted("parent", Kind::blob, std::as_bytes(std::span(metadata.parent.bytes)));
-  }
-  out.number("sequence", Kind::u64, metadata.sequence);
-  out.number("kind", Kind::u8, static_cast<std::uint8_t>(metadata.kind));
-  out.number("time", Kind::i64,
-             static_cast<std::uint64_t>(metadata.time.time_since_epoch().count()));
-  out.number("play_time", Kind::i64, static_cast<std::uint64_t>(metadata.play_time.count()));
-  out.text("title", metadata.title);
-  out.text("game_version", metadata.game_version);
-  out.text("scene_name", metadata.scene_name);
-  out.text("playthrough", metadata.playthrough);
-  out.number("data_version", Kind::u32, metadata.data_version);
-  out.counted("lineage", Kind::blob, metadata.lineage);
-  out.number("thumbnail_size", Kind::u32, static_cast<std::uint32_t>(thumbnail_size));
-  out.number("game_data_size", Kind::u32, static_cast<std::uint32_t>(game_data_size));
-  return out.finish();
+  GatheredBytes gathered(allocator);
+  Encoder encoder(allocator);
+  if (!encoder.reserve(1)) return out_of_memory();
+  encoder.start(gathered, {});
+  Writer out(encoder);
+  write_metadata(out, metadata, thumbnail_size, game_data_size);
+  HITCHLESS_TRY(encoder.finish());
+  return std::move(gathered.bytes);
 }
 
 Result<StoredMetadata> decode_metadata(Bytes bytes, const SaveId& id) {

@@ -1,27 +1,29 @@
+// The first half of every save, whether it goes to a store, a stream or memory.
 #pragma once
 
-#include <hitchless/core/detail/write/encoder.hpp>
-#include <hitchless/core/section.hpp>
-
-#include <atomic>
+#include "store/pool/pool.hpp"
 
 namespace hitchless::detail {
 
-/// Where a `Capture` goes: a store, a stream or memory. Any threads may call it at the same time.
-/// It can serve another capture after `complete`.
-class CaptureTarget {
+/// Lends lanes and buffers to a `Capture`, and keeps its first failure. A derived class says where
+/// the parts go. Any threads may call it at the same time.
+class CaptureTarget : private Lane::Borrower {
  public:
-  /// Lends an encoder that was started with `settings`. An error is then passed to `fail`.
-  virtual Result<Encoder*> open(const StreamInfo& stream, const EncoderSettings& settings) = 0;
+  explicit CaptureTarget(Pool& pool) noexcept : pool_(&pool) {}
 
-  /// Finishes the encoder and takes it back. An error is then passed to `fail`.
-  virtual Result<void> close(Encoder& encoder) = 0;
-
-  /// The section may also be a root or the game's metadata. An error is then passed to `fail`.
-  virtual Result<void> carry(const Section& section) = 0;
+  // The caller passes an error of these three to `fail`.
+  /// Lends an encoder that was started with `settings`.
+  Result<Encoder*> open(const StreamInfo& stream, const EncoderSettings& settings) noexcept;
+  /// Finishes the encoder and takes it back.
+  Result<void> close(Encoder& encoder);
+  /// The section may also be a root or the game's metadata.
+  Result<void> carry(const Section& section) noexcept;
 
   /// The first error is the result of the save.
-  virtual void fail(const Error& error) noexcept = 0;
+  void fail(const Error& error) noexcept;
+  [[nodiscard]] bool has_failed() const noexcept { return state_ != State::fine; }
+  /// Success while another thread is still in the first `fail`.
+  Result<void> status() const noexcept;
 
   // The capture and each of its open sections hold the target.
   void hold() noexcept { holders_.fetch_add(1, std::memory_order_relaxed); }
@@ -29,14 +31,39 @@ class CaptureTarget {
     if (holders_.fetch_sub(1, std::memory_order_acq_rel) == 1) complete();
   }
 
+  [[nodiscard]] std::uint32_t buffers_used() const noexcept { return buffers_used_; }
+  /// The items that the pool had to add.
+  [[nodiscard]] std::uint32_t growth() const noexcept { return growth_; }
+
  protected:
   ~CaptureTarget() = default;
 
+  /// Readies it for another capture, after `complete`.
+  void restart(std::uint32_t growth) noexcept;
+  [[nodiscard]] Pool& pool() const noexcept { return *pool_; }
+
+  /// Gives the part back to the pool once it is dealt with, and at once if it fails.
+  virtual Result<void> send(Lane& lane, Part&& part) noexcept = 0;
+  /// Waits for a free buffer. Null where waiting would free none.
+  virtual Parcel* wait_for_parcel() noexcept { return nullptr; }
   /// The last call, failed or not, after every other has returned and every encoder is back.
   virtual void complete() noexcept = 0;
 
  private:
+  enum class State : std::uint8_t { fine, failing, failed };
+
+  Result<Lane*> take_lane() noexcept;
+  Result<Parcel*> take_parcel() noexcept final;
+  Result<void> pass_on(Lane& lane, Part&& part) noexcept final;
+
+  Pool* pool_;
   std::atomic<std::uint32_t> holders_{0};
+  std::atomic<std::uint32_t> streams_{0};
+  std::atomic<std::uint32_t> buffers_used_{0};
+  std::atomic<std::uint32_t> growth_{0};
+  /// `failed` publishes `failure_`.
+  std::atomic<State> state_{State::fine};
+  Result<void> failure_;
 };
 
 }  // namespace hitchless::detail

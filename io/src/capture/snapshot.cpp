@@ -3,35 +3,39 @@
 #include <hitchless/core/detail/container/section_data.hpp>
 #include <hitchless/io/streams.hpp>
 
-#include "capture/direct_target.hpp"
+#include "capture/direct_capture.hpp"
 #include "capture/save_settings.hpp"
+#include "store/pool/pool.hpp"
 
 namespace hitchless::detail {
 namespace {
 
-class MemoryConsumer final : public SectionConsumer {
+class MemoryConsumer final : public PartConsumer {
  public:
   MemoryConsumer(SaveData& save, const ReadSettings& settings) noexcept
       : save_(&save), settings_(&settings), streams_(settings.allocator) {}
 
-  Result<std::uint32_t> open(const StreamInfo& info) override {
-    const auto data = SectionData::make(info, *settings_);
-    HITCHLESS_TRY(data);
-    if (!streams_.push_back(*data)) return out_of_memory();
-    return static_cast<std::uint32_t>(streams_.size() - 1);
+  Result<bool> add(const Part& part) override {
+    HITCHLESS_TRY(part.carried ? save_->add(Section(part.carried)) : add_bytes(part));
+    return true;
   }
-
-  Result<void> add(std::uint32_t stream, const Buffer& buffer, bool last) override {
-    SectionData& data = *streams_[stream];
-    if (buffer.used != 0) HITCHLESS_TRY(data.add(buffer));
-    if (!last) return {};
-    if (data.info().role != StreamRole::section) HITCHLESS_TRY(data.decode_in_place());
-    return save_->add(Section(streams_[stream]));
-  }
-
-  Result<void> carry(const Section& section) override { return save_->add(section); }
 
  private:
+  Result<void> add_bytes(const Part& part) {
+    Shared<SectionData>* stream = state_of_stream(streams_, part);
+    if (stream == nullptr) return out_of_memory();
+    if (!*stream) {
+      const auto made = SectionData::make(part.stream, *settings_);
+      HITCHLESS_TRY(made);
+      *stream = *made;
+    }
+    SectionData& data = **stream;
+    if (!part.bytes.empty()) HITCHLESS_TRY(data.add(part.buffer()));
+    if (!part.last) return {};
+    if (part.stream.role != StreamRole::section) HITCHLESS_TRY(data.decode_in_place());
+    return save_->add(Section(*stream));
+  }
+
   SaveData* save_;
   const ReadSettings* settings_;
   Vector<Shared<SectionData>> streams_;

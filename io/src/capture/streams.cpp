@@ -3,41 +3,21 @@
 #include <hitchless/core/detail/container/container_writer.hpp>
 #include <hitchless/io/streams.hpp>
 
-#include "capture/direct_target.hpp"
+#include "capture/direct_capture.hpp"
+#include "capture/file_consumer.hpp"
 #include "capture/save_settings.hpp"
+#include "store/pool/pool.hpp"
 
 namespace hitchless {
 namespace detail {
 namespace {
-
-class FileConsumer final : public SectionConsumer {
- public:
-  explicit FileConsumer(ContainerWriter& writer) noexcept : writer_(&writer) {}
-
-  Result<std::uint32_t> open(const StreamInfo& info) override { return writer_->open(info); }
-
-  Result<void> add(std::uint32_t stream, const Buffer& buffer, bool last) override {
-    return writer_->add(stream, buffer, last);
-  }
-
-  Result<void> carry(const Section& section) override {
-    for (ContainerWriter::Carried carried(section);;) {
-      const auto done = writer_->carry(carried);
-      HITCHLESS_TRY(done);
-      if (*done) return {};
-    }
-  }
-
- private:
-  ContainerWriter* writer_;
-};
 
 /// The rest of a stream, or `ErrorCode::limit_exceeded` as soon as it passes `max_size`.
 Result<Bytes> read_to_end(std::istream& stream, std::uint64_t max_size, Allocator* allocator) {
   Bytes bytes(allocator);
   for (;;) {
     const std::size_t start = bytes.size();
-    if (!bytes.resize(start + piece_size)) return out_of_memory();
+    if (!bytes.resize(start + uncompressed_buffer_size)) return out_of_memory();
     const auto got = read_next(stream, bytes.span().subspan(start));
     HITCHLESS_TRY(got);
     bytes.truncate(start + *got);
@@ -56,19 +36,19 @@ Result<void> write_save(Sink& sink, const SaveOptions& options, const StreamOpti
   const auto codec = writing_codec(stream.compress, stream.codec);
   const auto metadata = new_metadata(options, stream.clock, exact);
   HITCHLESS_TRY(metadata);
-  ContainerWriter writer(sink, metadata->id,
-                         {.limits = stream.limits,
-                          .allocator = stream.allocator,
-                          .codec = codec.get(),
-                          .cipher = stream.cipher.get(),
-                          .regroup = stream.regroup,
-                          .recompress = stream.recompress});
+  FileConsumer consumer(sink, metadata->id,
+                        {.limits = stream.limits,
+                         .allocator = stream.allocator,
+                         .codec = codec.get(),
+                         .cipher = stream.cipher.get(),
+                         .regroup = stream.regroup,
+                         .recompress = stream.recompress});
   std::size_t buffer_size = stream.buffer_size;
-  if (buffer_size == 0) buffer_size = codec ? compressible_buffer_size : piece_size;
-  FileConsumer consumer(writer);
+  if (buffer_size == 0) buffer_size = codec ? compressible_buffer_size : uncompressed_buffer_size;
   HITCHLESS_TRY(capture_directly(consumer, encoder_settings(options, stream.limits), buffer_size,
                                  stream.allocator, write));
-  return without_exceptions([&] { return writer.finish(*metadata, options.thumbnail); });
+  return without_exceptions(
+      [&] { return consumer.container().finish(*metadata, options.thumbnail); });
 }
 
 Result<Salvaged> salvage(Source& source, const LoadOptions& options) {

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
+#include "store/environment.hpp"
 #include "store/pool/recycler.hpp"
-#include "store/runner.hpp"
 #include "store/ticket_state.hpp"
 
 namespace hitchless::detail::store {
@@ -47,8 +47,7 @@ class Operation : public Recyclable {
   /// before this operation runs.
   [[nodiscard]] virtual bool reads(std::string_view /*slot*/) const noexcept { return false; }
 
-  // An operation that started later has arrived, or has changed a slot for good.
-  virtual void followed_by(const Operation& /*later*/) noexcept {}
+  /// An operation that started later has changed this slot for good.
   virtual void overtaken_at(std::string_view /*slot*/) noexcept {}
 
   /// A save's place in the order, which it keeps from then on. Zero for anything else.

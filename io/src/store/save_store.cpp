@@ -13,20 +13,12 @@ Result<SaveStore> once_opened(Result<SaveStore> store) noexcept {
   return store;
 }
 
-Result<detail::store::SaveJob*> take_prepared_job(detail::store::Pool& pool,
-                                                  detail::store::Pool::Growth& growth) {
-  Result<detail::store::SaveJob*> job = pool.take_job(growth);
-  if (!job || (*job)->ticket || (*job)->prepare()) return job;
-  pool.give(**job);
-  return detail::out_of_memory();
-}
-
 /// The ticket of a save that could not begin.
 SaveTicket refused_save(detail::store::Engine& engine, const Slot& slot,
                         const Error& cause) noexcept {
   const Error error = detail::store::failure_to_save(slot.kind(), slot.name(), cause);
-  engine.log(LogLevel::error, {error.message()});
-  auto state = detail::Counted::make<detail::store::TicketState>(engine.options().allocator);
+  engine.environment().log(LogLevel::error, {error.message()});
+  auto state = detail::Counted::make<detail::store::TicketState>(engine.environment().allocator());
   if (state) {
     state->engine = detail::Shared<detail::store::Engine>::share(&engine);
     state->finish(error);
@@ -38,7 +30,7 @@ SaveTicket refused_save(detail::store::Engine& engine, const Slot& slot,
 
 SaveStore::SaveStore(detail::Shared<detail::store::Engine> engine) noexcept
     : engine_(std::move(engine)),
-      hooks_(engine_->options().hooks),
+      hooks_(engine_->environment().hooks()),
       opened_(detail::store::start_mount(*engine_)) {}
 
 SaveStore& SaveStore::operator=(SaveStore&& other) noexcept {
@@ -76,14 +68,15 @@ Result<SaveStore> SaveStore::open_async(std::shared_ptr<Storage> storage,
 }
 
 OpenSave SaveStore::begin_save(const Slot& slot, const SaveOptions& options) noexcept {
-  const detail::store::Duration started = engine_->clock().steady();
-  const auto settings = detail::encoder_settings(options, engine_->options().limits);
-  detail::store::Pool::Growth growth{0};
-  const Result<detail::store::SaveJob*> job = take_prepared_job(engine_->pool(), growth);
+  const detail::store::Environment& environment = engine_->environment();
+  const detail::store::Duration started = environment.clock().steady();
+  const auto settings = detail::encoder_settings(options, environment.options().limits);
+  std::uint32_t growth = 0;
+  const Result<detail::store::SaveJob*> job = engine_->take_job(growth);
   if (!job) return {Capture(nullptr, settings), refused_save(*engine_, slot, job.error())};
   SaveTicket ticket{detail::TicketBase((*job)->ticket)};
-  (*job)->begin(slot, options, started, growth);
-  return {Capture(*job, settings), std::move(ticket)};
+  (*job)->capture().begin(slot, options, started, growth);
+  return {Capture(&(*job)->capture(), settings), std::move(ticket)};
 }
 
 Ticket<Save> SaveStore::load_async(std::string_view slot, const SlotLoadOptions& options) noexcept {
@@ -150,12 +143,16 @@ Result<void> SaveStore::flush(std::chrono::nanoseconds timeout) noexcept {
   return engine_->flush(timeout);
 }
 
-bool SaveStore::pump(std::chrono::nanoseconds budget) noexcept { return engine_->pump(budget); }
+bool SaveStore::pump(std::chrono::nanoseconds budget) noexcept {
+  return (!engine_->driver().has_thread() && engine_->driver().pump(budget)) ||
+         engine_->agenda().is_busy();
+}
 
 std::size_t SaveStore::run_callbacks() {
   // A callback may destroy the store.
   const detail::Shared<detail::store::Engine> engine = engine_;
-  return engine->run_callbacks();
+  engine->driver().work_straight_through();
+  return engine->callbacks().run();
 }
 
 }  // namespace hitchless

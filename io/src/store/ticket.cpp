@@ -2,14 +2,14 @@
 #include <hitchless/io/ticket.hpp>
 
 #include "store/engine.hpp"
-#include "store/save_job.hpp"
+#include "store/save_capture.hpp"
 
 namespace hitchless {
 namespace detail {
 
 bool TicketBase::ready() const noexcept {
   if (!state_ || state_->is_done()) return true;
-  state_->engine->work_straight_through();
+  state_->engine->driver().work_straight_through();
   return state_->is_done();
 }
 
@@ -66,9 +66,9 @@ Result<void> SaveTicket::set_thumbnail(std::span<const std::byte> image) const n
       !state()->thumbnail.compare_exchange_strong(expected, LateThumbnail::arriving)) {
     return Error(ErrorCode::timed_out, "the save is not waiting for a thumbnail");
   }
-  Result<void> sent = state()->job->send_thumbnail(image);
+  Result<void> sent = state()->capture->send_thumbnail(image);
   state()->thumbnail = sent ? LateThumbnail::arrived : LateThumbnail::none;
-  state()->engine->announce_work();
+  state()->engine->driver().announce_work();
   return sent;
 }
 

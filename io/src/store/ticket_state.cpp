@@ -4,24 +4,6 @@
 
 namespace hitchless::detail::store {
 
-CallbackNode::~CallbackNode() {
-  if (type_ != nullptr) type_->destroy(callback_);
-}
-
-bool CallbackNode::keep(const CallbackType& type, void* callback, const TicketBase& ticket) {
-  const bool is_large = type.size > small_.size();
-  if (is_large && !large_.resize(type.size)) return false;
-  callback_ = is_large ? large_.begin() : small_.data();
-  type.move(callback_, callback);
-  type_ = &type;
-  ticket_ = ticket;
-  return true;
-}
-
-void drop_callbacks(CallbackNode* first) noexcept {
-  while (first != nullptr) release(std::exchange(first, first->next));
-}
-
 TicketState::~TicketState() { release(spare_callback_.load()); }
 
 Shared<TicketState> TicketState::make_for_save(Allocator* allocator) noexcept {
@@ -35,8 +17,13 @@ void TicketState::finish(const Result<void>& result) noexcept {
   thumbnail = LateThumbnail::none;
   done_.store(true, std::memory_order_release);
   for (CallbackNode* node = callbacks_.close(); node != nullptr;) {
-    engine->make_due(Shared<CallbackNode>::adopt(std::exchange(node, node->next)));
+    engine->callbacks().add(Shared<CallbackNode>::adopt(std::exchange(node, node->next)));
   }
+}
+
+bool TicketState::give_up_thumbnail() noexcept {
+  auto awaited = LateThumbnail::awaited;
+  return thumbnail.compare_exchange_strong(awaited, LateThumbnail::none);
 }
 
 void TicketState::raise_progress(float to) noexcept {
@@ -48,17 +35,17 @@ void TicketState::raise_progress(float to) noexcept {
 
 bool TicketState::add_callback(const CallbackType& type, void* callback, const TicketBase& ticket) {
   auto node = Shared<CallbackNode>::adopt(spare_callback_.exchange(nullptr));
-  Allocator* allocator = engine->options().allocator;
+  Allocator* allocator = engine->environment().allocator();
   if (!node) node = make<CallbackNode>(allocator, allocator);
   if (!node || !node->keep(type, callback, ticket)) return false;
   CallbackNode* kept = node.detach();
-  return callbacks_.push(*kept) || engine->make_due(Shared<CallbackNode>::adopt(kept));
+  return callbacks_.push(*kept) || engine->callbacks().add(Shared<CallbackNode>::adopt(kept));
 }
 
 // Freeing takes the heap's lock, which the writer may hold, so a save's state goes back to it.
 void TicketState::unreferenced() noexcept {
   const Shared<Engine> owner = std::move(engine);
-  if (!owner || job == nullptr || !owner->dispose_later(*this)) destroy();
+  if (!owner || capture == nullptr || !owner->dispose_later(*this)) destroy();
 }
 
 }  // namespace hitchless::detail::store

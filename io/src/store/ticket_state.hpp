@@ -5,36 +5,13 @@
 #include <hitchless/core/detail/base/vector.hpp>
 #include <hitchless/io/ticket.hpp>
 
-#include <array>
-
-#include "store/atomic_list.hpp"
+#include "store/callbacks.hpp"
 
 namespace hitchless::detail::store {
 
 class Engine;
+class SaveCapture;
 class SaveJob;
-
-class CallbackNode final : public Counted {
- public:
-  explicit CallbackNode(Allocator* allocator) noexcept : large_(allocator) {}
-  ~CallbackNode() override;
-
-  /// Moves the callback in. False when memory runs out.
-  [[nodiscard]] bool keep(const CallbackType& type, void* callback, const TicketBase& ticket);
-  void run() { type_->run(callback_, ticket_); }
-
-  CallbackNode* next = nullptr;
-
- private:
-  const CallbackType* type_ = nullptr;
-  void* callback_ = nullptr;
-  TicketBase ticket_;
-  Bytes large_;
-  alignas(std::max_align_t) std::array<std::byte, 64> small_{};
-};
-
-/// Releases a chain of nodes without running them.
-void drop_callbacks(CallbackNode* first) noexcept;
 
 enum class LateThumbnail : std::uint8_t { none, awaited, arriving, arrived };
 
@@ -50,6 +27,8 @@ class TicketState final : public Counted {
   void finish(const Result<void>& result) noexcept;
   [[nodiscard]] bool is_done() const noexcept { return done_.load(std::memory_order_acquire); }
 
+  /// False if the save was not waiting for one.
+  bool give_up_thumbnail() noexcept;
   void raise_progress(float to) noexcept;
   [[nodiscard]] bool add_callback(const CallbackType& type, void* callback,
                                   const TicketBase& ticket);
@@ -69,9 +48,11 @@ class TicketState final : public Counted {
   std::string slot;
   SaveId id;
   bool superseded = false;
-  /// Whoever moves it from `awaited` to `arriving` may use `job` until moving it on.
+  /// Whoever moves it from `awaited` to `arriving` may use `capture` until moving it on.
   std::atomic<LateThumbnail> thumbnail{LateThumbnail::none};
-  SaveJob* job = nullptr;
+  /// Null unless it is a save's.
+  SaveCapture* capture = nullptr;
+  std::atomic<bool> is_capturing{false};
 
   TicketState* next = nullptr;
 

@@ -1,15 +1,16 @@
 #include "store/pool/lane.hpp"
 
+#include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 
-#include "store/engine.hpp"
-#include "store/save_job.hpp"
+#include "store/pool/pool.hpp"
 
-namespace hitchless::detail::store {
+namespace hitchless::detail {
 
-void Lane::begin_stream(SaveJob& job, const StreamInfo& stream, std::uint32_t number,
+void Lane::begin_stream(Borrower& borrower, const StreamInfo& stream, std::uint32_t number,
                         const EncoderSettings& settings) noexcept {
-  job_ = &job;
+  HITCHLESS_ASSERT(parcel_ == nullptr);
+  borrower_ = &borrower;
   stream_ = stream;
   number_ = number;
   ending_ = false;
@@ -19,36 +20,27 @@ void Lane::begin_stream(SaveJob& job, const StreamInfo& stream, std::uint32_t nu
 Result<void> Lane::end_stream() {
   ending_ = true;
   HITCHLESS_TRY(finish());
-  return ending_ ? send_part(nullptr) : Result<void>();
+  return ending_ ? pass_on({}) : Result<void>();
 }
 
-bool Lane::send(Message&& message) noexcept {
-  SaveJob& job = *message.job;
-  job.count_message();
-  if (sender_->send(std::move(message))) return true;
-  job.uncount_message();
-  return false;
+Result<Buffer*> Lane::acquire() {
+  const Result<Parcel*> parcel = borrower_->take_parcel();
+  HITCHLESS_TRY(parcel);
+  parcel_ = *parcel;
+  pool_->open(*parcel_, in_hand_);
+  return &in_hand_;
 }
-
-Result<Buffer*> Lane::acquire() { return job_->take_buffer(); }
 
 Result<void> Lane::submit(Buffer& buffer) {
-  auto& parcel = static_cast<Parcel&>(buffer);
-  if (parcel.used == 0) {
-    engine_->pool().give(parcel);
-    return {};
-  }
-  engine_->pool().hand_over(parcel);
-  Result<void> sent = send_part(&parcel);
-  if (!sent) engine_->pool().hand_back(parcel);
-  return sent;
+  Part part = pool_->seal(*std::exchange(parcel_, nullptr), buffer);
+  return part.parcel != nullptr ? pass_on(std::move(part)) : Result<void>();
 }
 
-Result<void> Lane::send_part(Parcel* parcel) {
-  const bool last = std::exchange(ending_, false);
-  if (!send({job_, parcel, {}, stream_, number_, last})) return out_of_memory();
-  engine_->announce_work();
-  return {};
+Result<void> Lane::pass_on(Part part) {
+  part.stream = stream_;
+  part.stream_number = number_;
+  part.last = std::exchange(ending_, false);
+  return borrower_->pass_on(*this, std::move(part));
 }
 
-}  // namespace hitchless::detail::store
+}  // namespace hitchless::detail

@@ -1,40 +1,52 @@
-// An encoder whose buffers come from the pool and go to the writer.
+// An encoder whose buffers come from the pool and leave as parts.
 #pragma once
 
 #include <hitchless/core/detail/write/encoder.hpp>
 
 #include "store/pool/mailbox.hpp"
-#include "store/pool/recycler.hpp"
 
-namespace hitchless::detail::store {
+namespace hitchless::detail {
 
-class Engine;
+class Pool;
 
-/// Lent to one stream of one job at a time.
+/// Lent to one stream of one capture at a time.
 class Lane final : public Recyclable, public Encoder, private BufferExchange {
  public:
-  Lane(Allocator* allocator, Engine& engine, Shared<Sender> sender) noexcept
-      : Encoder(allocator), engine_(&engine), sender_(std::move(sender)) {}
+  /// The capture that has borrowed it.
+  class Borrower {
+   public:
+    virtual Result<Parcel*> take_parcel() noexcept = 0;
+    /// Sees to it that the part goes back to the pool, even when it fails.
+    virtual Result<void> pass_on(Lane& lane, Part&& part) noexcept = 0;
 
-  void begin_stream(SaveJob& job, const StreamInfo& stream, std::uint32_t number,
+   protected:
+    ~Borrower() = default;
+  };
+
+  Lane(Allocator* allocator, Pool& pool, Shared<Sender> sender) noexcept
+      : Encoder(allocator), pool_(&pool), sender_(std::move(sender)) {}
+
+  void begin_stream(Borrower& borrower, const StreamInfo& stream, std::uint32_t number,
                     const EncoderSettings& settings) noexcept;
   Result<void> end_stream();
 
-  /// False when memory runs out.
-  [[nodiscard]] bool send(Message&& message) noexcept;
+  /// Its own way into the mailbox, where the pool has one.
+  [[nodiscard]] Sender& sender() const noexcept { return *sender_; }
 
  private:
   Result<Buffer*> acquire() override;
   Result<void> submit(Buffer& buffer) override;
-  Result<void> send_part(Parcel* parcel);
+  Result<void> pass_on(Part part);
 
-  Engine* engine_;
+  Pool* pool_;
   Shared<Sender> sender_;
-  SaveJob* job_ = nullptr;
+  Borrower* borrower_ = nullptr;
+  Parcel* parcel_ = nullptr;
+  Buffer in_hand_;
   StreamInfo stream_;
   std::uint32_t number_ = 0;
-  /// Set from the start of `end_stream` until the message that says so has gone.
+  /// Set from the start of `end_stream` until the part that says so has gone.
   bool ending_ = false;
 };
 
-}  // namespace hitchless::detail::store
+}  // namespace hitchless::detail

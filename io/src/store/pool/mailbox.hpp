@@ -1,43 +1,28 @@
-// The way of captured data to the writer. Each backend has its own.
+// The way of parts to a store's writer. It keeps the backend's queue out of every other file.
 #pragma once
 
-#include <hitchless/core/detail/base/counted.hpp>
-#include <hitchless/core/section.hpp>
+#include "store/pool/part.hpp"
 
-namespace hitchless::detail::store {
+namespace hitchless::detail {
 
-class Parcel;
-class SaveJob;
-
-/// A filled buffer, the end of a stream, both, or else a carried section.
-struct Message {
-  SaveJob* job = nullptr;
-  Parcel* parcel = nullptr;
-  Shared<SectionData> carried = {};
-  StreamInfo stream = {};
-  /// Tells the streams of a job apart, even where the game repeats an id.
-  std::uint32_t stream_number = 0;
-  bool last = false;
-};
-
-/// For one thread at a time. Its messages arrive in order. It must not outlive its mailbox.
+/// For one thread at a time. Its parts arrive in order. It must not outlive its mailbox.
 class Sender : public Counted {
  public:
   /// False when memory runs out.
-  [[nodiscard]] virtual bool send(Message&& message) noexcept = 0;
+  [[nodiscard]] virtual bool send(Part&& part) noexcept = 0;
 };
 
 class Mailbox : public Counted {
  public:
-  /// Up to `capacity` of its messages can wait without allocating. Any thread may ask for a
-  /// capacity of 0; more is for before the first message only. Null when memory runs out.
+  /// Null when memory runs out.
+  [[nodiscard]] static Shared<Mailbox> create(Allocator* allocator) noexcept;
+
+  /// Up to `capacity` of its parts can wait without allocating. Any thread may ask for a capacity
+  /// of 0; more is for before the first part only. Null when memory runs out.
   [[nodiscard]] virtual Shared<Sender> make_sender(std::size_t capacity) noexcept = 0;
 
   /// For one thread at a time. False if there is none.
-  [[nodiscard]] virtual bool receive(Message& message) noexcept = 0;
+  [[nodiscard]] virtual bool receive(Part& part) noexcept = 0;
 };
 
-/// Null when memory runs out.
-[[nodiscard]] Shared<Mailbox> make_mailbox(Allocator* allocator) noexcept;
-
-}  // namespace hitchless::detail::store
+}  // namespace hitchless::detail

@@ -1,69 +1,67 @@
-// What captures borrow: buffers, lanes and jobs.
+// What captures borrow: buffers and lanes. A store has one pool, and so has each stream or
+// snapshot.
 #pragma once
 
-#include <hitchless/core/detail/write/buffer.hpp>
 #include <hitchless/io/store_options.hpp>
 
-#include "store/pool/mailbox.hpp"
-#include "store/pool/recycler.hpp"
+#include "store/pool/lane.hpp"
 
-namespace hitchless::detail::store {
+namespace hitchless::detail {
 
-class Engine;
-class Lane;
-
-class Parcel final : public Recyclable, public Buffer {
- public:
-  explicit Parcel(Allocator* allocator) noexcept : memory(allocator) {}
-
-  Bytes memory;
-};
+/// Smaller blocks compress noticeably worse.
+inline constexpr std::size_t compressible_buffer_size = std::size_t{256} << 10;
+inline constexpr std::size_t uncompressed_buffer_size = std::size_t{64} << 10;
 
 /// Any threads may take and give at the same time. While an item is free, that takes no lock and
-/// allocates nothing. Each item that the pool has to add is counted in `growth`.
+/// allocates nothing. Each call that makes an item gives null when memory runs out.
 class Pool {
  public:
-  using Growth = std::atomic<std::uint32_t>;
+  /// `is_cold` says that another core reads the buffers, or this one only much later.
+  Pool(const PoolOptions& options, bool is_cold, Allocator* allocator) noexcept;
 
-  Pool(Engine& engine, const StoreOptions& options) noexcept;
-
-  /// Checks the options, then allocates and touches everything.
-  Result<void> fill() noexcept;
-  /// Frees the memory of the buffers that are not lent out.
+  /// Allocates and touches what the options ask for, and gives every lane a way into `mailbox`,
+  /// which must outlive the pool. Without this call the pool starts empty, and has no mailbox.
+  Result<void> fill(Mailbox& mailbox) noexcept;
+  /// Frees the memory of the buffers that are not lent out. The pool is not used afterwards.
   void drain() noexcept;
 
-  Result<Parcel*> take_parcel(Growth& growth) noexcept;
-  Result<Lane*> take_lane(Growth& growth) noexcept;
-  Result<SaveJob*> take_job(Growth& growth) noexcept;
-  void give(Parcel& parcel) noexcept { parcels_.give(parcel); }
-  void give(Lane& lane) noexcept;
-  void give(SaveJob& job) noexcept;
+  [[nodiscard]] const PoolOptions& options() const noexcept { return options_; }
 
-  // A parcel is with the writer between these two.
-  void hand_over(Parcel& /*parcel*/) noexcept { ++with_writer_; }
-  void hand_back(Parcel& parcel) noexcept;
+  /// Null if none is free.
+  [[nodiscard]] Parcel* take_parcel() noexcept { return parcels_.take(); }
+  [[nodiscard]] Parcel* add_parcel() noexcept { return parcels_.add(make_parcel()); }
+  [[nodiscard]] bool is_at_cap() const noexcept;
 
-  [[nodiscard]] Mailbox& mailbox() const noexcept { return *mailbox_; }
+  /// Points `buffer` at the room in a parcel that was just taken.
+  void open(Parcel& parcel, Buffer& buffer) const noexcept;
+  /// Takes the parcel back. What was written stays as it is until the part is given back.
+  [[nodiscard]] Part seal(Parcel& parcel, const Buffer& buffer) noexcept;
+  void give(const Part& part) noexcept;
+  /// Whether parts are under way, so that waiting would free a buffer.
+  [[nodiscard]] bool expects_parcels() const noexcept { return sealed_ != 0; }
+
+  /// Null if none is free.
+  [[nodiscard]] Lane* take_lane() noexcept { return lanes_.take(); }
+  [[nodiscard]] Lane* add_lane() noexcept { return lanes_.add(make_lane(0)); }
+  void give(Lane& lane) noexcept { lanes_.give(lane); }
 
  private:
   Shared<Parcel> make_parcel() noexcept;
-  Shared<Lane> make_lane(std::size_t messages) noexcept;
-  Shared<SaveJob> make_job() noexcept;
+  Shared<Lane> make_lane(std::size_t waiting_parts) noexcept;
 
-  template <class T, class Make>
-  Result<T*> grow(Recycler<T>& items, Growth& growth, std::string_view what, Make make) noexcept;
-
-  Engine* engine_;
-  Allocator* allocator_;
   PoolOptions options_;
-  /// The most lanes, and the most jobs, that growth leads to.
-  std::uint32_t most_items_ = 1024;
-  // The lanes' senders go before their mailbox.
-  Shared<Mailbox> mailbox_;
+  bool is_cold_;
+  Allocator* allocator_;
+  Mailbox* mailbox_ = nullptr;
   Recycler<Parcel> parcels_;
   Recycler<Lane> lanes_;
-  Recycler<SaveJob> jobs_;
-  std::atomic<std::uint32_t> with_writer_{0};
+  std::atomic<std::uint32_t> sealed_{0};
 };
 
-}  // namespace hitchless::detail::store
+/// `ErrorCode::invalid_argument` for options that a store's pool cannot have.
+Result<void> check_pool(const PoolOptions& options) noexcept;
+
+/// Such as "buffers".
+Error pool_exhausted(std::string_view items) noexcept;
+
+}  // namespace hitchless::detail

@@ -24,7 +24,7 @@ class RemoveRequest final : public Request {
       }
     }
     if (doomed_.empty()) {
-      engine().overtake(*this, files_->slot);
+      engine().agenda().overtake(*this, files_->slot);
       return true;
     }
     const std::string name = std::move(doomed_.back());
@@ -63,7 +63,7 @@ class TransferRequest : public Request {
   Result<bool> advance() final {
     Result<bool> finished = step_phase();
     if (!finished || !*finished || phase_ == Phase::backup) return finished;
-    if (phase_ == Phase::save) engine().overtake(*this, to_.slot);
+    if (phase_ == Phase::save) engine().agenda().overtake(*this, to_.slot);
     phase_ = static_cast<Phase>(static_cast<int>(phase_) + 1);
     return false;
   }

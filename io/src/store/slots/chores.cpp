@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "store/engine.hpp"
-
 namespace hitchless::detail::store {
 namespace {
 
@@ -66,7 +64,7 @@ Result<bool> Vacating::step() {
     case Phase::identify:
       if (!folder_->has(files_.save)) return true;
       if (const auto info = folder_->info(files_.save); !info) return set_aside(info.error());
-      if (!folder_->engine().options().keep_backups) return true;
+      if (!folder_->environment().options().keep_backups) return true;
       scan_.emplace(*folder_, files_.save, ContainerReader::Goal::verify);
       phase_ = Phase::verify;
       return false;
@@ -89,8 +87,8 @@ Result<bool> Vacating::step() {
 Result<bool> Vacating::set_aside(const Error& cause) {
   if (cause.code() == ErrorCode::out_of_memory) return cause;
   keep_old_as_ = folder_->aside_name(files_);
-  folder_->engine().log(LogLevel::warning, {"setting '", files_.save, "' aside as '", keep_old_as_,
-                                            "': ", cause.message()});
+  folder_->environment().log(LogLevel::warning, {"setting '", files_.save, "' aside as '",
+                                                 keep_old_as_, "': ", cause.message()});
   return true;
 }
 
@@ -103,15 +101,15 @@ Result<bool> Vacating::spare_backup() {
   if (info) return true;
   if (ran_out_of_memory(info)) return info.error();
   const std::string aside = folder_->aside_name(files_);
-  folder_->engine().log(LogLevel::warning, {"setting '", files_.backup, "' aside as '", aside,
-                                            "': ", info.error().message()});
+  folder_->environment().log(LogLevel::warning, {"setting '", files_.backup, "' aside as '", aside,
+                                                 "': ", info.error().message()});
   HITCHLESS_TRY(folder_->rename(files_.backup, aside));
   return false;
 }
 
 Pruning::Pruning(SlotFolder& folder, SaveKind kind, std::uint64_t newest_sequence)
     : folder_(&folder), kind_(kind) {
-  const StoreOptions& options = folder.engine().options();
+  const StoreOptions& options = folder.environment().options();
   left_to_keep_ = (kind == SaveKind::quick ? options.keep_quick : options.keep_automatic) - 1;
   for (const SlotFiles& files : folder.slots()) {
     const std::uint64_t sequence = generated_sequence(kind, files.slot);
@@ -138,7 +136,7 @@ Result<bool> Pruning::step() {
     --left_to_keep_;
     return false;
   }
-  folder_->engine().log(LogLevel::info, {"pruning slot '", files.slot, "'"});
+  folder_->environment().log(LogLevel::info, {"pruning slot '", files.slot, "'"});
   HITCHLESS_TRY(folder_->remove(files.save));
   return false;
 }

@@ -65,9 +65,10 @@ class LoadingRequest : public Request {
       data_of(save)->recovery =
           Recovery{own_backup ? Recovery::StandIn::backup : Recovery::StandIn::older_save,
                    failure_->slot, failure_->cause};
-      engine().log(LogLevel::warning,
-                   {"loaded '", is_backup_ ? files_.backup : files_.save, "' in place of slot '",
-                    failure_->slot, "': ", failure_->cause.message()});
+      engine().environment().log(
+          LogLevel::warning,
+          {"loaded '", is_backup_ ? files_.backup : files_.save, "' in place of slot '",
+           failure_->slot, "': ", failure_->cause.message()});
     }
     folder().note_sequence(is_backup_ ? files_.backup : files_.save, save.metadata().sequence);
     folder().parent = save.metadata().id;

@@ -11,7 +11,7 @@ class SlotListData final : public Counted {
 };
 
 Result<Turn> Request::step() {
-  const Zone zone(engine_->options().hooks, action_);
+  const Zone zone(engine_->environment().options().hooks, action_);
   const Result<bool> done = advance();
   if (!done) return done.error();
   return *done ? Turn::done : Turn::keep;
@@ -21,8 +21,9 @@ Turn Request::recover(const Error& error) noexcept {
   const std::string_view zone = action_;
   const std::string_view action = zone.substr(zone.find(' ') + 1);
   outcome_ = slot_ ? error.within({action, " slot '", *slot_, "'"}) : error.within({action});
-  engine_->log(error.code() == ErrorCode::not_found ? LogLevel::info : LogLevel::error,
-               {outcome_.error().message()});
+  engine_->environment().log(
+      error.code() == ErrorCode::not_found ? LogLevel::info : LogLevel::error,
+      {outcome_.error().message()});
   return Turn::done;
 }
 
@@ -92,7 +93,7 @@ class ListRequest final : public Request {
     if (!list_) {
       HITCHLESS_TRY(folder().refresh());
       files_ = folder().slots();
-      list_ = make<SlotListData>(engine().options().allocator);
+      list_ = make<SlotListData>(engine().environment().options().allocator);
       if (!list_) return out_of_memory();
       list_->slots.reserve(files_.size());
       return false;

@@ -44,15 +44,15 @@ inline Error no_such_slot() noexcept { return {ErrorCode::not_found, "there is n
 /// Makes a request and hands it to the writer.
 template <std::derived_from<Request> T, class... Arguments>
 TicketBase start_request(Engine& engine, const Arguments&... arguments) noexcept {
-  Allocator* allocator = engine.options().allocator;
+  Allocator* allocator = engine.environment().options().allocator;
   auto ticket = Counted::make<TicketState>(allocator);
   auto request = without_exceptions(
       [&]() -> Result<Shared<T>> { return Counted::make<T>(allocator, engine, arguments...); });
   if (!ticket || !request || !*request) return TicketBase(Shared<TicketState>());
   (*request)->ticket = ticket;
-  engine.expect_result();
+  engine.agenda().expect_result();
   engine.submit(*request->detach());
-  engine.announce_work();
+  engine.driver().announce_work();
   return TicketBase(std::move(ticket));
 }
 

@@ -7,9 +7,10 @@
 
 namespace hitchless::detail::store {
 
-SaveCommit::SaveCommit(SlotFolder& folder, Operation& save, SaveFile& file, std::string_view slot,
+SaveCommit::SaveCommit(Engine& engine, Operation& save, SaveFile& file, std::string_view slot,
                        Metadata metadata, bool with_thumbnail)
-    : folder_(&folder),
+    : engine_(&engine),
+      folder_(&engine.folder()),
       save_(&save),
       file_(&file),
       files_{std::string(slot), {}, {}},
@@ -27,7 +28,7 @@ Result<bool> SaveCommit::step() {
       HITCHLESS_TRY(survey());
       break;
     case Phase::vacate: {
-      const Zone zone(folder_->engine().options().hooks, "hitchless verify");
+      const Zone zone(folder_->environment().options().hooks, "hitchless verify");
       const Result<bool> vacated = vacating_->step();
       if (!vacated) return vacated;
       if (*vacated) phase_ = Phase::commit;
@@ -52,7 +53,7 @@ Result<void> SaveCommit::survey() {
     unsurveyed_.pop_back();
     return {};
   }
-  metadata_.sequence = folder_->engine().sequence_of(*save_);
+  metadata_.sequence = engine_->agenda().sequence_of(*save_);
   if (metadata_.kind != SaveKind::manual) {
     files_.slot = generated_name(metadata_.kind, metadata_.sequence);
     save_->ticket->slot = files_.slot;
@@ -68,18 +69,18 @@ Result<void> SaveCommit::survey() {
 Result<void> SaveCommit::commit() {
   if (!metadata_.parent) metadata_.parent = folder_->parent;
   HITCHLESS_TRY(file_->finish(metadata_, with_thumbnail_));
-  const Zone zone(folder_->engine().options().hooks, "hitchless sync");
-  committing_since_ = folder_->engine().clock().steady();
+  const Zone zone(folder_->environment().options().hooks, "hitchless sync");
+  committing_since_ = folder_->environment().clock().steady();
   phase_ = Phase::confirm;
   return folder_->commit(file_->transaction(), files_.save, vacating_->keep_old_as());
 }
 
 void SaveCommit::confirm() {
   phase_ = Phase::prune;
-  durable_at_ = folder_->engine().clock().steady();
+  durable_at_ = folder_->environment().clock().steady();
   save_->ticket->stats.sync_time = durable_at_ - committing_since_;
   save_->ticket->id = folder_->parent = metadata_.id;
-  folder_->engine().overtake(*save_, files_.slot);
+  engine_->agenda().overtake(*save_, files_.slot);
   folder_->note_sequence(files_.save, metadata_.sequence);
   if (metadata_.kind != SaveKind::manual) {
     pruning_.emplace(*folder_, metadata_.kind, metadata_.sequence);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "store/operation.hpp"
-#include "store/save_file.hpp"
 #include "store/slots/chores.hpp"
+#include "store/slots/save_file.hpp"
 
 namespace hitchless::detail::store {
 
@@ -11,7 +11,7 @@ namespace hitchless::detail::store {
 class SaveCommit {
  public:
   /// `metadata` lacks its sequence number. `slot` counts for a manual save only.
-  SaveCommit(SlotFolder& folder, Operation& save, SaveFile& file, std::string_view slot,
+  SaveCommit(Engine& engine, Operation& save, SaveFile& file, std::string_view slot,
              Metadata metadata, bool with_thumbnail);
 
   /// True once it is done.
@@ -29,6 +29,7 @@ class SaveCommit {
   Result<void> commit();
   void confirm();
 
+  Engine* engine_;
   SlotFolder* folder_;
   Operation* save_;
   SaveFile* file_;

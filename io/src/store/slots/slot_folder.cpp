@@ -8,7 +8,6 @@
 
 #include "capture/save_settings.hpp"
 #include "storage/slot_names.hpp"
-#include "store/engine.hpp"
 
 namespace hitchless::detail::store {
 namespace {
@@ -43,20 +42,23 @@ std::uint64_t generated_sequence(SaveKind kind, std::string_view slot) {
   return generated_name(kind, sequence) == slot ? sequence : 0;
 }
 
-void SlotFolder::configure() {
-  const StoreOptions& options = engine_->options();
-  reading_ = detail::read_settings({.codec = options.codec,
-                                    .cipher = options.cipher,
-                                    .accept_unencrypted = options.accept_unencrypted,
-                                    .limits = options.limits,
-                                    .allocator = options.allocator,
-                                    .clock = options.clock});
-  codec_ = writing_codec(options.compress, options.codec);
+Result<void> SlotFolder::configure() noexcept {
+  const StoreOptions& options = environment_->options();
+  return without_exceptions([&]() -> Result<void> {
+    reading_ = detail::read_settings({.codec = options.codec,
+                                      .cipher = options.cipher,
+                                      .accept_unencrypted = options.accept_unencrypted,
+                                      .limits = options.limits,
+                                      .allocator = options.allocator,
+                                      .clock = options.clock});
+    codec_ = writing_codec(options.compress, options.codec);
+    return {};
+  });
 }
 
 ReadSettings SlotFolder::read_settings() const noexcept {
   ReadSettings settings = reading_;
-  settings.now = engine_->clock().now();
+  settings.now = environment_->clock().now();
   return settings;
 }
 

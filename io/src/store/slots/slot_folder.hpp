@@ -9,9 +9,9 @@
 
 #include <map>
 
-namespace hitchless::detail::store {
+#include "store/environment.hpp"
 
-class Engine;
+namespace hitchless::detail::store {
 
 struct SlotFiles {
   /// `ErrorCode::invalid_argument` for a bad name.
@@ -30,13 +30,13 @@ struct SlotFiles {
 /// The writer's own. Its calls may throw.
 class SlotFolder final : public Counted {
  public:
-  SlotFolder(Engine& engine, std::shared_ptr<Storage> storage) noexcept
-      : engine_(&engine), storage_(std::move(storage)) {}
+  SlotFolder(const Environment& environment, std::shared_ptr<Storage> storage) noexcept
+      : environment_(&environment), storage_(std::move(storage)) {}
 
   /// Called first.
-  void configure();
+  Result<void> configure() noexcept;
 
-  [[nodiscard]] Engine& engine() const noexcept { return *engine_; }
+  [[nodiscard]] const Environment& environment() const noexcept { return *environment_; }
   [[nodiscard]] ReadSettings read_settings() const noexcept;
   [[nodiscard]] WriteSettings write_settings() const noexcept;
 
@@ -79,7 +79,7 @@ class SlotFolder final : public Counted {
  private:
   Result<void> changed(Result<void> result) noexcept;
 
-  Engine* engine_;
+  const Environment* environment_;
   std::shared_ptr<Storage> storage_;
   ReadSettings reading_;
   std::shared_ptr<const Codec> codec_;

@@ -1,9 +1,9 @@
-// Turns a job's messages into a file that is ready to commit.
+// A save on its way into a transaction, timed for its statistics and the profiler.
 #pragma once
 
 #include <hitchless/io/ticket.hpp>
 
-#include "store/pool/mailbox.hpp"
+#include "capture/file_consumer.hpp"
 #include "store/slots/slot_folder.hpp"
 
 namespace hitchless::detail::store {
@@ -18,27 +18,22 @@ class SaveFile final : private Sink, private CompressionObserver {
   SaveFile& operator=(const SaveFile&) = delete;
   ~SaveFile() override;
 
-  /// Writes one block. False if the message has more, and must be passed again.
-  Result<bool> add(const Message& message);
+  /// Writes one block. False if the part has more, and must be passed again.
+  Result<bool> add(const Part& part) { return consumer_.add(part); }
   Result<void> finish(const Metadata& metadata, bool with_thumbnail);
 
   [[nodiscard]] Transaction& transaction() const noexcept { return *transaction_; }
 
  private:
-  Result<void> add_part(const Message& message);
   Result<void> append(std::span<const std::byte> bytes) override;
   void compression_began() override;
   void compression_ended() override;
 
-  Engine* engine_;
+  const Environment* environment_;
   SaveStats* stats_;
   std::unique_ptr<Transaction> transaction_;
-  ContainerWriter container_;
-  /// The container's streams that are open, by the job's numbers for them.
-  std::map<std::uint32_t, ContainerWriter::Stream> streams_;
-  std::optional<ContainerWriter::Carried> carried_;
-  Bytes thumbnail_;
-  std::optional<std::chrono::nanoseconds> compressing_since_;
+  FileConsumer consumer_;
+  std::optional<Duration> compressing_since_;
 };
 
 }  // namespace hitchless::detail::store

@@ -1,0 +1,109 @@
+#include "store/save_capture.hpp"
+
+#include <hitchless/core/detail/base/try.hpp>
+
+#include "store/engine.hpp"
+#include "store/save_job.hpp"
+
+namespace hitchless::detail::store {
+
+SaveCapture::SaveCapture(Engine& engine, SaveJob& job) noexcept
+    : CaptureTarget(engine.pool()),
+      engine_(&engine),
+      job_(&job),
+      text_(engine.environment().allocator()) {}
+
+bool SaveCapture::prepare() noexcept {
+  constexpr std::size_t text_room = 1024;
+  return text_.reserve(text_room);
+}
+
+void SaveCapture::begin(const Slot& slot, const SaveOptions& options, Duration started,
+                        std::uint32_t growth) noexcept {
+  restart(growth);
+  sent_ = 0;
+  ended_ = false;
+  order_ = {slot.kind(), slot.name(), options, engine_->environment().clock().now(), started};
+  order_.options.context = nullptr;
+  order_.options.thumbnail = {};
+  order_.options.thumbnail_later = options.thumbnail_later && options.thumbnail.empty();
+  keep_texts();
+
+  ticket_ = job_->ticket;
+  ticket_->capture = this;
+  ticket_->is_capturing = true;
+  if (order_.options.thumbnail_later) ticket_->thumbnail = LateThumbnail::awaited;
+  engine_->submit(*job_);
+  if (const Result<void> sent = send_thumbnail(options.thumbnail); !sent) fail(sent.error());
+}
+
+void SaveCapture::keep_texts() noexcept {
+  SaveOptions& options = order_.options;
+  const auto texts = {&order_.slot, &options.title, &options.game_version, &options.scene_name};
+  std::size_t size = 0;
+  for (const std::string_view* text : texts) size += text->size();
+  text_.truncate(0);
+  const bool has_room = text_.reserve(size);
+  if (!has_room) fail(out_of_memory());
+  for (std::string_view* text : texts) {
+    const bool kept = has_room && text_.append(*text);
+    *text = kept ? std::string_view(text_.span().last(text->size()).data(), text->size()) : "";
+  }
+}
+
+Result<void> SaveCapture::send_thumbnail(std::span<const std::byte> image) noexcept {
+  if (image.empty()) return {};
+  const std::uint32_t most = engine_->environment().options().limits.max_metadata_size;
+  if (image.size() > most) {
+    return Error(ErrorCode::limit_exceeded, {"a thumbnail of ", image.size(),
+                                             " bytes is past max_metadata_size (", most, ")"});
+  }
+  const Result<Encoder*> encoder = open({.role = StreamRole::thumbnail}, {});
+  HITCHLESS_TRY(encoder);
+  (*encoder)->put_bytes(image);
+  return close(**encoder);
+}
+
+Result<void> SaveCapture::send(Lane& lane, Part&& part) noexcept {
+  if (engine_->is_closed()) {
+    pool().give(part);
+    return Error(ErrorCode::cancelled, "the store has closed");
+  }
+  // Counted first, so that the writer has never handled more than were sent.
+  if (sent_++ == 0) first_sent_at_ = engine_->environment().clock().steady().count();
+  const Part lent{.parcel = part.parcel};
+  if (!lane.sender().send(std::move(part))) {
+    --sent_;
+    pool().give(lent);
+    return out_of_memory();
+  }
+  engine_->driver().announce_work();
+  return {};
+}
+
+Parcel* SaveCapture::wait_for_parcel() noexcept {
+  Parcel* parcel = nullptr;
+  static_cast<void>(engine_->driver().wait_until([&] {
+    const bool worth_waiting = pool().expects_parcels() && !engine_->is_closed();
+    parcel = pool().take_parcel();
+    return parcel != nullptr || !worth_waiting;
+  }));
+  return parcel;
+}
+
+void SaveCapture::complete() noexcept {
+  const Shared<TicketState> ticket = std::move(ticket_);
+  ticket->is_capturing = false;
+  Engine& engine = *engine_;
+  if (engine.is_closed()) return;
+  const Clock& clock = engine.environment().clock();
+  const Duration started = order_.started;
+  ended_at_ = clock.steady();
+  ticket->caller_time = (ended_at_ - started).count();
+  engine.agenda().expect_result();
+  ended_ = true;  // From here on this object may already serve another save.
+  engine.driver().announce_work();
+  ticket->caller_time = (clock.steady() - started).count();
+}
+
+}  // namespace hitchless::detail::store

@@ -1,0 +1,66 @@
+// One pending save, as the game's threads see it.
+#pragma once
+
+#include <hitchless/io/save_options.hpp>
+
+#include "capture/capture_target.hpp"
+#include "store/environment.hpp"
+#include "store/ticket_state.hpp"
+
+namespace hitchless::detail::store {
+
+/// What the game asked for. It does not change once the save is on the agenda.
+struct SaveOrder {
+  SaveKind kind = SaveKind::manual;
+  /// Empty unless it is manual.
+  std::string_view slot = {};
+  /// Without the thumbnail and the context.
+  SaveOptions options = {};
+  Timestamp time = {};
+  /// On the steady clock.
+  Duration started = {};
+};
+
+/// Sends a capture's parts to the writer, which reads only what is marked for it here. Within the
+/// pool, nothing here allocates, locks or calls the storage.
+class SaveCapture final : public CaptureTarget {
+ public:
+  SaveCapture(Engine& engine, SaveJob& job) noexcept;
+
+  /// Allocates what the next `begin` needs. False when memory runs out.
+  [[nodiscard]] bool prepare() noexcept;
+  /// Puts the job on the agenda. `growth` is what it took to get the job.
+  void begin(const Slot& slot, const SaveOptions& options, Duration started,
+             std::uint32_t growth) noexcept;
+  Result<void> send_thumbnail(std::span<const std::byte> image) noexcept;
+
+  // For the writer.
+  [[nodiscard]] SaveJob& job() const noexcept { return *job_; }
+  [[nodiscard]] const SaveOrder& order() const noexcept { return order_; }
+  [[nodiscard]] std::uint32_t parts_sent() const noexcept { return sent_; }
+  [[nodiscard]] Duration first_sent_at() const noexcept { return Duration(first_sent_at_); }
+  /// From then on only a late thumbnail can come, and the game's threads leave the rest alone.
+  [[nodiscard]] bool has_ended() const noexcept { return ended_; }
+  /// Once it has ended.
+  [[nodiscard]] Duration ended_at() const noexcept { return ended_at_; }
+
+ private:
+  Result<void> send(Lane& lane, Part&& part) noexcept override;
+  Parcel* wait_for_parcel() noexcept override;
+  void complete() noexcept override;
+  void keep_texts() noexcept;
+
+  Engine* engine_;
+  SaveJob* job_;
+  SaveOrder order_;
+  /// Holds the text of `order_`.
+  Vector<char> text_;
+  /// It holds the engine, so the capture may outlive the store.
+  Shared<TicketState> ticket_;
+  std::atomic<std::uint32_t> sent_{0};
+  std::atomic<Duration::rep> first_sent_at_{0};
+  std::atomic<bool> ended_{false};
+  Duration ended_at_{};
+};
+
+}  // namespace hitchless::detail::store
