@@ -7,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include "support/save_bytes.hpp"
 #include "support/storage_files.hpp"
 
 namespace hitchless::test {
@@ -96,7 +97,7 @@ struct StoreDisk {
   /// Flips a bit of the body, which a listing does not read.
   void damage_body(std::string_view name) const {
     std::vector<std::byte> bytes = *files->contents(name);
-    bytes.at(85) ^= std::byte{1};
+    bytes.at(static_cast<std::size_t>(blocks_in(bytes).at(0).end()) - 1) ^= std::byte{1};
     files->put(name, bytes);
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/key_text.hpp"
+#include "container/directory.hpp"
 
 namespace hitchless {
 namespace detail {

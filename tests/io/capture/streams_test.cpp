@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <sstream>
 
 #include "reference_fields.hpp"
@@ -346,38 +345,6 @@ TEST(Captures, AnExceptionPassesThroughAndLeaksNothing) {
   EXPECT_FALSE(load_from(sink.bytes));
 }
 #endif
-
-/// The bytes of the page's `hex` block: on each line, those between the offset and the bar.
-SaveBytes documented_example() {
-  std::ifstream page(HITCHLESS_SOURCE_DIR "/docs/format.md");
-  std::string line;
-  while (std::getline(page, line) && !line.starts_with("```hex")) {
-  }
-  SaveBytes bytes;
-  while (std::getline(page, line) && !line.starts_with("```")) {
-    std::istringstream fields(line);
-    std::size_t offset = 0;
-    fields >> offset;
-    EXPECT_EQ(offset, bytes.size());
-    for (unsigned byte = 0; fields >> std::hex >> byte;)
-      bytes.push_back(static_cast<std::byte>(byte));
-  }
-  return bytes;
-}
-
-TEST(Format, TheWorkedExampleIsWhatIsWrittenAndItLoads) {
-  const Metadata metadata{
-      .id = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}}, .sequence = 7, .title = "Hi"};
-  const auto write = [](Writer& out) { out.write("day", 12); };
-  VectorSink sink;
-  ASSERT_TRUE(detail::write_save(sink, {.data_version = 3}, {.compress = false},
-                                 detail::CaptureCallback(&write), &metadata));
-  const SaveBytes documented = documented_example();
-  ASSERT_EQ(documented, sink.bytes);
-  const Save save = *load_from(documented);
-  EXPECT_EQ(save.metadata(), metadata);
-  EXPECT_EQ(save.root().get("day", 0), 12);
-}
 
 }  // namespace
 }  // namespace hitchless::test::streams

@@ -1,9 +1,9 @@
 // Slots: metadata, rotation, backups, recovery, and managing them.
-#include <hitchless/core/detail/container/container_format.hpp>
 #include <hitchless/io/sodium_cipher.hpp>
 
 #include <filesystem>
 
+#include "support/save_bytes.hpp"
 #include "support/store_helpers.hpp"
 #include "support/temp_folder.hpp"
 
@@ -30,11 +30,7 @@ class Slots : public testing::Test {
 
   void make_newer_format(std::string_view name) const {
     std::vector<std::byte> bytes = *disk.files->contents(name);
-    detail::FileHeader header;
-    std::copy_n(bytes.begin(), header.bytes.size(), header.bytes.begin());
-    header.bytes[8] = std::byte{detail::format_version + 1};
-    header.seal();
-    std::copy(header.bytes.begin(), header.bytes.end(), bytes.begin());
+    test::make_newer_format(bytes);
     disk.files->put(name, bytes);
   }
 
