@@ -30,50 +30,72 @@ SaveBytes saved_bytes(const SaveOptions& options, const StreamOptions& stream, W
   return std::move(sink.bytes);
 }
 
+inline detail::FileHeader header_of(std::span<const std::byte> file) {
+  detail::FileHeader header;
+  std::copy_n(file.begin(), std::min(file.size(), header.bytes.size()), header.bytes.begin());
+  return header;
+}
+
 /// The blocks from the start of a file, as far as their headers make sense.
 inline std::vector<detail::BlockAt> blocks_in(std::span<const std::byte> file) {
-  SpanSource source(file);
-  const detail::ReadSettings settings;
-  detail::BlockReader reader(source, {}, settings);
+  const detail::FileHeader header = header_of(file);
   std::vector<detail::BlockAt> blocks;
-  for (std::uint64_t offset = detail::FileHeader::size; offset < file.size();) {
-    const auto block = reader.locate(offset, file.size());
-    if (!block) break;
-    blocks.push_back(*block);
-    offset = block->end();
+  for (std::size_t offset = detail::FileHeader::size; offset < file.size();) {
+    const auto found = detail::BlockHeader::decode(file.subspan(offset), header);
+    if (!found) break;
+    const detail::BlockAt block{*found, offset, offset + detail::BlockHeader::size_in(header)};
+    if (block.end() > file.size()) break;
+    blocks.push_back(block);
+    offset = static_cast<std::size_t>(block.end());
   }
   return blocks;
 }
 
-/// Makes every checksum right for the bytes as they are, and the trailer right for the blocks.
+/// Makes every checksum right for the bytes as they are, and the trailer right for the blocks. A
+/// directory that is not encrypted gets the new checksums too.
 inline void repair_checksums(std::span<std::byte> file) {
   using detail::StreamRole;
   if (file.size() < detail::FileHeader::size + detail::Trailer::size) return;
   const std::size_t end = file.size() - detail::Trailer::size;
-  detail::Trailer trailer{{}, end, end, end, file.size()};
-  std::copy_n(file.begin(), detail::FileHeader::size, trailer.header.bytes.begin());
+  detail::Trailer trailer{header_of(file), end, end, end, file.size()};
+  const std::uint64_t former_origin = trailer.header.origin();
   trailer.header.seal();
   std::copy_n(trailer.header.bytes.begin(), detail::FileHeader::size, file.begin());
 
-  for (auto [header, offset] : blocks_in(file.first(end))) {
-    const auto block = file.subspan(static_cast<std::size_t>(offset));
-    header.checksum = header.checksum_of(
-        trailer.header, block.subspan(detail::BlockHeader::size, header.stored_size));
-    std::copy_n(header.encode().begin(), detail::BlockHeader::size, block.begin());
+  const auto blocks = blocks_in(file.first(end));
+  for (const detail::BlockAt& block : blocks) {
     for (const auto& [start, role] :
          {std::pair(&trailer.thumbnail_offset, StreamRole::thumbnail),
           std::pair(&trailer.metadata_offset, StreamRole::game_data),
           std::pair(&trailer.directory_offset, StreamRole::directory)}) {
-      if (header.stream.role >= role) *start = std::min(*start, offset);
+      if (block.header.stream.role >= role && !block.header.is_newer()) {
+        *start = std::min(*start, block.offset);
+      }
     }
+  }
+  const auto directory =
+      file.first(end).subspan(static_cast<std::size_t>(trailer.directory_offset));
+  const std::size_t header_size = detail::BlockHeader::size_in(trailer.header);
+  for (auto [header, offset, stored_offset] : blocks) {
+    if (header.origin == former_origin) header.origin = trailer.header.origin();
+    header.checksum = header.checksum_of(
+        trailer.header, file.subspan(static_cast<std::size_t>(stored_offset), header.stored_size));
+    const auto encoded = header.encode(trailer.header);
+    const auto bytes = file.subspan(static_cast<std::size_t>(offset), header_size);
+    const auto former = bytes.last(8);
+    if (const auto listed =
+            std::search(directory.begin(), directory.end(), former.begin(), former.end());
+        offset < trailer.directory_offset && listed != directory.end()) {
+      std::copy_n(std::span(encoded).subspan(header_size - 8).begin(), 8, listed);
+    }
+    std::copy_n(encoded.begin(), header_size, bytes.begin());
   }
   std::copy_n(trailer.encode().begin(), detail::Trailer::size, file.subspan(end).begin());
 }
 
 /// Gives a save the intact header of a format that this build does not know.
 inline void make_newer_format(std::span<std::byte> file) {
-  detail::FileHeader header;
-  std::copy_n(file.begin(), header.bytes.size(), header.bytes.begin());
+  detail::FileHeader header = header_of(file);
   header.bytes[8] = std::byte{detail::format_version + 1};
   header.seal();
   std::copy(header.bytes.begin(), header.bytes.end(), file.begin());

@@ -60,6 +60,7 @@ Result<SealedBlock> seal_block(const BlockContent& content, const BlockPlace& pl
   HITCHLESS_ASSERT(file.cipher() == (cipher != nullptr ? cipher->id() : 0));
   const std::size_t size = content.payload.size() + (cipher != nullptr ? cipher->overhead() : 0);
   SealedBlock block{{.stream = place.stream,
+                     .origin = file.origin(),
                      .index = place.index,
                      .last = place.last,
                      .codec = content.codec,
@@ -69,7 +70,7 @@ Result<SealedBlock> seal_block(const BlockContent& content, const BlockPlace& pl
                     content.payload};
   if (cipher != nullptr) {
     if (!resize_scratch(scratch.encrypted, size)) return out_of_memory();
-    HITCHLESS_TRY(cipher->encrypt(content.payload, block.header.cipher_context(file),
+    HITCHLESS_TRY(cipher->encrypt(content.payload, block.header.cipher_context(file).span(),
                                   scratch.encrypted.span()));
     block.stored = scratch.encrypted.span();
   }
@@ -94,7 +95,7 @@ std::optional<std::size_t> payload_size_of(const BlockHeader& header, const Ciph
 bool decrypt_block(const SealedBlock& block, const FileHeader& file, const Cipher& cipher,
                    std::span<std::byte> payload) {
   HITCHLESS_ASSERT(payload.size() + cipher.overhead() == block.stored.size());
-  return cipher.decrypt(block.stored, block.header.cipher_context(file), payload);
+  return cipher.decrypt(block.stored, block.header.cipher_context(file).span(), payload);
 }
 
 }  // namespace hitchless::detail

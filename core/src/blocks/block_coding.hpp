@@ -8,6 +8,7 @@
 #pragma once
 
 #include <hitchless/core/codec.hpp>
+#include <hitchless/core/detail/base/vector.hpp>
 
 #include "blocks/headers.hpp"
 
@@ -63,7 +64,8 @@ struct SealedBlock {
   std::span<const std::byte> stored;
 };
 
-/// Encrypts the payload, unless `cipher` is null, and makes its header and checksum.
+/// Encrypts the payload, unless `cipher` is null, and makes its header and checksum. `file` is its
+/// origin.
 Result<SealedBlock> seal_block(const BlockContent& content, const BlockPlace& place,
                                const FileHeader& file, const Cipher* cipher, BlockScratch& scratch);
 

@@ -1,10 +1,10 @@
 // Moving items of one width to and from byte planes: all first bytes, then all second, and so on.
 #pragma once
 
-#include <hitchless/core/detail/container/container_format.hpp>
-
 #include <algorithm>
 #include <array>
+
+#include "blocks/put_little.hpp"
 
 namespace hitchless::detail {
 
@@ -24,8 +24,8 @@ class BytePlanes {
   BytePlanes() = default;
 
   /// For `items` items whose planes start at `start`. `rows` is scratch, a multiple of the tile.
-  BytePlanes(const std::byte* in, std::byte* out, std::size_t start, std::size_t width,
-             std::size_t items, std::span<std::uint32_t> rows) noexcept
+  BytePlanes(ByteView in, View<std::byte> out, std::size_t start, std::size_t width,
+             std::size_t items, View<std::uint32_t> rows) noexcept
       : in_(in), out_(out), next_(start), width_(width), stride_(items), rows_(rows) {}
 
   HITCHLESS_INLINE void add(std::size_t at) noexcept {
@@ -36,7 +36,8 @@ class BytePlanes {
   /// Adds items that lie side by side, and returns where they end.
   HITCHLESS_INLINE std::size_t add(std::size_t at, std::size_t count) noexcept {
     if (width_ == 1 && waiting_ == 0) {
-      std::memcpy(out_ + to(at, next_), in_ + from(at, next_), count);
+      std::memcpy(out_.subview(to(at, next_), count).span().data(),
+                  in_.subview(from(at, next_), count).span().data(), count);
       next_ += count;
       return at + count;
     }
@@ -82,10 +83,10 @@ class BytePlanes {
       };
       Tile tile{};
       for (std::size_t i = 0; i < plane_tile; ++i)
-        tile[i] = load_little<std::uint64_t>(self.in_ + from(value(i), plane(i)));
+        tile[i] = self.in_.template little<std::uint64_t>(from(value(i), plane(i)));
       transpose(tile);
       for (std::size_t i = 0; i < plane_tile; ++i)
-        store_little({self.out_ + to(value(i), plane(i)), plane_tile}, tile[i]);
+        store_little(self.out_, to(value(i), plane(i)), tile[i]);
     }
   }
 
@@ -105,13 +106,13 @@ class BytePlanes {
     return Goal == Toward::planes ? plane : value;
   }
 
-  const std::byte* in_ = nullptr;
-  std::byte* out_ = nullptr;
+  ByteView in_;
+  View<std::byte> out_;
   /// Where the first waiting item goes in the first plane.
   std::size_t next_ = 0;
   std::size_t width_ = 0;
   std::size_t stride_ = 0;
-  std::span<std::uint32_t> rows_;
+  View<std::uint32_t> rows_;
   std::size_t waiting_ = 0;
 };
 

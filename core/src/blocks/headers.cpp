@@ -5,14 +5,10 @@
 
 #include <algorithm>
 
+#include "blocks/put_little.hpp"
 #include "read/byte_scanner.hpp"
 
 namespace hitchless::detail {
-
-bool is_valid(const StreamInfo& stream) noexcept {
-  return stream.role >= StreamRole::root && stream.role <= StreamRole::directory &&
-         (stream.role == StreamRole::section || stream.id == KeyId{});
-}
 
 FileHeader FileHeader::make(const SaveId& id, std::uint8_t cipher) noexcept {
   FileHeader header;
@@ -25,7 +21,7 @@ FileHeader FileHeader::make(const SaveId& id, std::uint8_t cipher) noexcept {
 
 void FileHeader::seal() noexcept {
   FieldWriter(bytes).put_all(magic);
-  store_little(std::span(bytes).last<8>(), checksum(std::span(bytes).first<size - 8>(), 0));
+  FieldWriter(std::span(bytes).last<8>()).put(checksum(std::span(bytes).first<size - 8>(), 0));
 }
 
 bool FileHeader::intact() const noexcept {
@@ -40,55 +36,77 @@ SaveId FileHeader::id() const noexcept {
   return id;
 }
 
-std::optional<BlockHeader> BlockHeader::decode(std::span<const std::byte, size> bytes) noexcept {
+std::optional<BlockHeader> BlockHeader::decode(std::span<const std::byte> bytes,
+                                               const FileHeader& file) noexcept {
   ByteScanner in(bytes);
   for (const std::uint8_t expected : marker) {
     if (in.take<std::uint8_t>() != expected) return std::nullopt;
   }
   BlockHeader header;
-  header.stream.role = static_cast<StreamRole>(in.take<std::uint8_t>());
+  StreamInfo& stream = header.stream;
+  stream.role = static_cast<StreamRole>(in.take<std::uint8_t>());
   const auto flags = in.take<std::uint8_t>();
+  header.last = (flags & last_flag) != 0;
+  header.reserved_flags = static_cast<std::uint8_t>(flags & ~(number_flag | last_flag));
   header.codec = in.take<std::uint8_t>();
   const auto filter = in.take<std::uint8_t>();
-  header.stream.id = {in.take<std::uint64_t>(), (flags & number_flag) != 0};
-  header.stream.data_version = in.take<std::uint32_t>();
+  header.regrouped = filter == 1;
+  header.reserved_filter = filter > 1 ? filter : 0;
+  stream.id = {in.take<std::uint64_t>(), (flags & number_flag) != 0};
+  stream.data_version = in.take<std::uint32_t>();
   header.index = in.take<std::uint32_t>();
   header.raw_size = in.take<std::uint32_t>();
   header.stored_size = in.take<std::uint32_t>();
+  header.origin = file.version() == 1 ? file.origin() : in.take<std::uint64_t>();
   header.checksum = in.take<std::uint64_t>();
-  header.last = (flags & last_flag) != 0;
-  header.regrouped = filter != 0;
 
-  const bool valid = is_valid(header.stream) && flags <= (number_flag | last_flag) &&
-                     filter <= (header.codec != 0 ? 1 : 0) && header.raw_size <= max_block_size &&
-                     header.stored_size <= header.raw_size + max_cipher_overhead &&
-                     (header.codec == 0 || header.stream.role <= StreamRole::section);
-  return valid ? std::optional(header) : std::nullopt;
+  // Whatever else a later writer does, it keeps to these sizes, so its checksum can be checked.
+  if (in.overran() || stream.role < StreamRole::root || header.raw_size > max_block_size ||
+      header.stored_size > header.raw_size + max_cipher_overhead) {
+    return std::nullopt;
+  }
+  const bool valid = (stream.role == StreamRole::section || stream.id == KeyId{}) &&
+                     (header.codec == 0 ? !header.regrouped : is_body(stream));
+  return valid || header.is_newer() ? std::optional(header) : std::nullopt;
 }
 
-BlockHeader::Encoded BlockHeader::encode() const noexcept {
-  Encoded bytes{};
+bool BlockHeader::is_newer() const noexcept {
+  return stream.role > StreamRole::directory || reserved_flags != 0 || reserved_filter != 0;
+}
+
+std::array<std::byte, BlockHeader::size> BlockHeader::encode(
+    const FileHeader& file) const noexcept {
+  std::array<std::byte, size> bytes{};
   FieldWriter out(bytes);
   out.put_all(marker);
-  const auto flags =
-      static_cast<std::uint8_t>((stream.id.is_number ? number_flag : 0) | (last ? last_flag : 0));
-  out.put(static_cast<std::uint8_t>(stream.role), flags, codec,
-          static_cast<std::uint8_t>(regrouped), stream.id.value, stream.data_version, index,
-          raw_size, stored_size, checksum);
+  const auto flags = static_cast<std::uint8_t>((stream.id.is_number ? number_flag : 0) |
+                                               (last ? last_flag : 0) | reserved_flags);
+  const std::uint8_t filter = regrouped ? 1 : reserved_filter;
+  out.put(static_cast<std::uint8_t>(stream.role), flags, codec, filter, stream.id.value,
+          stream.data_version, index, raw_size, stored_size);
+  if (file.version() != 1) out.put(origin);
+  out.put(checksum);
   return bytes;
 }
 
 std::uint64_t BlockHeader::checksum_of(const FileHeader& file,
                                        std::span<const std::byte> stored) const noexcept {
-  const Encoded bytes = encode();
-  return detail::checksum(stored,
-                          detail::checksum(std::span(bytes).first<fields_size>(), file.seed()));
+  const auto bytes = encode(file);
+  const auto fields = std::span(bytes).first(size_in(file) - sizeof checksum);
+  return detail::checksum(stored, detail::checksum(fields, file.version() == 1 ? origin : 0));
 }
 
-BlockHeader::CipherContext BlockHeader::cipher_context(const FileHeader& file) const noexcept {
-  CipherContext context{};
-  std::copy_n(encode().begin(), fields_size,
-              std::copy(file.bytes.begin(), file.bytes.end(), context.begin()));
+CipherContext BlockHeader::cipher_context(const FileHeader& file) const noexcept {
+  CipherContext context;
+  // A section can move to another file unchanged. The directory, which says what belongs, cannot.
+  if (file.version() == 1 || !is_body(stream)) {
+    std::copy(file.bytes.begin(), file.bytes.end(), context.bytes.begin());
+    context.size = FileHeader::size;
+  }
+  const std::size_t fields_size = size_in(file) - sizeof checksum;
+  std::copy_n(encode(file).begin(), fields_size,
+              std::span(context.bytes).subspan(context.size).begin());
+  context.size += fields_size;
   return context;
 }
 

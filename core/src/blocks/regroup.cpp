@@ -1,7 +1,5 @@
 #include "blocks/regroup.hpp"
 
-#include <hitchless/core/detail/container/container_format.hpp>
-
 #include <algorithm>
 
 #include "base/flat_layout.hpp"
@@ -25,17 +23,17 @@ struct RecipeRun {
 };
 
 /// Reads a run whose bytes are known to be there. False if it makes no sense.
-bool take_run(const std::byte*& at, RecipeRun& run) noexcept {
-  run.offset = take_little<std::uint32_t>(at);
-  run.size = take_little<std::uint32_t>(at);
-  run.count = take_little<std::uint32_t>(at);
-  run.step_count = take_little<std::uint8_t>(at);
+bool take_run(Unpacker& in, RecipeRun& run) noexcept {
+  run.offset = in.take<std::uint32_t>();
+  run.size = in.take<std::uint32_t>();
+  run.count = in.take<std::uint32_t>();
+  run.step_count = in.take<std::uint8_t>();
   if (run.count == 0 || run.step_count == 0 || run.step_count > max_recipe_steps) return false;
   std::uint64_t fixed = 0;
   for (Step& step : std::span(run.all).first(run.step_count)) {
-    step.fixed = take_little<std::uint32_t>(at);
-    step.count_size = take_little<std::uint8_t>(at);
-    step.element_size = take_little<std::uint32_t>(at);
+    step.fixed = in.take<std::uint32_t>();
+    step.count_size = in.take<std::uint8_t>();
+    step.element_size = in.take<std::uint32_t>();
     const bool counted = step.count_size == 1 || step.count_size == 4;
     if (counted ? step.element_size == 0 : (step.count_size | step.element_size) != 0) return false;
     if (step.fixed == 0 || step.fixed < step.count_size) return false;
@@ -48,7 +46,7 @@ bool take_run(const std::byte*& at, RecipeRun& run) noexcept {
 template <Toward Goal>
 class RunMover {
  public:
-  RunMover(const RecipeRun& run, const std::byte* in, std::byte* out) noexcept
+  RunMover(const RecipeRun& run, ByteView in, View<std::byte> out) noexcept
       : run_(run), in_(in), out_(out) {}
 
   bool move() noexcept {
@@ -82,11 +80,11 @@ class RunMover {
   [[nodiscard]] HITCHLESS_INLINE std::uint32_t count_of(std::size_t s, std::size_t value,
                                                         std::size_t end) const noexcept {
     const Step& step = run_.all[s];
-    if constexpr (Goal == Toward::planes) return count_before(step, in_ + end);
+    if constexpr (Goal == Toward::planes) return count_before(step, in_, end);
     if (step.count_size == 0) return 0;
-    const std::byte* const low = in_ + places_[s].count_planes + value;
+    const std::size_t low = places_[s].count_planes + value;
     const auto byte = [&](std::size_t i) {
-      return std::to_integer<std::uint32_t>(low[i * run_.count]) << (8 * i);
+      return std::to_integer<std::uint32_t>(in_[low + (i * run_.count)]) << (8 * i);
     };
     return step.count_size == 1 ? byte(0) : byte(0) | byte(1) | byte(2) | byte(3);
   }
@@ -111,6 +109,8 @@ class RunMover {
     return at == run_.size;
   }
 
+  /// The planes of all fixed bytes come first, so their places follow from the recipe. They hold
+  /// the counts, which then give the places of the elements' planes.
   bool place_planes() noexcept {
     const std::size_t share = std::min(rows_.size() / (2 * run_.step_count), best_plane_batch);
     const std::size_t batch = share - (share % plane_tile);
@@ -131,8 +131,8 @@ class RunMover {
   }
 
   const RecipeRun& run_;
-  const std::byte* in_;
-  std::byte* out_;
+  ByteView in_;
+  View<std::byte> out_;
   std::array<StepPlaces, max_recipe_steps> places_{};
   /// Shared out among the planes.
   std::array<std::uint32_t, 2 * max_recipe_steps * plane_tile> rows_{};
@@ -141,20 +141,28 @@ class RunMover {
 template <Toward Goal>
 bool follow_recipe(std::span<const std::byte> recipe, std::span<const std::byte> in,
                    std::span<std::byte> out) noexcept {
+  HITCHLESS_ASSERT(in.size() == out.size());
   if (!leading_recipe(recipe)) return false;
-  const std::byte* at = recipe.data();
+  const ByteView from(in);
+  const View<std::byte> to(out);
   std::size_t done = 0;
+  const auto copy_up_to = [&](std::size_t end) {
+    const auto between = from.subview(done, end - done).span();
+    std::copy(between.begin(), between.end(), to.subview(done, end - done).span().begin());
+  };
+  Unpacker runs(recipe, 0);
   RecipeRun run;
-  for (auto runs = take_little<std::uint8_t>(at); runs > 0; --runs) {
-    if (!take_run(at, run) || run.offset < done || run.offset > in.size() ||
+  for (auto left = runs.take<std::uint8_t>(); left > 0; --left) {
+    if (!take_run(runs, run) || run.offset < done || run.offset > in.size() ||
         run.size > in.size() - run.offset) {
       return false;
     }
-    std::copy(in.data() + done, in.data() + run.offset, out.data() + done);
-    if (!RunMover<Goal>(run, &in[run.offset], &out[run.offset]).move()) return false;
+    copy_up_to(run.offset);
+    RunMover<Goal> mover(run, from.subview(run.offset, run.size), to.subview(run.offset, run.size));
+    if (!mover.move()) return false;
     done = run.offset + run.size;
   }
-  std::copy(in.data() + done, in.data() + in.size(), out.data() + done);
+  copy_up_to(in.size());
   return true;
 }
 

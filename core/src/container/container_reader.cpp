@@ -94,6 +94,7 @@ class ContainerReader::State final : public Counted {
       : source_(&source),
         settings_(std::move(settings)),
         goal_(goal),
+        directory_(settings_.allocator),
         streams_(settings_.allocator),
         payload_(settings_.allocator) {
     if (goal == Goal::verify) settings_.accept_unencrypted = true;
@@ -121,10 +122,12 @@ class ContainerReader::State final : public Counted {
   [[nodiscard]] const Shared<SaveData>& save() const noexcept { return save_; }
 
  private:
-  struct Expected {
-    /// Its counts and sizes fall to zero as the blocks come.
-    DirectoryEntry left;
-    std::uint32_t next_index = 0;
+  /// What has been read of the stream of one entry of the directory.
+  struct Arrived {
+    std::uint32_t block_count = 0;
+    std::uint32_t raw_size = 0;
+    std::uint32_t payload_size = 0;
+    /// Null while verifying.
     Shared<SectionData> data = {};
   };
 
@@ -152,40 +155,32 @@ class ContainerReader::State final : public Counted {
 
   Result<void> read_directory(const Trailer& trailer) {
     StreamInfo stream{StreamRole::directory};
-    const Error wrong = misfit(stream, trailer.directory_offset);
     std::uint64_t offset = trailer.directory_offset;
     const std::uint64_t end = trailer.file_size - Trailer::size;
     const auto bytes = blocks_->read_tail(stream, offset, end);
     HITCHLESS_TRY(bytes);
-    if (offset != end || bytes->empty() || bytes->size() % DirectoryEntry::size != 0) return wrong;
-
-    std::uint64_t raw_size = 0;
-    std::uint64_t least_end = FileHeader::size;
-    for (auto rest = bytes->span(); !rest.empty(); rest = rest.subspan(DirectoryEntry::size)) {
-      const auto entry = DirectoryEntry::decode(rest.first<DirectoryEntry::size>());
-      if (!entry) return wrong;
-      const bool in_order = streams_.empty()
-                                ? entry->stream.role == StreamRole::root
-                                : comes_before(streams_.back().left.stream, entry->stream);
-      least_end += std::uint64_t{entry->block_count} * BlockHeader::size + entry->payload_size;
-      if (!in_order || least_end > body_end_) return wrong;
-      raw_size += entry->raw_size;
-      if (!streams_.push_back({*entry})) return out_of_memory();
+    if (offset != end) return misfit(stream, trailer.directory_offset);
+    auto directory = Directory::decode(bytes->span(), trailer.header, body_end_, settings_.limits,
+                                       settings_.allocator);
+    HITCHLESS_TRY(directory);
+    directory_ = std::move(*directory);
+    if (!streams_.reserve(directory_.entries.size()) ||
+        !streams_.resize(directory_.entries.size())) {
+      return out_of_memory();
     }
-    return check_body_limits(raw_size, streams_.size() - 1, settings_.limits);
+    return {};
   }
 
   Result<void> make_sections() {
     decode_count_ = settings_.decode_sections ? streams_.size() : 1;
-    for (const Expected& stream : streams_.span().first(decode_count_)) {
-      to_decode_ += stream.left.raw_size;
-    }
-    for (Expected& stream : streams_) {
-      const auto data = SectionData::make(stream.left.stream, settings_);
+    for (std::size_t i = 0; i < streams_.size(); ++i) {
+      const DirectoryEntry& entry = directory_.entries[i];
+      if (i < decode_count_) to_decode_ += entry.raw_size;
+      const auto data = SectionData::make(entry.stream, settings_);
       HITCHLESS_TRY(data);
-      stream.data = *data;
-      if (!stream.data->reserve(stream.left.payload_size)) return out_of_memory();
-      HITCHLESS_TRY(save_->add(Section(stream.data)));
+      streams_[i].data = *data;
+      if (!(*data)->reserve(entry.block_count, entry.payload_size)) return out_of_memory();
+      HITCHLESS_TRY(save_->add(Section(*data)));
     }
     return {};
   }
@@ -198,8 +193,12 @@ class ContainerReader::State final : public Counted {
 
     const auto size = blocks_->payload_size(*block);
     HITCHLESS_TRY(size);
-    const Expected* stream = count_in(block->header, *size);
-    if (stream == nullptr) return damaged_block(*block, "it does not fit the directory");
+    const Arrived* stream = count_in(*block, *size);
+    if (stream == nullptr) {
+      // Its own checks name the cause better.
+      HITCHLESS_TRY(blocks_->check(*block));
+      return damaged_block(*block, "it does not fit the directory");
+    }
     if (goal_ == Goal::verify) {
       if (!resize_scratch(payload_, *size)) return out_of_memory();
       return blocks_->read(*block, payload_.span());
@@ -212,32 +211,41 @@ class ContainerReader::State final : public Counted {
   }
 
   /// The block's stream, or null if the directory does not expect this block next.
-  const Expected* count_in(const BlockHeader& header, std::size_t payload_size) noexcept {
-    Expected* stream = std::partition_point(
-        streams_.begin(), streams_.end(),
-        [&](const auto& other) { return comes_before(other.left.stream, header.stream); });
-    if (stream == streams_.end()) return nullptr;
-    DirectoryEntry& left = stream->left;
-    if (comes_before(header.stream, left.stream) ||
-        header.stream.data_version != left.stream.data_version ||
-        header.index != stream->next_index || left.block_count == 0 ||
-        header.last != (left.block_count == 1) || header.raw_size > left.raw_size ||
-        payload_size > left.payload_size) {
+  const Arrived* count_in(const BlockAt& block, std::size_t payload_size) noexcept {
+    const BlockHeader& header = block.header;
+    const auto found = directory_.find(header.stream);
+    if (!found) return nullptr;
+    const DirectoryEntry& entry = directory_.entries[*found];
+    Arrived& stream = streams_[*found];
+    if (header.stream.data_version != entry.stream.data_version || header.origin != entry.origin ||
+        header.index != stream.block_count || header.index == entry.block_count ||
+        header.last != (header.index + 1 == entry.block_count) ||
+        header.raw_size > entry.raw_size - stream.raw_size ||
+        payload_size > entry.payload_size - stream.payload_size) {
       return nullptr;
     }
-    ++stream->next_index;
-    --left.block_count;
-    left.raw_size -= header.raw_size;
-    left.payload_size -= static_cast<std::uint32_t>(payload_size);
-    return stream;
+    if (const auto locations = directory_.locations_of(entry); !locations.empty()) {
+      const BlockLocation& listed = locations[header.index];
+      if (listed.offset != block.offset || listed.checksum != header.checksum ||
+          listed.payload_size != payload_size) {
+        return nullptr;
+      }
+    }
+    ++stream.block_count;
+    stream.raw_size += header.raw_size;
+    stream.payload_size += static_cast<std::uint32_t>(payload_size);
+    return &stream;
   }
 
   Result<void> check_streams_ended() const noexcept {
-    for (const Expected& stream : streams_) {
-      if ((stream.left.block_count | stream.left.raw_size | stream.left.payload_size) == 0)
-        continue;
-      return Error(ErrorCode::damaged, {name_of(stream.left.stream).message(),
-                                        " is damaged: it has less than the directory says"});
+    for (std::size_t i = 0; i < streams_.size(); ++i) {
+      const DirectoryEntry& entry = directory_.entries[i];
+      const Arrived& stream = streams_[i];
+      if (stream.block_count != entry.block_count || stream.raw_size != entry.raw_size ||
+          stream.payload_size != entry.payload_size) {
+        return Error(ErrorCode::damaged, {name_of(entry.stream).message(),
+                                          " is damaged: it has less than the directory says"});
+      }
     }
     return {};
   }
@@ -266,7 +274,9 @@ class ContainerReader::State final : public Counted {
   std::optional<BlockReader> blocks_;
   /// Null while verifying without the key.
   Shared<SaveData> save_;
-  Vector<Expected> streams_;
+  Directory directory_;
+  /// One for each of its entries.
+  Vector<Arrived> streams_;
   Bytes payload_;
   std::uint64_t offset_ = FileHeader::size;
   std::uint64_t body_end_ = FileHeader::size;

@@ -50,6 +50,7 @@ class ContainerWriter::State final : public Counted {
         settings_(settings),
         header_(FileHeader::make(id, settings.cipher != nullptr ? settings.cipher->id() : 0)),
         streams_(settings.allocator),
+        written_(settings.allocator),
         game_data_(settings.allocator),
         recipe_(settings.allocator),
         decoded_(settings.allocator),
@@ -61,6 +62,7 @@ class ContainerWriter::State final : public Counted {
   Result<bool> carry(Carried& carried);
   Result<void> finish(const Metadata& metadata, std::span<const std::byte> thumbnail);
 
+  [[nodiscard]] bool has_thumbnail() const noexcept { return has_thumbnail_; }
   [[nodiscard]] std::uint64_t raw_bytes() const noexcept { return raw_bytes_; }
   [[nodiscard]] std::uint64_t stored_bytes() const noexcept { return stored_bytes_; }
 
@@ -70,12 +72,18 @@ class ContainerWriter::State final : public Counted {
     bool closed = false;
   };
 
+  struct WrittenBlock {
+    Stream stream = 0;
+    BlockLocation location;
+  };
+
   Result<void> add_raw(Stream stream, std::span<const std::byte> raw,
                        std::span<const std::byte> recipe, bool last);
   Result<BlockContent> compress(std::span<const std::byte> raw, std::span<const std::byte> recipe);
   Result<void> add_content(Stream stream, const BlockContent& content, bool last);
-  Result<void> write_block(const BlockPlace& place, const BlockContent& content);
+  Result<BlockLocation> write_block(const BlockPlace& place, const BlockContent& content);
   Result<void> write_tail(const StreamInfo& info, std::span<const std::byte> bytes);
+  [[nodiscard]] std::uint64_t tail_size(std::size_t raw_size) const;
   Result<Bytes> make_directory();
   Result<void> append(std::span<const std::byte> bytes);
 
@@ -84,8 +92,11 @@ class ContainerWriter::State final : public Counted {
   FileHeader header_;
   /// Indexed by `Stream` until `make_directory` sorts them.
   Vector<OpenStream> streams_;
+  /// The blocks of the body, in the order of the file.
+  Vector<WrittenBlock> written_;
   std::uint32_t section_count_ = 0;
   bool has_root_ = false;
+  bool has_thumbnail_ = false;
   std::optional<StreamInfo> game_data_info_;
   Bytes game_data_;
   Bytes recipe_;
@@ -102,7 +113,7 @@ Result<ContainerWriter::Stream> ContainerWriter::State::open(const StreamInfo& i
   }
   if (info.role == StreamRole::root) has_root_ = true;
   if (info.role == StreamRole::game_data) game_data_info_ = info;
-  if (!streams_.push_back({{info}})) return out_of_memory();
+  if (!streams_.push_back({{info, header_.origin()}})) return out_of_memory();
   return static_cast<Stream>(streams_.size() - 1);
 }
 
@@ -181,16 +192,22 @@ Result<void> ContainerWriter::State::add_content(Stream stream, const BlockConte
   entry.raw_size += content.raw_size;
   entry.payload_size += static_cast<std::uint32_t>(content.payload.size());
   streams_[stream].closed = last;
-  return write_block({entry.stream, entry.block_count++, last}, content);
+  const auto location = write_block({entry.stream, entry.block_count++, last}, content);
+  HITCHLESS_TRY(location);
+  if (!written_.push_back({stream, *location})) return out_of_memory();
+  return {};
 }
 
-Result<void> ContainerWriter::State::write_block(const BlockPlace& place,
-                                                 const BlockContent& content) {
+Result<BlockLocation> ContainerWriter::State::write_block(const BlockPlace& place,
+                                                          const BlockContent& content) {
   const auto block = seal_block(content, place, header_, settings_.cipher, scratch_);
   HITCHLESS_TRY(block);
   if (stored_bytes_ == 0) HITCHLESS_TRY(append(header_.bytes));
-  HITCHLESS_TRY(append(block->header.encode()));
-  return append(block->stored);
+  const BlockLocation location{stored_bytes_, block->header.checksum,
+                               static_cast<std::uint32_t>(content.payload.size())};
+  HITCHLESS_TRY(append(block->header.encode(header_)));
+  HITCHLESS_TRY(append(block->stored));
+  return location;
 }
 
 Result<void> ContainerWriter::State::write_tail(const StreamInfo& info,
@@ -204,12 +221,30 @@ Result<void> ContainerWriter::State::write_tail(const StreamInfo& info,
   return {};
 }
 
+/// What `write_tail` appends for a stream that is not empty.
+std::uint64_t ContainerWriter::State::tail_size(std::size_t raw_size) const {
+  const std::uint64_t blocks = (std::uint64_t{raw_size} + piece_size - 1) / piece_size;
+  const std::size_t overhead = settings_.cipher != nullptr ? settings_.cipher->overhead() : 0;
+  return raw_size + (blocks * (BlockHeader::size + overhead));
+}
+
 Result<Bytes> ContainerWriter::State::make_directory() {
+  Directory directory(settings_.allocator);
+  if (!directory.entries.reserve(streams_.size()) || !directory.locations.resize(written_.size())) {
+    return out_of_memory();
+  }
+  // Each stream gets a stretch of the locations, and fills it from the back.
+  std::size_t end = 0;
+  for (OpenStream& stream : streams_) stream.entry.first_location = end += stream.entry.block_count;
+  HITCHLESS_ASSERT(end == written_.size());
+  for (; end != 0; --end) {
+    const WrittenBlock& block = written_[end - 1];
+    directory.locations[--streams_[block.stream].entry.first_location] = block.location;
+  }
+
   std::sort(streams_.begin(), streams_.end(), [](const OpenStream& a, const OpenStream& b) {
     return comes_before(a.entry.stream, b.entry.stream);
   });
-  Bytes directory(settings_.allocator);
-  if (!directory.reserve(streams_.size() * DirectoryEntry::size)) return out_of_memory();
   for (std::size_t i = 0; i < streams_.size(); ++i) {
     const StreamInfo& info = streams_[i].entry.stream;
     if (i > 0 && !comes_before(streams_[i - 1].entry.stream, info)) return repeated(info);
@@ -217,9 +252,9 @@ Result<Bytes> ContainerWriter::State::make_directory() {
       return Error(ErrorCode::invalid_argument, {name_of(info).message(), " was not finished"});
     }
     if (info.role == StreamRole::game_data) continue;
-    if (!directory.append(streams_[i].entry.encode())) return out_of_memory();
+    if (!directory.entries.push_back(streams_[i].entry)) return out_of_memory();
   }
-  return directory;
+  return directory.encode(header_);
 }
 
 Result<void> ContainerWriter::State::finish(const Metadata& metadata,
@@ -231,12 +266,23 @@ Result<void> ContainerWriter::State::finish(const Metadata& metadata,
   }
   const auto directory = make_directory();
   HITCHLESS_TRY(directory);
-  const auto encoded =
+  auto encoded =
       encode_metadata(metadata, thumbnail.size(), game_data_.size(), settings_.allocator);
   HITCHLESS_TRY(encoded);
 
+  // A picture is not worth the player's progress.
+  const std::uint64_t file_size = stored_bytes_ + tail_size(thumbnail.size()) +
+                                  tail_size(encoded->size()) + tail_size(game_data_.size()) +
+                                  tail_size(directory->size()) + Trailer::size;
+  has_thumbnail_ = !thumbnail.empty() && thumbnail.size() <= settings_.limits.max_metadata_size &&
+                   file_size <= settings_.limits.max_file_size;
+  if (!has_thumbnail_ && !thumbnail.empty()) {
+    encoded = encode_metadata(metadata, 0, game_data_.size(), settings_.allocator);
+    HITCHLESS_TRY(encoded);
+  }
+
   Trailer trailer{.header = header_, .thumbnail_offset = stored_bytes_};
-  if (!thumbnail.empty()) HITCHLESS_TRY(write_tail({StreamRole::thumbnail}, thumbnail));
+  if (has_thumbnail_) HITCHLESS_TRY(write_tail({StreamRole::thumbnail}, thumbnail));
   trailer.metadata_offset = stored_bytes_;
   HITCHLESS_TRY(write_tail({StreamRole::metadata}, encoded->span()));
   if (!game_data_.empty()) HITCHLESS_TRY(write_tail(*game_data_info_, game_data_.span()));
@@ -280,6 +326,8 @@ Result<void> ContainerWriter::finish(const Metadata& metadata,
   if (!state_) return out_of_memory();
   return state_->finish(metadata, thumbnail);
 }
+
+bool ContainerWriter::has_thumbnail() const noexcept { return state_ && state_->has_thumbnail(); }
 
 std::uint64_t ContainerWriter::raw_bytes() const noexcept {
   return state_ ? state_->raw_bytes() : 0;

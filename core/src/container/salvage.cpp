@@ -4,6 +4,7 @@
 #include <hitchless/core/detail/container/save_data.hpp>
 
 #include <algorithm>
+#include <tuple>
 
 #include "container/save_file.hpp"
 #include "container/section_decoder.hpp"
@@ -12,43 +13,78 @@
 namespace hitchless::detail {
 namespace {
 
+/// A file can be all damage, and a list of it must not outgrow the file.
+constexpr std::size_t max_listed_damage = 1000;
+
+bool is_damage(const Error& error) noexcept {
+  return error.code() == ErrorCode::damaged || error.code() == ErrorCode::truncated;
+}
+
+// It finds the intact blocks by their markers, sorts them into streams, and keeps what each stream
+// has from its first block on. The directory, if it survives, only tells what was lost, and which
+// blocks of other origins belong.
 class Salvager {
  public:
   Salvager(Source& source, const ReadSettings& settings)
-      : source_(&source), settings_(settings), end_(source.size()), found_(settings.allocator) {}
+      : source_(&source),
+        settings_(settings),
+        end_(source.size()),
+        window_(settings.allocator),
+        found_(settings.allocator) {}
 
   Result<Salvaged> run() {
     HITCHLESS_TRY(open());
     HITCHLESS_TRY(find_blocks());
-    std::stable_sort(found_.begin(), found_.end(), [](const BlockAt& a, const BlockAt& b) {
+    std::sort(found_.begin(), found_.end(), [this](const BlockAt& a, const BlockAt& b) {
+      const auto rank = [this](const BlockAt& block) {
+        const BlockHeader& header = block.header;
+        return std::tuple(header.origin != blocks_->file().origin(), header.origin, header.index,
+                          block.offset);
+      };
       if (comes_before(b.header.stream, a.header.stream)) return false;
-      return comes_before(a.header.stream, b.header.stream) || a.header.index < b.header.index;
+      return comes_before(a.header.stream, b.header.stream) || rank(a) < rank(b);
     });
-    for (auto rest = found_.span(); !rest.empty();) {
+    // The directory sorts last, and is needed first.
+    const auto listing = blocks_of({StreamRole::directory});
+    if (!listing.empty()) HITCHLESS_TRY(tolerate(rescue(listing), listing[0].offset, 0));
+    for (auto rest = found_.span().first(found_.size() - listing.size()); !rest.empty();) {
       const auto blocks = blocks_of(rest[0].header.stream);
       HITCHLESS_TRY(tolerate(rescue(blocks), blocks[0].offset, 0));
       rest = rest.subspan(blocks.size());
     }
+    for (std::size_t i = 1; directory_ && i < directory_->entries.size(); ++i) {
+      note_if_lost(directory_->entries[i].stream);
+    }
     for (const StreamRole role : {StreamRole::root, StreamRole::metadata, StreamRole::directory}) {
       note_if_lost({role});
+    }
+    if (unlisted_ != 0) {
+      damage_.push_back({end_, 0, std::to_string(unlisted_) + " more faults are not listed"});
     }
     HITCHLESS_TRY(save_->complete(settings_));
     return Salvaged{Save(save_), std::move(damage_)};
   }
 
  private:
+  void list(std::uint64_t offset, std::uint64_t size, std::string_view what) {
+    if (damage_.size() < max_listed_damage) {
+      damage_.push_back({offset, size, std::string(what)});
+    } else {
+      ++unlisted_;
+    }
+  }
+
   /// Notes damage, and passes every other error on.
   template <class T>
   Result<void> tolerate(const Result<T>& result, std::uint64_t offset, std::uint64_t size) {
     if (result) return {};
-    const ErrorCode code = result.error().code();
-    if (code != ErrorCode::damaged && code != ErrorCode::truncated) return result.error();
-    damage_.push_back({offset, size, std::string(result.error().message())});
+    if (!is_damage(result.error())) return result.error();
+    list(offset, size, result.error().message());
     return {};
   }
 
   void note(std::uint64_t offset, const StreamInfo& stream, std::string_view what) {
-    damage_.push_back({offset, 0, std::string(name_of(stream).message()).append(what)});
+    list(offset, 0, std::string(name_of(stream).message()).append(what));
   }
 
   void note_if_lost(const StreamInfo& stream) {
@@ -56,10 +92,11 @@ class Salvager {
   }
 
   [[nodiscard]] std::span<BlockAt> blocks_of(const StreamInfo& stream) noexcept {
-    const auto [first, last] = std::equal_range(
-        found_.begin(), found_.end(), BlockAt{{stream}}, [](const BlockAt& a, const BlockAt& b) {
-          return comes_before(a.header.stream, b.header.stream);
-        });
+    const auto [first, last] =
+        std::equal_range(found_.begin(), found_.end(), BlockAt{{.stream = stream}},
+                         [](const BlockAt& a, const BlockAt& b) {
+                           return comes_before(a.header.stream, b.header.stream);
+                         });
     return {first, last};
   }
 
@@ -90,55 +127,74 @@ class Salvager {
   }
 
   Result<BlockAt> intact_block_at(std::uint64_t offset) {
+    // A file full of false headers must not cost a pass over the rest for each of them.
+    HITCHLESS_TRY(check_limit("the work of searching for blocks", blocks_->checked_size(),
+                              "its bound", 4 * (end_ + max_block_size)));
     auto block = blocks_->locate(offset, end_);
     HITCHLESS_TRY(block);
-    // A file full of false headers must not cost a pass over the rest for each of them.
-    checked_ += block->header.stored_size;
-    HITCHLESS_TRY(check_limit("the work of searching for blocks", checked_, "its bound",
-                              4 * (end_ + max_block_size)));
     HITCHLESS_TRY(blocks_->check(*block));
     return block;
   }
 
-  /// The offset of the first block marker from `offset` on, or the end.
-  Result<std::uint64_t> next_marker(std::uint64_t offset) {
-    const auto marker = std::as_bytes(std::span(BlockHeader::marker));
-    std::array<std::byte, 1024> memory{};
-    while (end_ - offset >= BlockHeader::size) {
-      const auto window = std::span(memory).first(
-          static_cast<std::size_t>(std::min<std::uint64_t>(memory.size(), end_ - offset)));
-      HITCHLESS_TRY(source_->read(offset, window));
-      const auto found = std::search(window.begin(), window.end(), marker.begin(), marker.end());
-      if (found != window.end()) return offset + static_cast<std::uint64_t>(found - window.begin());
-      offset += window.size() - marker.size();
+  /// The offset of the first thing from `offset` on that can be a block header, or the end. Calls
+  /// come with rising offsets, and share a window, so the search reads the file about once.
+  Result<std::uint64_t> next_header(std::uint64_t offset) {
+    const std::size_t header_size = BlockHeader::size_in(blocks_->file());
+    for (; end_ - offset >= header_size; ++offset) {
+      if (offset + header_size > window_offset_ + window_.size()) {
+        window_offset_ = offset;
+        const auto size = static_cast<std::size_t>(std::min<std::uint64_t>(4096, end_ - offset));
+        if (!window_.resize(size)) return out_of_memory();
+        HITCHLESS_TRY(source_->read(offset, window_.span()));
+      }
+      const auto bytes = window_.span().subspan(static_cast<std::size_t>(offset - window_offset_));
+      if (bytes[0] == std::byte{BlockHeader::marker[0]} &&
+          BlockHeader::decode(bytes, blocks_->file())) {
+        return offset;
+      }
     }
     return end_;
   }
 
   Result<void> find_blocks() {
-    bool in_gap = false;
+    // Why the unreadable stretch that began at `gap_offset` did, or success outside one.
+    Result<void> gap;
+    std::uint64_t gap_offset = 0;
+    const auto close_gap = [&](std::uint64_t offset) {
+      return tolerate(std::exchange(gap, {}), gap_offset, offset - gap_offset);
+    };
     for (std::uint64_t offset = FileHeader::size; offset < end_;) {
       const auto block = intact_block_at(offset);
       if (block) {
+        HITCHLESS_TRY(close_gap(offset));
         if (!found_.push_back(*block)) return out_of_memory();
         offset = block->end();
-        in_gap = false;
         continue;
       }
-      HITCHLESS_TRY(tolerate(block, offset, 0));
-      if (std::exchange(in_gap, true)) damage_.pop_back();
-      const auto next = next_marker(offset + 1);
+      if (!is_damage(block.error())) return block.error();
+      if (gap) {
+        gap = block.error();
+        gap_offset = offset;
+      }
+      const auto next = next_header(offset + 1);
       HITCHLESS_TRY(next);
       offset = *next;
-      damage_.back().size = offset - damage_.back().offset;
     }
-    return {};
+    return close_gap(end_);
+  }
+
+  /// The origin that the stream's blocks must have, or nothing if it does not belong in the save.
+  /// Without a directory, the file's own blocks, which sort first, win over borrowed ones.
+  [[nodiscard]] std::optional<std::uint64_t> origin_of(const BlockHeader& first) const noexcept {
+    if (!directory_ || !is_body(first.stream)) return first.origin;
+    const auto found = directory_->find(first.stream);
+    return found ? std::optional(directory_->entries[*found].origin) : std::nullopt;
   }
 
   Result<void> add_block(SectionData& data, const BlockAt& block) {
     const auto size = blocks_->payload_size(block);
     HITCHLESS_TRY(size);
-    if (data.info().role <= StreamRole::section) {
+    if (is_body(data.info())) {
       decoded_ += block.header.raw_size;
       HITCHLESS_TRY(check_body_limits(decoded_, save_->sections.size(), settings_.limits));
     } else {
@@ -149,8 +205,14 @@ class Salvager {
     return blocks_->read(block, *room);
   }
 
-  /// `blocks` are the intact ones of one stream, by index.
+  /// `blocks` are the intact ones of one stream, by origin and index.
   Result<void> rescue(std::span<const BlockAt> blocks) {
+    const auto origin = origin_of(blocks[0].header);
+    if (!origin) {
+      note(blocks[0].offset, blocks[0].header.stream, " is not in the directory, and is left out");
+      return {};
+    }
+    while (blocks.size() > 1 && blocks[0].header.origin != *origin) blocks = blocks.subspan(1);
     const StreamInfo& stream = blocks[0].header.stream;
     const auto made = SectionData::make(stream, settings_);
     HITCHLESS_TRY(made);
@@ -158,14 +220,14 @@ class Salvager {
     bool whole = false;
     std::uint64_t offset = blocks[0].offset;
     for (const BlockAt& block : blocks) {
-      if (whole || block.header.index != data.block_count()) continue;
+      if (whole || block.header.origin != *origin) break;
+      if (block.header.index != data.block_count()) continue;
       HITCHLESS_TRY(add_block(data, block));
       whole = block.header.last;
       offset = block.end();
     }
 
-    const bool has_values =
-        stream.role <= StreamRole::section || stream.role == StreamRole::game_data;
+    const bool has_values = is_body(stream) || stream.role == StreamRole::game_data;
     if (whole && has_values) {
       HITCHLESS_TRY(data.decode_in_place());
       return save_->add(Section(*made));
@@ -205,11 +267,11 @@ class Salvager {
       if (stored->thumbnail_size != 0) note_if_lost({StreamRole::thumbnail});
       if (stored->game_data_size != 0) note_if_lost({StreamRole::game_data});
     } else {
-      constexpr std::size_t size = DirectoryEntry::size;
-      for (auto rest = bytes.span(); rest.size() >= size; rest = rest.subspan(size)) {
-        const auto entry = DirectoryEntry::decode(rest.first<size>());
-        if (entry && entry->stream.role == StreamRole::section) note_if_lost(entry->stream);
-      }
+      // The body may have lost bytes, so its blocks need not fit what is left of it.
+      auto directory = Directory::decode(bytes.span(), blocks_->file(), INT64_MAX, settings_.limits,
+                                         settings_.allocator);
+      HITCHLESS_TRY(directory);
+      directory_ = std::move(*directory);
     }
     return {};
   }
@@ -218,10 +280,13 @@ class Salvager {
   ReadSettings settings_;
   std::uint64_t end_;
   std::optional<BlockReader> blocks_;
+  Bytes window_;
+  std::uint64_t window_offset_ = 0;
   Vector<BlockAt> found_;
+  std::optional<Directory> directory_;
   Shared<SaveData> save_;
   std::vector<Damage> damage_;
-  std::uint64_t checked_ = 0;
+  std::size_t unlisted_ = 0;
   std::uint64_t decoded_ = 0;
 };
 

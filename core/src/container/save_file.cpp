@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "blocks/put_little.hpp"
 #include "read/byte_scanner.hpp"
 
 namespace hitchless::detail {
@@ -49,7 +50,8 @@ Result<void> check_version(const FileHeader& header) {
                  {"the save has format version ", header.version(),
                   ", and this Hitchless reads up to version ", format_version});
   }
-  if (header.features() != 0) {
+  const std::uint32_t known = header.version() == 1 ? 0 : FileHeader::borrows_feature;
+  if (header.kind() != 0 || (header.features() & ~known) != 0) {
     return Error(ErrorCode::newer_format, "the save needs a feature of a later Hitchless");
   }
   if (header.version() == 0) return Error(ErrorCode::damaged, "the header is damaged: version 0");
@@ -83,7 +85,7 @@ Result<FileHeader> read_header(Source& source) {
   const auto trailer = find_trailer(source);
   HITCHLESS_TRY(trailer);
   // An archive may end with a save, but then the size in the trailer is not its own.
-  if (has_magic || sealed.seed() == header.seed() ||
+  if (has_magic || sealed.origin() == header.origin() ||
       (*trailer && (*trailer)->file_size == source.size())) {
     return Error(ErrorCode::damaged, "the header at offset 0 is damaged");
   }
@@ -151,21 +153,33 @@ BlockReader::BlockReader(Source& source, const FileHeader& header,
 
 Result<BlockAt> BlockReader::locate(std::uint64_t offset, std::uint64_t end) {
   HITCHLESS_ASSERT(offset <= end);
-  BlockHeader::Encoded bytes{};
+  std::array<std::byte, BlockHeader::size> memory{};
+  const auto bytes = std::span(memory).first(BlockHeader::size_in(header_));
   if (end - offset >= bytes.size()) HITCHLESS_TRY(source_->read(offset, bytes));
-  const auto header = BlockHeader::decode(bytes);
+  const auto header = BlockHeader::decode(bytes, header_);
   if (!header) {
     return Error(ErrorCode::damaged, {"the block header at offset ", offset, " is damaged"});
   }
-  const BlockAt block{*header, offset};
+  const BlockAt block{*header, offset, offset + bytes.size()};
   if (block.end() > end) return damaged_block(block, "it is larger than the room it has");
+  // Nothing else in such a header can be understood, so it never gets past here.
+  if (header->is_newer()) return check(block).error();
   return block;
 }
 
 Result<void> BlockReader::read_stored(const BlockAt& block, std::span<std::byte> stored) {
-  if (!stored.empty()) HITCHLESS_TRY(source_->read(block.offset + BlockHeader::size, stored));
-  if (checksum_holds({block.header, stored}, header_)) return {};
-  return damaged_block(block, "its checksum is wrong");
+  if (!stored.empty()) HITCHLESS_TRY(source_->read(block.stored_offset, stored));
+  checked_size_ += stored.size();
+  const BlockHeader& header = block.header;
+  if (!checksum_holds({header, stored}, header_)) {
+    return damaged_block(block, "its checksum is wrong");
+  }
+  if (header.origin != header_.origin() && !(header_.borrows() && is_body(header.stream))) {
+    return damaged_block(block, "it belongs to another save");
+  }
+  if (!header.is_newer()) return {};
+  return Error(ErrorCode::newer_format,
+               {"the block at offset ", block.offset, " needs a feature of a later Hitchless"});
 }
 
 Result<void> BlockReader::check(const BlockAt& block) {
@@ -191,6 +205,11 @@ Result<void> BlockReader::read(const BlockAt& block, std::span<std::byte> payloa
 
 Result<Bytes> BlockReader::read_tail(StreamInfo& stream, std::uint64_t& offset, std::uint64_t end) {
   Bytes bytes(settings_->allocator);
+  // The directory alone has no limit but the file's, and it fills its room.
+  if (stream.role == StreamRole::directory &&
+      !bytes.reserve(static_cast<std::size_t>(std::min<std::uint64_t>(end - offset, SIZE_MAX)))) {
+    return out_of_memory();
+  }
   for (std::uint32_t index = 0;; ++index) {
     const auto block = locate(offset, end);
     HITCHLESS_TRY(block);

@@ -34,12 +34,12 @@ Result<void> check_version(const FileHeader& header);
 Result<void> check_cipher(const FileHeader& header, const ReadSettings& settings);
 
 struct BlockAt {
-  [[nodiscard]] std::uint64_t end() const noexcept {
-    return offset + BlockHeader::size + header.stored_size;
-  }
+  [[nodiscard]] std::uint64_t end() const noexcept { return stored_offset + header.stored_size; }
 
   BlockHeader header;
   std::uint64_t offset = 0;
+  /// Where its header ends.
+  std::uint64_t stored_offset = 0;
 };
 
 /// Says which block it is, and where.
@@ -50,10 +50,12 @@ class BlockReader {
  public:
   BlockReader(Source& source, const FileHeader& header, const ReadSettings& settings) noexcept;
 
-  /// The header at `offset`, whose block must lie before `end`. Its checksum is not checked yet.
+  /// The header at `offset`, whose block must lie before `end`. Its checksum is not checked yet,
+  /// unless it takes that to tell a newer format from damage.
   Result<BlockAt> locate(std::uint64_t offset, std::uint64_t end);
 
-  /// Checks the checksum alone, which needs no key.
+  /// Checks what needs no key: the checksum, that the block may be in this file, and that it is
+  /// not of a newer format.
   Result<void> check(const BlockAt& block);
 
   /// These need `check_cipher` to have passed. `read` checks the block and fills `payload`.
@@ -63,6 +65,10 @@ class BlockReader {
   /// Joins the consecutive blocks of a stream of the tail, and moves `offset` past them. Fills in
   /// the data version of `stream`.
   Result<Bytes> read_tail(StreamInfo& stream, std::uint64_t& offset, std::uint64_t end);
+
+  [[nodiscard]] const FileHeader& file() const noexcept { return header_; }
+  /// The stored bytes that it has put through a checksum.
+  [[nodiscard]] std::uint64_t checked_size() const noexcept { return checked_size_; }
 
  private:
   Result<void> read_stored(const BlockAt& block, std::span<std::byte> stored);
@@ -74,6 +80,7 @@ class BlockReader {
   /// Until a block has been decrypted, a failure means the wrong key and not tampering.
   bool key_proven_ = false;
   Bytes stored_;
+  std::uint64_t checked_size_ = 0;
 };
 
 }  // namespace hitchless::detail

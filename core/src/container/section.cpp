@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "blocks/regroup.hpp"
+#include "container/directory.hpp"
 #include "container/section_decoder.hpp"
 #include "read/document_data.hpp"
 
@@ -27,6 +28,10 @@ Result<const Codec*> find_codec(const Codecs& codecs, std::uint8_t id) {
   if (id == Codec::zstd_id) {
     return Error(ErrorCode::unsupported,
                  "the save is compressed with zstd, and this build has no zstd");
+  }
+  if (id < Codec::first_user_id) {
+    return Error(ErrorCode::newer_format,
+                 {"the save is compressed with codec ", id, ", of a later Hitchless"});
   }
   return Error(ErrorCode::unsupported,
                {"the save is compressed with codec ", id, ", which was not given in the options"});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hitchless/core/detail/base/wire.hpp>
+#include <hitchless/backend.hpp>
 
 #include <span>
 #include <string_view>
@@ -15,7 +15,11 @@ class ByteScanner {
   [[nodiscard]] std::size_t offset() const noexcept { return offset_; }
   [[nodiscard]] std::size_t left() const noexcept { return bytes_.size() - offset_; }
   [[nodiscard]] bool overran() const noexcept { return overran_; }
-  [[nodiscard]] const std::byte* here() const noexcept { return bytes_.data() + offset_; }
+  [[nodiscard]] ByteView rest() const noexcept { return bytes_.subview(offset_, left()); }
+  /// What it has passed since it stood at `start`.
+  [[nodiscard]] ByteView since(std::size_t start) const noexcept {
+    return bytes_.subview(start, offset_ - start);
+  }
 
   bool skip(std::uint64_t size) noexcept {
     if (size > left()) [[unlikely]] {
@@ -29,18 +33,18 @@ class ByteScanner {
 
   template <std::unsigned_integral Number>
   Number take() noexcept {
-    const std::byte* at = here();
-    return skip(sizeof(Number)) ? load_little<Number>(at) : Number{0};
+    const std::size_t at = offset_;
+    return skip(sizeof(Number)) ? bytes_.little<Number>(at) : Number{0};
   }
 
   std::string_view take_name() noexcept {
     const auto size = take<std::uint16_t>();
-    const auto* at = reinterpret_cast<const char*>(here());
-    return skip(size) ? std::string_view(at, size) : std::string_view();
+    const std::size_t at = offset_;
+    return skip(size) ? since(at).text() : std::string_view();
   }
 
  private:
-  std::span<const std::byte> bytes_;
+  ByteView bytes_;
   std::size_t offset_ = 0;
   bool overran_ = false;
 };

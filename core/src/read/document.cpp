@@ -28,7 +28,7 @@ Result<Document> parse_or_trim(Bytes& bytes, std::uint32_t data_version, const L
   auto data = Counted::make<DocumentData>(bytes.allocator(), bytes.allocator());
   if (!data) return out_of_memory();
   data->content = std::move(bytes);
-  data->bytes = data->content.begin();
+  data->set_bytes(data->content.span());
   data->data_version = data_version;
   data->table_seed = detail::bit_cast<std::uintptr_t>(data.get()) * 0xC2B2AE3D27D4EB4FULL;
 
@@ -39,10 +39,8 @@ Result<Document> parse_or_trim(Bytes& bytes, std::uint32_t data_version, const L
     return parsed.error();
   }
   sort_names(data->names);
-  data->nodes = data->node_list.begin();
-  data->entries = data->entry_list.begin();
-  data->parts = data->part_list.begin();
-  data->types = data->stored_types.by_id();
+  data->set_tables(data->node_list.span(), data->entry_list.span(), data->part_list.span(),
+                   data->stored_types.by_id());
   return Document(std::move(data));
 }
 

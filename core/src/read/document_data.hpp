@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hitchless/core/detail/base/counted.hpp>
+#include <hitchless/core/detail/base/hash_index.hpp>
 #include <hitchless/core/detail/base/vector.hpp>
 #include <hitchless/core/detail/read/index.hpp>
 
@@ -29,9 +30,7 @@ struct DocumentData final : Counted, Index {
 
   /// Where the search for a key starts in a hash table of `size` slots.
   [[nodiscard]] std::uint32_t home_of(KeyId key, std::uint32_t size) const noexcept {
-    std::uint64_t mixed = (key.value ^ table_seed) * 0x9E3779B97F4A7C15ULL;
-    mixed = (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL;
-    return static_cast<std::uint32_t>(((mixed >> 32) * size) >> 32);
+    return static_cast<std::uint32_t>((std::uint64_t{scatter(key.value, table_seed)} * size) >> 32);
   }
 
   /// The slot of a scope's table that holds the key, or the empty one where it belongs.

@@ -46,6 +46,11 @@ bool Parser::damaged(std::string_view problem) noexcept {
   return check(Error(ErrorCode::damaged, problem));
 }
 
+bool Parser::undefined_type(std::uint16_t id) noexcept {
+  if (is_reserved_type(id)) return failed(newer_type());
+  return damaged("an entry is of a type that is not defined");
+}
+
 bool Parser::too_many(std::uint32_t count) noexcept {
   return check(Error(
       ErrorCode::limit_exceeded,
@@ -101,22 +106,22 @@ HITCHLESS_INLINE bool Parser::skip_flat(const Type& type, std::uint32_t count) n
 }
 
 bool Parser::skip_steps(const Type& type, std::uint32_t count) noexcept {
-  const std::byte* const start = in_.here();
-  const std::uint64_t left = in_.left();
+  const ByteView bytes = in_.rest();
+  const std::uint64_t left = bytes.size();
   std::uint64_t size = 0;
   for (std::uint32_t i = 0; i < count; ++i) {
     for (const Step& step : type.steps) {
       size += step.fixed;
       if (size > left) return damaged(past_the_end);
-      const std::uint32_t elements = count_before(step, start + size);
-      const std::uint64_t bytes = std::uint64_t{elements} * step.element_size;
-      if (bytes > left - size) return damaged(past_the_end);
+      const std::uint32_t elements = count_before(step, bytes, static_cast<std::size_t>(size));
+      const std::uint64_t counted = std::uint64_t{elements} * step.element_size;
+      if (counted > left - size) return damaged(past_the_end);
       if (elements > (step.count_size == 1 ? 1 : limits_.max_elements) && !step.is_text)
           [[unlikely]] {
         return step.count_size == 1 ? damaged("an optional holds more than one value")
                                     : too_many(elements);
       }
-      size += bytes;
+      size += counted;
     }
   }
   return in_.skip(size);
@@ -217,7 +222,7 @@ HITCHLESS_INLINE bool Parser::step_entry() noexcept {
   }
   if (in_.overran()) return damaged(past_the_end);
   const Type* type = types.find(tag & wire::last_type);
-  if (type == nullptr) return damaged("an entry is of a type that is not defined");
+  if (type == nullptr) return undefined_type(tag & wire::last_type);
   if (type->is_range) frames_.back().has_parts = true;
   return note(tag) && begin_value(*type);
 }

@@ -50,6 +50,7 @@ class Parser {
   HITCHLESS_NOINLINE bool no_memory() noexcept;
   HITCHLESS_NOINLINE bool too_deep() noexcept;
   HITCHLESS_NOINLINE bool damaged(std::string_view problem) noexcept;
+  HITCHLESS_NOINLINE bool undefined_type(std::uint16_t id) noexcept;
   HITCHLESS_NOINLINE bool too_many(std::uint32_t count) noexcept;
 
   [[nodiscard]] Position position() const noexcept;

@@ -32,8 +32,8 @@ bool repeats_a_key(const DocumentData& document, std::span<const Entry> entries)
   return false;
 }
 
-std::uint32_t part_field(const DocumentData& document, const Entry& entry, std::size_t field) {
-  return load_little<std::uint32_t>(document.bytes + entry.at.offset + (4 * field));
+std::uint32_t part_field(const DocumentData& document, const Entry& entry, std::uint32_t field) {
+  return document.u32_at(entry.at.offset + (4 * field));
 }
 
 Error broken_range(const DocumentData& document, const Entry& entry) {
@@ -76,7 +76,8 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
   scope.table = static_cast<std::uint32_t>(std::max<std::size_t>(tables.size(), 1));
   if (!tables.resize(std::size_t{scope.table} + DocumentData::table_size(scope)))
     return out_of_memory();
-  std::fill(tables.begin() + scope.table, tables.end(), 0);
+  const auto slots = tables.span().subspan(scope.table);
+  std::fill(slots.begin(), slots.end(), 0);
 
   // Until the parts are joined, a leader's `live_count` counts the elements that have arrived.
   const auto arrived = [&](const Entry& leader) -> std::uint32_t& {
@@ -90,8 +91,7 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
     constexpr std::uint32_t ahead = 8;
     if (ordinal + ahead < scope.entry_count) {
       const KeyId soon = document.key_of(entries[ordinal + ahead]);
-      HITCHLESS_PREFETCH(&tables[std::size_t{scope.table} +
-                                 document.home_of(soon, DocumentData::table_size(scope))]);
+      Backend::prefetch(&slots[document.home_of(soon, DocumentData::table_size(scope))], 1);
     }
     Entry& entry = entries[ordinal];
     std::uint32_t& held = tables[document.slot_of(scope, document.key_of(entry))];

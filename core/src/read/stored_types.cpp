@@ -10,11 +10,18 @@
 namespace hitchless::detail {
 namespace {
 
+/// Kinds from the last known one up to this are reserved for a later format.
+constexpr std::uint8_t last_reserved_kind = 31;
+
 Error bad_type(const Type& type, std::string_view problem) {
   return {ErrorCode::damaged, {"type ", type.id, " ", problem}};
 }
 
 }  // namespace
+
+Error newer_type() noexcept {
+  return {ErrorCode::newer_format, "a value is of a type that only a later Hitchless knows"};
+}
 
 bool StoredTypes::add_builtins() noexcept {
   if (!by_id_.resize(wire::first_defined_type)) return false;
@@ -23,6 +30,23 @@ bool StoredTypes::add_builtins() noexcept {
     if (type.kind != Kind::missing) by_id_[type.id] = &type;
   }
   return true;
+}
+
+Result<void> StoredTypes::read_history(ByteScanner& in, Defined& defined) noexcept {
+  Type& type = defined.type;
+  type.written_at = in.take<std::uint32_t>();
+  const auto count = in.take<std::uint16_t>();
+  if (in.overran() || count > in.left() / 8) return bad_type(type, "is cut short");
+  if (!defined.migrations.reserve(count) || !defined.migrations.resize(count)) {
+    return out_of_memory();
+  }
+  for (Migration& step : defined.migrations) {
+    step.version = in.take<std::uint32_t>();
+    step.owner = in.take<std::uint32_t>();
+  }
+  type.migrations = defined.migrations.span();
+  if (!has_history(type)) return bad_type(type, "has an empty history");
+  return {};
 }
 
 Result<void> StoredTypes::read_record(ByteScanner& in, Defined& defined) noexcept {
@@ -60,18 +84,24 @@ Result<void> StoredTypes::define(ByteScanner& in) noexcept {
   auto defined = Counted::make<Defined>(by_id_.allocator(), by_id_.allocator());
   if (!defined) return out_of_memory();
 
-  const std::byte* start = in.here();
+  const std::size_t start = in.offset();
   Type& type = defined->type;
   type.id = static_cast<std::uint16_t>(id);
-  const auto kind = in.take<std::uint8_t>();
+  auto kind = in.take<std::uint8_t>();
+  if (kind == wire::history_kind) {
+    HITCHLESS_TRY(read_history(in, *defined));
+    kind = in.take<std::uint8_t>();
+  }
+  if (kind > wire::history_kind && kind <= last_reserved_kind) return newer_type();
   type.is_range = kind == wire::range_kind;
   type.kind = type.is_range ? Kind::array : static_cast<Kind>(kind);
-  if (type.kind < Kind::array || type.kind > Kind::duration)
-    return bad_type(type, "is of no known kind");
+  const bool is_known = has_history(type) ? type.kind == Kind::record || type.kind == Kind::scope
+                                          : type.kind >= Kind::array && type.kind <= Kind::duration;
+  if (!is_known) return bad_type(type, "is of no known kind");
 
   if (type.kind == Kind::record) {
     HITCHLESS_TRY(read_record(in, *defined));
-  } else if (!defined->references.push_back(in.take<std::uint16_t>())) {
+  } else if (type.kind != Kind::scope && !defined->references.push_back(in.take<std::uint16_t>())) {
     return out_of_memory();
   }
   if (type.kind == Kind::fixed_array) {
@@ -83,7 +113,7 @@ Result<void> StoredTypes::define(ByteScanner& in) noexcept {
     if (type.numerator == 0 || type.denominator == 0) return bad_type(type, "has no unit");
   }
   if (in.overran()) return bad_type(type, "is cut short");
-  print_ = checksum({start, in.here()}, print_);
+  print_ = checksum(in.since(start).span(), print_);
   if (!defined_.push_back(std::move(defined))) return out_of_memory();
   return {};
 }
@@ -93,6 +123,7 @@ Result<void> StoredTypes::link(Defined& defined) const noexcept {
   type.origin = static_cast<std::uint32_t>(print_) | 1;
   for (std::size_t i = 0; i < defined.references.size(); ++i) {
     const Type* inner = find(defined.references[i]);
+    if (is_reserved_type(defined.references[i])) return newer_type();
     if (inner == nullptr) return bad_type(type, "refers to a type that is not defined");
     if (inner->is_range) return bad_type(type, "holds a range");
     (type.kind == Kind::record ? defined.fields[i].type : type.element) = inner;

@@ -11,6 +11,12 @@
 
 namespace hitchless::detail {
 
+/// Whether a later format may give this id to a built-in type.
+constexpr bool is_reserved_type(std::uint16_t id) noexcept {
+  return id > char_id && id < wire::first_defined_type;
+}
+Error newer_type() noexcept;
+
 /// The types of one section, built from its definitions as the parser meets them.
 class StoredTypes {
  public:
@@ -30,7 +36,7 @@ class StoredTypes {
   [[nodiscard]] const Type* find(std::uint16_t id) const noexcept {
     return id < by_id_.size() ? by_id_[id] : nullptr;
   }
-  [[nodiscard]] const Type* const* by_id() const noexcept { return by_id_.begin(); }
+  [[nodiscard]] std::span<const Type* const> by_id() const noexcept { return by_id_.span(); }
 
   /// The last described types that a defined one was found to match. Any thread may set them.
   struct Matches {
@@ -47,19 +53,25 @@ class StoredTypes {
  private:
   struct Defined final : Counted {
     explicit Defined(Allocator* allocator) noexcept
-        : references(allocator), fields(allocator), by_key(allocator), steps(allocator) {}
+        : references(allocator),
+          fields(allocator),
+          by_key(allocator),
+          steps(allocator),
+          migrations(allocator) {}
 
     Type type;
     Vector<std::uint16_t> references;
     Vector<Field> fields;
     Vector<std::uint16_t> by_key;
     Vector<Step> steps;
+    Vector<Migration> migrations;
     /// Records and fixed arrays inside one another, this one included.
     std::uint32_t nesting = 0;
     bool measured = false;
     Matches matches;
   };
 
+  static Result<void> read_history(ByteScanner& in, Defined& defined) noexcept;
   static Result<void> read_record(ByteScanner& in, Defined& defined) noexcept;
   Result<void> link(Defined& defined) const noexcept;
   Result<void> measure(Defined& defined, std::uint32_t depth) noexcept;

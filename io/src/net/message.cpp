@@ -1,3 +1,4 @@
+#include <hitchless/core/data_version.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/io/framing.hpp>
 #include <hitchless/io/message.hpp>
@@ -35,12 +36,14 @@ Result<void> MessageEncoder::begin() {
   // An exception may have left the last message unfinished.
   static_cast<void>(encoder_.finish());
   body_.truncate(0);
-  const FramePrefix data_version(settings_.data_version);
+  detail::EncoderSettings settings = settings_;
+  settings.data_version = detail::inherited_version(settings_.data_version);
+  const FramePrefix data_version(settings.data_version);
   if (!encoder_.reserve(8) || !body_.push_back(std::byte{message_format}) ||
       !body_.append(data_version.bytes())) {
     return detail::out_of_memory();
   }
-  encoder_.start(*this, settings_);
+  encoder_.start(*this, settings);
   return {};
 }
 

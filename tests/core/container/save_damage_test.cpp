@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include "blocks/put_little.hpp"
+#include "support/golden_save.hpp"
 #include "support/save_bytes.hpp"
 
 namespace hitchless::test::save_damage {
@@ -19,8 +21,8 @@ std::shared_ptr<const Cipher> key(std::uint8_t first) {
   return cipher ? *cipher : nullptr;
 }
 
-SaveBytes small_save(const StreamOptions& stream) {
-  return saved_bytes({.title = "Harbour", .thumbnail = picture}, stream, [](Capture& capture) {
+SaveBytes small_save(const StreamOptions& stream, std::span<const std::byte> thumbnail = picture) {
+  return saved_bytes({.title = "Harbour", .thumbnail = thumbnail}, stream, [](Capture& capture) {
     capture.root().write("levels", std::vector<std::string>(70, "a"));
     capture.section(Key::number(7), [](Writer& out) { out.write("door", 5); });
     capture.game_metadata([](Writer& out) { out.write("chapter", 2); });
@@ -57,12 +59,9 @@ void expect_refused(std::span<const std::byte> file, const LoadOptions& options,
   ASSERT_FALSE(verified(file));
 }
 
-void expect_every_fault_refused(const StreamOptions& stream) {
-  const LoadOptions options{.codec = stream.codec, .cipher = stream.cipher};
-  SaveBytes file = small_save(stream);
+void expect_every_fault_refused(SaveBytes file, const LoadOptions& options) {
   ASSERT_EQ(outcome(load_from(file, options)), "ok");
   ASSERT_EQ(outcome(verified(file)), "ok");
-  EXPECT_EQ(block_of(file, StreamRole::root).header.regrouped, stream.compress);
   for (std::size_t at = 0; at < file.size() && !testing::Test::HasFailure(); ++at) {
     SCOPED_TRACE(at);
     expect_refused(std::span(file).first(at), options, ErrorCode::truncated);
@@ -72,6 +71,16 @@ void expect_every_fault_refused(const StreamOptions& stream) {
       file[at] ^= change;
     }
   }
+}
+
+void expect_every_fault_refused(const StreamOptions& stream) {
+  const SaveBytes file = small_save(stream);
+  EXPECT_EQ(block_of(file, StreamRole::root).header.regrouped, stream.compress);
+  expect_every_fault_refused(file, {.codec = stream.codec, .cipher = stream.cipher});
+}
+
+TEST(SaveDamage, EveryCutAndChangedByteOfASaveOfFormat1IsRefused) {
+  expect_every_fault_refused(golden_save("scenes"), {});
 }
 
 TEST(SaveDamage, EveryCutAndChangedByteOfAPlainSaveIsRefused) {
@@ -122,7 +131,7 @@ TEST(SaveDamage, AnInflatedElementCountIsRefusedBehindGoodChecksums) {
   SaveBytes file = small_save({.compress = false});
   const auto count = from(file, block_of(file, StreamRole::root).end() - 70 * 5 - 4);
   ASSERT_EQ(count[0], std::byte{70});
-  detail::store_little(count, std::uint32_t{100'000'000});
+  detail::FieldWriter(count).put(std::uint32_t{100'000'000});
   repair_checksums(file);
   EXPECT_EQ(outcome(verified(file)), "ok");
   EXPECT_TRUE(outcome(load_from(file)).starts_with("damaged: the root: "));
@@ -141,13 +150,13 @@ TEST(SaveDamage, EachKindOfBadFileHasItsOwnError) {
             "not_a_save: the file is not a Hitchless save");
   EXPECT_EQ(outcome(load_from(SaveBytes(good.size()))),
             "damaged: the save is damaged: it has only zeros for a header");
-  EXPECT_EQ(changed(8, 2, false), "damaged: the header at offset 0 is damaged");
+  EXPECT_EQ(changed(8, 3, false), "damaged: the header at offset 0 is damaged");
   EXPECT_EQ(
-      changed(8, 2, true),
-      "newer_format: the save has format version 2, and this Hitchless reads up to version 1");
+      changed(8, 3, true),
+      "newer_format: the save has format version 3, and this Hitchless reads up to version 2");
   EXPECT_EQ(changed(15, 1, true), "newer_format: the save needs a feature of a later Hitchless");
-  EXPECT_EQ(changed(140, 9, false),
-            "damaged: block 0 of the root at offset 94 is damaged: its checksum is wrong");
+  EXPECT_EQ(changed(152, 9, false),
+            "damaged: block 0 of the root at offset 102 is damaged: its checksum is wrong");
 }
 
 TEST(SaveDamage, AMissingCodecIsNamed) {
@@ -179,20 +188,12 @@ TEST(SaveDamage, KeysAreChecked) {
   EXPECT_EQ(outcome(load_from(open, {.cipher = key(1), .accept_unencrypted = true})), "ok");
 }
 
-TEST(SaveDamage, AnEncryptedBlockFromAnotherSaveIsRefused) {
-  if (!key(1)) GTEST_SKIP() << "this build has no libsodium";
-  SaveBytes file = small_save({.cipher = key(1)});
-  SaveBytes other = small_save({.cipher = key(1)});
-  const auto block = block_of(file, StreamRole::section);
-  std::copy_n(from(other, block.offset).begin(), block.end() - block.offset,
-              from(file, block.offset).begin());
-  repair_checksums(file);
-  EXPECT_TRUE(outcome(load_from(file, {.cipher = key(1)})).ends_with("it is not authentic"));
-}
-
 TEST(SaveDamage, TheWriterAndTheReaderRefuseAtTheSameLimits) {
-  const SaveBytes file = small_save({.compress = false});
-  const Save save = *load_from(file);
+  // Written again, since the order of the blocks has a say in the size of the directory.
+  const Save save = *load_from(small_save({.compress = false}, {}));
+  VectorSink rewritten;
+  ASSERT_TRUE(save_to(rewritten, save, {.compress = false}));
+  const SaveBytes& file = rewritten.bytes;
   const std::uint64_t decoded = save.root_document().size() + save.sections()[0].size();
   const std::uint32_t metadata = block_of(file, StreamRole::metadata).header.raw_size;
   const auto expect = [&](const Limits& limits, std::string_view start) {
@@ -208,6 +209,19 @@ TEST(SaveDamage, TheWriterAndTheReaderRefuseAtTheSameLimits) {
   expect({.max_metadata_size = metadata - 1}, "limit_exceeded: the size of the metadata");
   expect({.max_elements = 69}, "limit_exceeded");
   expect({.max_sections = 0}, "limit_exceeded: the number of sections");
+}
+
+TEST(SaveDamage, AThumbnailPastALimitCostsOnlyTheThumbnail) {
+  const SaveBytes large(70'000);
+  const auto kept = [&](const Limits& limits) {
+    const Save save = *load_from(small_save({.limits = limits}, large), {.limits = limits});
+    EXPECT_EQ(save.root().size(), 1U);
+    return save.thumbnail().size();
+  };
+  const std::size_t file_size = small_save({}, large).size();
+  EXPECT_EQ(kept({.max_file_size = file_size, .max_metadata_size = 70'000}), large.size());
+  EXPECT_EQ(kept({.max_file_size = file_size - 1}), 0U);
+  EXPECT_EQ(kept({.max_metadata_size = 69'999}), 0U);
 }
 
 SaveBytes many_blocks() {
@@ -245,6 +259,31 @@ TEST(Salvage, NeedsNoHeaderAndNamesALostSection) {
   const auto result = *salvaged(file);
   EXPECT_EQ(result.save.root().size(), 50U);
   EXPECT_EQ(result.damage.back().what, "section #1 is lost");
+}
+
+TEST(Salvage, ReadsFormat1WithoutItsDirectory) {
+  SaveBytes file = golden_save("plain");
+  const Save whole = *load_from(file);
+  file.resize(static_cast<std::size_t>(block_of(file, StreamRole::directory).offset));
+  const auto result = *salvaged(file);
+  EXPECT_EQ(result.damage.back().what, "the directory is lost");
+  EXPECT_EQ(result.save.sections().size(), whole.sections().size());
+  EXPECT_EQ(result.save.root().size(), whole.root().size());
+  EXPECT_EQ(result.save.metadata(), whole.metadata());
+}
+
+TEST(Salvage, TakesNothingFromASaveThatIsStoredInsideADamagedOne) {
+  const SaveBytes inner = many_blocks();
+  SaveBytes file = saved_bytes({}, {.compress = false}, [&](Capture& capture) {
+    capture.section("replay", [&](Writer& out) { out.write("start", inner); });
+    capture.root().write("day", 3);
+  });
+  from(file, block_of(file, StreamRole::section).offset)[0] = std::byte{};
+  file.resize(file.size() - detail::Trailer::size - 1);
+  const auto result = *salvaged(file);
+  EXPECT_TRUE(result.save.sections().empty());
+  EXPECT_EQ(result.save.root().size(), 1U);
+  EXPECT_EQ(result.save.metadata().title, "");
 }
 
 TEST(Salvage, KeepsMoreTheLaterTheFileIsCut) {

@@ -101,6 +101,7 @@ def check(path):
     expect({name: metadata.get(name) for name in METADATA_VALUES}, METADATA_VALUES, f"{path}: metadata")
     expect(save.stream(THUMBNAIL).data, b"\x89P\x00\xff", f"{path}: thumbnail")
     expect(save.cipher, int(path.stem == "encrypted"), f"{path}: cipher")
+    expect(save.version, 1 if path.parent.name == "format-1" else 2, f"{path}: format")
     sections = {name: Section(stream.data).root
                 for (role, name), stream in save.streams.items() if role == SECTION}
     if path.stem == "scenes":
@@ -114,7 +115,7 @@ def check(path):
     expect(Section(save.stream(GAME_METADATA).data).root, keyed(chapter=9), f"{path}: game's metadata")
     army = save.stream(SECTION, key("army"))
     expect([save.stream(ROOT).data_version, army.data_version], [3, 4], f"{path}: data versions")
-    expect(army.blocks > 1, True, f"{path}: several blocks")
+    expect(len(army.blocks) > 1, True, f"{path}: several blocks")
     expect(army.regrouped_blocks > 0, path.stem == "compressed", f"{path}: regrouping")
 
 

@@ -4,7 +4,7 @@ This reader and values.py follow that page and share no code with the library, s
 page is enough to read a save.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import zstandard
 from nacl.bindings import crypto_aead_xchacha20poly1305_ietf_decrypt
@@ -16,16 +16,19 @@ MAGIC = b"\x89HLS\r\n\x1a\n"
 HEADER_SIZE, TRAILER_SIZE, NONCE_SIZE = 40, 80, 24
 ROOT, SECTION, THUMBNAIL, GAME_METADATA, METADATA, DIRECTORY = range(1, 7)
 IS_NUMBER, IS_LAST = 1, 2
+ENTRY_IS_ROOT, ENTRY_IS_BORROWED = 2, 4
+BORROWS = 1
 
 
 @dataclass
 class Stream:
     offset: int
     data_version: int
+    origin: int
     data: bytes = b""
-    blocks: int = 0
+    # Each block's offset, payload size and checksum.
+    blocks: list = field(default_factory=list)
     regrouped_blocks: int = 0
-    payload_size: int = 0
     ended: bool = False
 
 
@@ -71,9 +74,11 @@ class Save:
 
     def __init__(self, data, cipher_key=None):
         self.header = data[:HEADER_SIZE]
-        magic, version, self.cipher, features, self.id, self.seed = Bytes(data).unpack("8sHB5s16sQ")
-        require(magic == MAGIC and self.seed == xxh3(data[:32]), "a bad header")
-        require(version == 1 and not any(features) and self.cipher in (0, 1), "a newer format")
+        magic, self.version, self.cipher, kind, self.features, self.id, self.origin = (
+            Bytes(data).unpack("8sHBBI16sQ"))
+        require(magic == MAGIC and self.origin == xxh3(data[:32]), "a bad header")
+        require((self.version, self.features) in ((1, 0), (2, 0), (2, BORROWS))
+                and kind == 0 and self.cipher in (0, 1), "a newer format")
         self.cipher_key = cipher_key
 
         self.streams = {}
@@ -92,22 +97,31 @@ class Save:
         header = blocks.take(32)
         marker, role, flags, codec, block_filter, number, data_version, index, raw_size, size = (
             Bytes(header).unpack("4sBBBBQIIII"))
+        origin = self.origin
+        if self.version >= 2:
+            origin = blocks.unpack("Q")
+            header += origin.to_bytes(8, "little")
         checksum = blocks.unpack("Q")
         payload = blocks.take(size)
-        require(marker == b"HLBK" and checksum == xxh3(payload, xxh3(header, self.seed)), "a bad block")
+        seed = xxh3(header, self.origin if self.version == 1 else 0)
+        require(marker == b"HLBK" and checksum == xxh3(payload, seed), "a bad block")
+        require(role <= DIRECTORY and flags <= IS_NUMBER | IS_LAST and block_filter <= 1, "a newer format")
+        can_move = self.version >= 2 and role in (ROOT, SECTION)
+        require(origin == self.origin or (can_move and self.features & BORROWS), "a block of another save")
         if self.cipher:
+            associated = header if can_move else self.header + header
             payload = crypto_aead_xchacha20poly1305_ietf_decrypt(
-                payload[NONCE_SIZE:], self.header + header, payload[:NONCE_SIZE], self.cipher_key)
+                payload[NONCE_SIZE:], associated, payload[:NONCE_SIZE], self.cipher_key)
         raw = expand(payload, codec, block_filter == 1, raw_size)
 
         key = bool(flags & IS_NUMBER), number
-        stream = self.streams.setdefault((role, key), Stream(offset, data_version))
-        require(len(raw) == raw_size and index == stream.blocks and not stream.ended
-                and data_version == stream.data_version, "a block does not fit its stream")
+        stream = self.streams.setdefault((role, key), Stream(offset, data_version, origin))
+        require(len(raw) == raw_size and index == len(stream.blocks) and not stream.ended
+                and (data_version, origin) == (stream.data_version, stream.origin),
+                "a block does not fit its stream")
         stream.data += raw
-        stream.blocks += 1
+        stream.blocks.append((offset, len(payload), checksum))
         stream.regrouped_blocks += block_filter == 1
-        stream.payload_size += len(payload)
         stream.ended = bool(flags & IS_LAST)
 
     def _check_trailer(self, trailer, file_size):
@@ -117,11 +131,28 @@ class Save:
         require(Bytes(trailer).unpack("40s5Q") == expected, "a bad trailer")
 
     def _check_directory(self):
-        found = sorted((role, number, is_number, stream.data_version, stream.blocks,
-                        len(stream.data), stream.payload_size)
-                       for (role, (is_number, number)), stream in self.streams.items()
-                       if role in (ROOT, SECTION))
         directory = Bytes(self.stream(DIRECTORY).data)
-        for role, number, is_number, *sizes in found:
-            require(directory.unpack("BBQIIII") == (role, is_number, number, *sizes), "a bad directory")
+        check_entry = self._check_format_1_entry if self.version == 1 else self._check_entry
+        for role, number, is_number in sorted((role, number, is_number)
+                                              for role, (is_number, number) in self.streams
+                                              if role in (ROOT, SECTION)):
+            check_entry(directory, role, is_number, number, self.stream(role, (is_number, number)))
         require(directory.at_end(), "the directory lists a section that is missing")
+
+    def _check_entry(self, directory, role, is_number, number, stream):
+        is_borrowed = stream.origin != self.origin
+        flags = IS_NUMBER * is_number + ENTRY_IS_ROOT * (role == ROOT) + ENTRY_IS_BORROWED * is_borrowed
+        require(directory.unpack("B") == flags
+                and (role == ROOT or directory.unpack("Q") == number)
+                and (not is_borrowed or directory.unpack("Q") == stream.origin)
+                and [directory.varint() for _ in range(3)]
+                == [stream.data_version, len(stream.data), len(stream.blocks)], "a bad directory")
+        offset = 0
+        for block in stream.blocks:
+            offset += directory.varint()
+            require((offset, directory.varint(), directory.unpack("Q")) == block, "a block is not where it is listed")
+
+    def _check_format_1_entry(self, directory, role, is_number, number, stream):
+        payload_size = sum(size for _, size, _ in stream.blocks)
+        require(directory.unpack("BBQIIII") == (role, is_number, number, stream.data_version, len(stream.blocks),
+                                                len(stream.data), payload_size), "a bad directory")

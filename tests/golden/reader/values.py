@@ -7,9 +7,9 @@ from fractions import Fraction
 import xxhash
 
 END, DEFINITION, NAME = 0, 1, 2
-BOOL, STRING, BLOB, SCOPE = 3, 14, 15, 16
-ARRAY, FIXED_ARRAY, OPTIONAL, RECORD, DURATION, RANGE = range(17, 23)
-NUMBERS = dict(enumerate("bBhHiIqQfd", start=4))
+BOOL, STRING, BLOB, SCOPE, CHAR = 3, 14, 15, 16, 17
+ARRAY, FIXED_ARRAY, OPTIONAL, RECORD, DURATION, RANGE, HISTORY = range(17, 24)
+NUMBERS = dict(enumerate("bBhHiIqQfd", start=4)) | {CHAR: "b"}
 FIRST_DEFINED_ID = 32
 NUMBER_FLAG = 0x8000
 
@@ -47,6 +47,15 @@ class Bytes:
         values = struct.unpack("<" + layout, self.take(struct.calcsize("<" + layout)))
         return values if len(values) > 1 else values[0]
 
+    def varint(self):
+        number = 0
+        for shift in range(0, 63, 7):
+            byte = self.unpack("B")
+            number |= (byte & 0x7F) << shift
+            if byte < 0x80:
+                return number
+        raise FormatError("a varint has more than 9 bytes")
+
     def name(self):
         return self.take(self.unpack("H")).decode()
 
@@ -60,6 +69,8 @@ class Type:
     role: int = 0
     name: str = ""
     fields: list = field(default_factory=list)
+    # The data version, and the version and owner of each step.
+    history: tuple = ()
 
 
 class Section:
@@ -76,7 +87,18 @@ class Section:
 
     def _definition(self):
         kind = self.input.unpack("B")
-        require(ARRAY <= kind <= RANGE, f"unknown kind {kind}")
+        if kind != HISTORY:
+            require(ARRAY <= kind <= RANGE, f"unknown kind {kind}")
+            return self._definition_of(kind)
+        data_version, count = self.input.unpack("IH")
+        steps = [self.input.unpack("II") for _ in range(count)]
+        kind = self.input.unpack("B")
+        require(kind in (RECORD, SCOPE) and (steps or data_version != 0xFFFFFFFF), "a bad history")
+        defined = Type(kind) if kind == SCOPE else self._definition_of(kind)
+        defined.history = data_version, steps
+        return defined
+
+    def _definition_of(self, kind):
         if kind == RECORD:
             record = Type(kind, role=self.input.unpack("B"), name=self.input.name())
             for _ in range(self.input.unpack("H")):
@@ -138,6 +160,8 @@ class Section:
             return self._scope()
         defined = self._defined(type_id)
         require(defined.kind != RANGE, "a range inside another type")
+        if defined.kind == SCOPE:
+            return self._scope()
         if defined.kind == RECORD:
             return {field_key: self._value(field_type) for field_key, field_type in defined.fields}
         if defined.kind == DURATION:

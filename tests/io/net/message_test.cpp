@@ -1,3 +1,4 @@
+#include <hitchless/core/data_version.hpp>
 #include <hitchless/io/message.hpp>
 
 #include <gtest/gtest.h>
@@ -37,6 +38,16 @@ TEST(Messages, ALaterProgramReadsAnEarlierOnesMessage) {
   const LaterMove move = message.root().get("move", LaterMove{});
   EXPECT_EQ(move.distance, 42.0F);
   EXPECT_TRUE(move.jump);
+}
+
+TEST(Messages, EachInheritsTheGamesDataVersionUnlessGivenItsOwn) {
+  MessageEncoder inheriting;
+  MessageEncoder fixed({.data_version = 2});
+  for (const std::uint32_t version : {7U, 8U, 0U}) {
+    set_data_version(version);
+    EXPECT_EQ((*decode_message(*inheriting.encode("n", 1))).data_version(), version);
+    EXPECT_EQ((*decode_message(*fixed.encode("n", 1))).data_version(), 2U);
+  }
 }
 
 TEST(Messages, NamesTravelOnlyWhenAskedFor) {

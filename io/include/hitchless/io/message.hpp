@@ -11,7 +11,8 @@
 namespace hitchless {
 
 struct MessageOptions {
-  /// The game's own version of its data. The receiver's readers report it.
+  /// The version of the data, which the receiver's readers report. 0 takes the game's
+  /// `data_version()`, as it is at each message.
   std::uint32_t data_version = 0;
   /// Stores the names of keys, structs and fields, for tools.
   bool record_names = false;

@@ -68,9 +68,11 @@ class ContainerWriter {
   Result<bool> carry(Carried& carried);
 
   /// Writes the tail. Every stream must be closed; a root that was never opened is empty. The id
-  /// is the constructor's, not that of `metadata`.
+  /// is the constructor's, not that of `metadata`. A thumbnail that would pass a limit is left out.
   Result<void> finish(const Metadata& metadata, std::span<const std::byte> thumbnail);
 
+  /// After `finish`.
+  [[nodiscard]] bool has_thumbnail() const noexcept;
   /// Of the root and the sections, before compression.
   [[nodiscard]] std::uint64_t raw_bytes() const noexcept;
   /// All that the sink has taken.

@@ -20,7 +20,7 @@ struct Salvaged {
   /// The intact sections, and the whole top-level entries in the leading blocks of the others. It
   /// can be written out again. Lost metadata has its defaults.
   Save save;
-  /// Empty if nothing is wrong with the file.
+  /// Empty if nothing is wrong with the file. Past 1,000, the last only counts the rest.
   std::vector<Damage> damage;
 };
 

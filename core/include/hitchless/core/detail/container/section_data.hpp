@@ -1,17 +1,19 @@
 #pragma once
 
 #include <hitchless/core/detail/base/counted.hpp>
-#include <hitchless/core/detail/container/container_format.hpp>
 #include <hitchless/core/detail/container/read_settings.hpp>
 #include <hitchless/core/detail/write/buffer.hpp>
 #include <hitchless/core/document.hpp>
+#include <hitchless/core/section.hpp>
+
+#include <optional>
 
 namespace hitchless::detail {
 
 struct BlockContent;
 struct BlockHeader;
 
-/// `ErrorCode::unsupported` if it is not among them.
+/// If it is not among them: `ErrorCode::unsupported`, or `newer_format` for a reserved id.
 Result<const Codec*> find_codec(const Codecs& codecs, std::uint8_t id);
 
 /// What lies behind a `Section`. Nothing changes once the game has a handle.
@@ -22,8 +24,8 @@ class SectionData final : public Counted {
   /// An indexed section of these raw bytes.
   static Result<Section> of_raw(const StreamInfo& info, const ReadSettings& settings, Bytes raw);
 
-  [[nodiscard]] bool reserve(std::size_t payload_size) noexcept {
-    return payloads_.reserve(payload_size);
+  [[nodiscard]] bool reserve(std::size_t block_count, std::size_t payload_size) noexcept {
+    return blocks_.reserve(block_count) && payloads_.reserve(payload_size);
   }
   /// Adds a block as it was captured, and remembers how it can be regrouped.
   Result<void> add(const Buffer& buffer);
