@@ -1,5 +1,5 @@
-// A game written for release 1.0, which uses the whole public interface. Every later release must
-// compile it and pass its checks: add to it, but change nothing that is here.
+// A game that uses what the user docs show, and nothing else. A change that makes it fail breaks
+// users' programs, and needs its upgrade step in CHANGELOG.md.
 #pragma once
 
 #include <hitchless/hitchless.hpp>

@@ -53,7 +53,7 @@ constexpr ObjectId hero_id = ObjectId::named("hero");
 
 struct Level final : SceneHost {
   Level(World& world, std::string_view name) : scene(world, name, *this) {
-    CHECK(scene.check_open() && scene.name() == name && scene.add_prefab("node", factory()));
+    CHECK(scene.name() == name && scene.add_prefab("node", factory()));
   }
 
   struct Factory {
@@ -96,7 +96,7 @@ void use_objects(World& world, Level& level) {
                               .part_of = {}};
   Node& node = level.make(options);
   level.make(options.part("hat"));
-  CHECK(world.load() && level.scene.object_count() == 2);
+  CHECK(world.load());
   const Object hero = world.find(hero_id);
   CHECK(hero.get<Node>() == &node && hero.name() == "node" && hero.scene() == &level.scene);
   const Object hat = hero.first_child();

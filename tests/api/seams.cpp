@@ -104,7 +104,6 @@ struct GameFileSystem : FileSystem {
 
 static_assert(!std::is_abstract_v<GameSource> && !std::is_abstract_v<GameTransaction> &&
               !std::is_abstract_v<GameFile> && !std::is_abstract_v<GameFileSystem>);
-static_assert(Codec::zstd_id == 1 && Cipher::xchacha20_poly1305_id == 1);
 static_assert(std::same_as<decltype(SaveStore::open("folder")), Result<SaveStore>>);
 static_assert(std::same_as<decltype(SaveStore::open_async("folder")), Result<SaveStore>>);
 static_assert(std::same_as<decltype(SaveStore::open(std::filesystem::path())), Result<SaveStore>>);

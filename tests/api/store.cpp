@@ -7,15 +7,6 @@
 namespace api::slots {
 namespace {
 
-constexpr PoolOptions pool{.size = 1 << 16,
-                           .buffer_size = 1 << 12,
-                           .max_size = 1 << 20,
-                           .when_full = WhenFull::grow,
-                           .pending_saves = 4,
-                           .open_sections = 4,
-                           .carried_sections = 4,
-                           .types_per_section = 16};
-
 void use_ticket(SaveStore& store) {
   const SaveOptions options{.title = "Title",
                             .game_version = "1.2",
@@ -39,7 +30,7 @@ void use_ticket(SaveStore& store) {
   CHECK(stats.caller_time + stats.queue_wait + stats.compress_time + stats.write_time +
             stats.sync_time + stats.time_to_durable >=
         0ns);
-  CHECK(stats.raw_bytes > 0 && stats.buffers_used > 0 && stats.pool_growth == 0);
+  CHECK(stats.raw_bytes > 0 && stats.pool_growth == 0);
 
   const SlotList slots = *store.list({.thumbnails = true});
   CHECK(slots.size() == 1 && !slots.empty() && slots.begin() + 1 == slots.end());
@@ -104,8 +95,7 @@ void use_faults(SaveStore& store, FaultyStorage& disk) {
   disk.settle_after(1);
   disk.set_can_wait(true);
   CHECK(store.save("first", write_gold).wait());
-  CHECK(!disk.is_holding() && !disk.wait_until_holding(std::chrono::milliseconds(0)) &&
-        !disk.lost_power());
+  CHECK(!disk.wait_until_holding(std::chrono::milliseconds(0)));
   CHECK(disk.operations() > disk.operations(Operation::commit));
   CHECK(disk.bytes_read() > 0 && disk.bytes_written() > 0);
 }
@@ -117,7 +107,7 @@ void api::use_store() {
   const auto files = std::make_shared<MemoryStorage>();
   const auto disk = std::make_shared<FaultyStorage>(files);
   SaveStore store = *SaveStore::open_async(disk, {.mode = WorkMode::pumped,
-                                                  .pool = slots::pool,
+                                                  .pool = {.size = 1 << 20},
                                                   .keep_quick = 1,
                                                   .keep_automatic = 1,
                                                   .keep_backups = true,

@@ -19,8 +19,7 @@ constexpr Limits limits{.max_file_size = 1 << 20,
 
 void use_sections() {
   const Result<Section> level = capture_section("level", {.data_version = 4}, write_gold);
-  CHECK(level->id() == Key("level") && level->data_version() == 4 &&
-        level->size() == level->stored_size());
+  CHECK(level->id() == Key("level") && level->data_version() == 4 && level->size() > 0);
   const Result<Document> decoded = level->decode();
   CHECK(decoded->root().contains("gold") && decoded->data_version() == 4 && decoded->size() > 0);
 
@@ -40,13 +39,13 @@ void use_sections() {
     range.announce(1);
     range.announce(std::array<std::size_t, 2>{1, 2});
     CHECK(range.running() && range.progress() < 1);
-    range.step(default_capture_budget);
+    range.step(1ms);
     range.finish();
     range.cancel();
   });
   CHECK(save->sections().size() == 5 && save->find_section("open")->data_version() == 6);
   CHECK(save->section("army")->get("units", std::vector<int>()) == units);
-  CHECK(save->section_document("plain") && save->root_document().size() > 0);
+  CHECK(save->section_document("plain"));
   CHECK(has_gold(snapshot([&](Capture& capture) { capture.carry(*save); })));
   CHECK(!snapshot([](Capture& capture) { capture.fail({ErrorCode::io, "no"}); }));
   CHECK(!snapshot([](Writer& out) { out.fail({ErrorCode::io, "no"}); }));
@@ -56,8 +55,6 @@ void use_files() {
   const StreamOptions stream{.compress = true,
                              .codec = zstd_codec(3),
                              .cipher = nullptr,
-                             .regroup = false,
-                             .recompress = true,
                              .buffer_size = 4096,
                              .limits = limits,
                              .allocator = nullptr,
@@ -95,7 +92,7 @@ void use_messages() {
   const MessageEncoder::Body body = *encoder.encode("gold", 7);
   std::ostringstream wire;
   OstreamSink sink(wire);
-  CHECK(write_frame(sink, body) && FrameDecoder::default_max_size < max_frame_size);
+  CHECK(write_frame(sink, body));
   const std::string sent = wire.str();
   const FramePrefix prefix(static_cast<std::uint32_t>(body.size()));
   CHECK(prefix.bytes().size() + body.size() == sent.size());

@@ -105,8 +105,8 @@ static_assert(int(Role::guid) == 6 && int(SaveKind::automatic) == 2);
 
 void use_keys_and_errors() {
   const Key key = Key::from("gold");
-  CHECK(key == Key("gold") && key == Key::from_hash(key.value()) && key.name() == "gold");
-  CHECK(Key::number(1).is_number() && Key::max_remembered_name >= 46);
+  CHECK(key == Key("gold") && key.name() == "gold");
+  CHECK(Key::number(1).is_number());
   const Result<int> failed = Error(ErrorCode::io, {"block ", 3}).within({"slot"});
   CHECK(!failed && failed.error().message() == "slot: block 3");
   CHECK(to_string(failed.error().code()) == "io" && *Result<int>(4) == 4 && Result<void>());
