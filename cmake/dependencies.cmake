@@ -5,6 +5,7 @@
 
 include(CheckCXXSourceCompiles)
 include(FetchContent)
+include(${CMAKE_CURRENT_LIST_DIR}/compile_zstd.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/find_library.cmake)
 
 # Unpacks an archive without running its CMake files, and sets `folder` to where.
@@ -30,22 +31,6 @@ function(hitchless_copy_headers name)
   endforeach()
 endfunction()
 
-# Defines hitchless_zstd, whose objects become part of the library. They compile as C++, which zstd
-# supports, so that neither a toolchain nor an embedding project has to enable C.
-function(hitchless_compile_zstd folder)
-  if(NOT EXISTS ${folder}/lib/zstd.h)
-    message(FATAL_ERROR "${folder} is not a zstd source tree: it has no lib/zstd.h")
-  endif()
-  file(GLOB sources ${folder}/lib/common/*.c ${folder}/lib/compress/*.c ${folder}/lib/decompress/*.c)
-  set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
-  add_library(hitchless_zstd OBJECT ${sources})
-  set_target_properties(hitchless_zstd PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
-  target_compile_options(hitchless_zstd PRIVATE -w)
-  target_compile_definitions(hitchless_zstd PRIVATE ZSTD_DISABLE_ASM ZSTD_TRACE=0
-    $<$<CONFIG:Debug>:ZSTD_NO_INLINE>)
-  target_include_directories(hitchless_internals SYSTEM INTERFACE ${folder}/lib)
-endfunction()
-
 add_library(hitchless_internals INTERFACE)
 target_include_directories(hitchless_internals SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/third_party)
 target_compile_definitions(hitchless_internals INTERFACE XXH_INLINE_ALL= _FILE_OFFSET_BITS=64)
@@ -63,6 +48,10 @@ if(NOT HITCHLESS_BACKEND_SAFE)
     SHA256 87fbc9884d60d0d4bf3462c18f4c0ee0a9311d0519341cac7cbd361c885e5281)
   find_package(Threads REQUIRED)
   list(APPEND hitchless_libraries Threads::Threads)
+endif()
+
+if(EMSCRIPTEN)
+  include(${CMAKE_CURRENT_LIST_DIR}/wasm_stack.cmake)
 endif()
 
 if(CMAKE_SIZEOF_VOID_P EQUAL 4)

@@ -1,19 +1,27 @@
 # Finds the libraries that Hitchless links. Installed, so that the package finds them the same way.
 
-# Defines hitchless::<name> as the first of `targets` in the CMake package `package`, else as the
-# pkg-config module lib<name>. Defines nothing if neither is installed.
+# Sets `result` to the first of `targets` that exists, or to nothing.
+function(hitchless_first_target result targets)
+  set(${result} "" PARENT_SCOPE)
+  foreach(target IN LISTS targets)
+    if(TARGET ${target})
+      set(${result} ${target} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+# Defines hitchless::<name> as the first of `targets` that the game already has, else that the CMake
+# package `package` has, else as the pkg-config module lib<name>. Defines nothing if there is none.
 function(hitchless_import name package targets)
   if(TARGET hitchless::${name})
     return()
   endif()
-  set(found "")
-  find_package(${package} CONFIG QUIET)
-  foreach(target IN LISTS targets)
-    if(TARGET ${target})
-      set(found ${target})
-      break()
-    endif()
-  endforeach()
+  hitchless_first_target(found "${targets}")
+  if(NOT found)
+    find_package(${package} CONFIG QUIET)
+    hitchless_first_target(found "${targets}")
+  endif()
   # Unless it is pointed at the target's libraries, pkg-config answers with the host's.
   if(NOT found AND (NOT CMAKE_CROSSCOMPILING OR DEFINED ENV{PKG_CONFIG_LIBDIR}))
     find_package(PkgConfig QUIET)

@@ -17,7 +17,8 @@ write_basic_package_version_file(package/hitchless-config-version.cmake
   COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/hitchless-config.cmake
   ${PROJECT_BINARY_DIR}/package/hitchless-config-version.cmake
-  ${CMAKE_CURRENT_LIST_DIR}/find_library.cmake DESTINATION ${package_folder})
+  ${CMAKE_CURRENT_LIST_DIR}/find_library.cmake ${CMAKE_CURRENT_LIST_DIR}/wasm_stack.cmake
+  DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

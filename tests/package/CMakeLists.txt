@@ -2,6 +2,13 @@
 cmake_minimum_required(VERSION 3.21)
 project(first_save LANGUAGES CXX)
 
+if(OWN_ZSTD)
+  # A game that has its own zstd target before it adds Hitchless.
+  add_library(games_zstd INTERFACE)
+  target_link_libraries(games_zstd INTERFACE -l:libzstd.a)
+  add_library(zstd::libzstd_static ALIAS games_zstd)
+endif()
+
 if(FROM_GIT)
   include(FetchContent)
   FetchContent_Declare(hitchless GIT_REPOSITORY ${FROM_GIT} GIT_TAG main)
@@ -21,4 +28,10 @@ if(FROM_GIT OR FROM_FOLDER)
   if(extras OR CMAKE_BUILD_TYPE)
     message(FATAL_ERROR "Embedding Hitchless added '${extras}' or set the build type")
   endif()
+endif()
+
+if(EMSCRIPTEN)
+  add_executable(deep_tree deep_tree.cpp)
+  target_link_libraries(deep_tree PRIVATE hitchless::hitchless)
+  target_link_options(deep_tree PRIVATE -sSTACK_OVERFLOW_CHECK=2 ${OWN_LINK_OPTIONS})
 endif()
