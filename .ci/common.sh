@@ -8,7 +8,11 @@ install_packages ci library
 export LC_ALL=C.UTF-8
 export CMAKE_CXX_COMPILER_LAUNCHER=ccache
 export CCACHE_DEPEND=1 # A miss then costs no second pass of the preprocessor.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 # Other checkouts and build folders share the hits.
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# One batch for each target, as in the test presets: most of a file's time goes to its headers.
+unity=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
 
 fail() {
   echo "$*" >&2
@@ -42,32 +46,36 @@ build_matching() {
 # Builds the optimised library and programs, but not the tests, in build-release.
 build_release() {
   install_packages cli tests bench
-  configure default -B build-release -DHITCHLESS_WERROR=ON -DCMAKE_UNITY_BUILD=ON
+  configure default -B build-release -DHITCHLESS_WERROR=ON "${unity[@]}"
   build_matching build-release 'hitchless|(cli|bench|examples/[^/]+)/all'
 }
 
-# run_tests FOLDER [CTEST_ARGUMENT...]
+# run_tests FOLDER [CTEST_ARGUMENT...]: prints what failed or was skipped, and the summary.
 run_tests() {
-  ctest --output-on-failure --no-tests=error --parallel "$(nproc)" --test-dir "$@"
+  ctest --output-on-failure --no-tests=error --parallel "$CMAKE_BUILD_PARALLEL_LEVEL" --test-dir "$@" |
+    grep --line-buffered -avE '^ +Start +[0-9]+: |^ *[0-9]+/[0-9]+ Test .* Passed +0\.[0-9]+ sec$'
 }
 
-# The test stage runs these. Under a sanitizer or an emulator they take minutes.
-long_sweeps='StorePowerCut.*:*.*HundredsOfKills*:*.EveryOtherValueOfEveryByte*'
+# Under a sanitizer or an emulator these take minutes. The stages test and libcxx run them.
+skip_long_sweeps() {
+  local sweeps=(
+    'StorePowerCut.*'
+    '*.*HundredsOfKills*'
+    '*.EveryOtherValueOfEveryByte*'
+    '*.AHeapThatFailsAtAnyPoint*'
+  )
+  echo "Left to the native stages, for time: ${sweeps[*]}"
+  local IFS=:
+  export GTEST_FILTER="-${sweeps[*]}"
+}
 
-# check_cross PRESET PROGRAM...: builds and runs those test programs and the golden saves' check,
-# without the sweeps that are too slow under an emulator.
+# check_cross PRESET PROGRAM...: builds and runs those test programs and the golden saves' check.
 check_cross() {
   local programs=("${@:2}" golden)
-  local sweeps="$long_sweeps:*AtAnyPoint*:*.AMillionNestedScopes*"
   configure_cross "$1"
   build "build-$1" "${programs[@]}"
-  echo "$1 runs ${programs[*]}, without these sweeps, which the test stage runs: $sweeps"
-  GTEST_FILTER=-$sweeps run_tests "build-$1" -R "^($(IFS='|' && echo "${programs[*]}"))"
-}
-
-skip_long_sweeps() {
-  export GTEST_FILTER=-$long_sweeps
-  echo "Left to the test stage, for time: ${GTEST_FILTER#-}"
+  skip_long_sweeps
+  run_tests "build-$1" -R "^($(IFS='|' && echo "${programs[*]}"))"
 }
 
 # check_under_asan PRESET

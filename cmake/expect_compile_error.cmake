@@ -6,6 +6,10 @@ if(NOT text MATCHES "^// error: ([^\r\n]+)")
   message(FATAL_ERROR "${SOURCE} does not start with `// error: TEXT`")
 endif()
 set(expected "${CMAKE_MATCH_1}")
+string(LENGTH "${expected}" length)
+if(length LESS 15)
+  message(FATAL_ERROR "\"${expected}\" would match other errors. Quote the message or the declaration.")
+endif()
 
 list(TRANSFORM INCLUDE_FOLDERS PREPEND -I)
 execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only ${INCLUDE_FOLDERS} ${SOURCE}

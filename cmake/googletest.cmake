@@ -1,5 +1,7 @@
 # Defines hitchless_test_support: GoogleTest with its main, and tests/support.
 
+include(GoogleTest)
+
 set(HITCHLESS_GOOGLETEST_SOURCE_DIR "" CACHE PATH "Compile GoogleTest from this source tree")
 
 add_library(hitchless_test_support INTERFACE)

@@ -3,9 +3,10 @@
 #   hitchless_program(NAME SOURCE...)   A program in <build>/bin that links Hitchless, has the
 #                                       project's warnings and includes from its own folder and
 #                                       from workload/.
-#   hitchless_test(NAME SOURCE...)      Such a program with GoogleTest, tests/support and the
-#                                       library's private include paths, as one ctest entry.
-#                                       HITCHLESS_SOURCE_DIR is the repository's path, as a string.
+#   hitchless_test(NAME SOURCE... [ENVIRONMENT NAME=VALUE])
+#                                       Such a program with GoogleTest, tests/support and the
+#                                       library's private include paths. Its ctest entries start
+#                                       with NAME. HITCHLESS_SOURCE_DIR is the repository's path.
 #   hitchless_skipped_test(NAME REASON) A ctest entry that is reported as skipped, with the reason.
 #   hitchless_warnings(TARGET)          The project's warnings, for any other target.
 #   hitchless_needs(PACKAGE [ARG...])   find_package; if it fails, says so and leaves out the rest
@@ -17,10 +18,14 @@
 #   hitchless_add_projects(PATTERN [EXCEPT FOLDER...])
 #                                       add_subdirectory for each match with a CMakeLists.txt.
 
-# Link options for a WebAssembly program that runs under node, on the real file system.
+# Link options for a WebAssembly program that runs under node, on the real file system. It has just
+# the stack that a game gets, whichever Emscripten this is, and stops if it overflows.
 if(EMSCRIPTEN)
   set(hitchless_node_options -sNODERAWFS=1 -sWASM_ASYNC_COMPILATION=0 -sEXIT_RUNTIME=1
-    -sALLOW_MEMORY_GROWTH=1)
+    -sALLOW_MEMORY_GROWTH=1 -sSTACK_OVERFLOW_CHECK=1)
+  if(EMSCRIPTEN_VERSION VERSION_LESS 3.1.27)
+    list(APPEND hitchless_node_options -sTOTAL_STACK=${hitchless_wasm_stack_size})
+  endif()
 endif()
 
 function(hitchless_warnings target)
@@ -41,16 +46,32 @@ function(hitchless_program name)
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
     ${hitchless_SOURCE_DIR}/workload)
   target_link_libraries(${name} PRIVATE hitchless::hitchless)
-  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  if(ARGC EQUAL 2)
+    # A batch of one would only hide the source from ccache, behind its absolute path.
+    set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  endif()
   hitchless_warnings(${name})
 endfunction()
 
 function(hitchless_test name)
-  hitchless_program(${name} ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" ENVIRONMENT "")
+  hitchless_program(${name} ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE hitchless_test_support)
-  set_target_properties(${name} PROPERTIES UNITY_BUILD "${CMAKE_UNITY_BUILD}" UNITY_BUILD_BATCH_SIZE 12)
-  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  if(CMAKE_CROSSCOMPILING OR HITCHLESS_SANITIZE)
+    # A process for each test would take longer to start than the test to run.
+    set(shards 3)
+    math(EXPR last "${shards} - 1")
+    foreach(shard RANGE ${last})
+      add_test(NAME ${name}.shard_${shard} COMMAND ${name} --gtest_brief=1)
+      set_property(TEST ${name}.shard_${shard} PROPERTY TIMEOUT 900)
+      set_property(TEST ${name}.shard_${shard} PROPERTY ENVIRONMENT ${arg_ENVIRONMENT}
+        GTEST_TOTAL_SHARDS=${shards} GTEST_SHARD_INDEX=${shard})
+    endforeach()
+  else()
+    list(TRANSFORM arg_ENVIRONMENT PREPEND "ENVIRONMENT;")
+    gtest_discover_tests(${name} TEST_PREFIX ${name}. NO_PRETTY_TYPES NO_PRETTY_VALUES
+      DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300 ${arg_ENVIRONMENT})
+  endif()
 endfunction()
 
 function(hitchless_skipped_test name reason)

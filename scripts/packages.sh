@@ -9,12 +9,14 @@ declare -A package_groups=(
   [bench]="libbenchmark-dev libcereal-dev libflatbuffers-dev flatbuffers-compiler
            flatbuffers-compiler-dev libmsgpack-cxx-dev libprotobuf-dev protobuf-compiler
            rapidjson-dev python3"
-  [ci]="ccache git"
+  [ci]="ccache git python3"
   [lint]="clang-format-19 clang-tidy-19"
   [clang]="clang libclang-rt-dev llvm"
+  [libcxx]="clang-19 libc++-19-dev libc++abi-19-dev googletest"
   [cross]="googletest xz-utils"
   [wasm]="emscripten node-acorn nodejs"
   [powerpc]="g++-powerpc-linux-gnu qemu-user"
+  [arm64]="g++-aarch64-linux-gnu qemu-user"
   [windows]="g++-mingw-w64-x86-64-posix lld wine wine64"
   [browser]="chromium nodejs"
   [npm]="npm"
@@ -46,21 +48,28 @@ install_packages() {
     return 0
   fi
   echo "Installing ${missing[*]}"
-  # One unreachable third-party list fails the update, though the lists that matter arrived.
-  apt_as_root update || true
-  apt_as_root install -y --no-install-recommends "${missing[@]}"
+  (
+    flock 9 # CI's stages run side by side, and apt's update does not wait for another.
+    # One unreachable third-party list fails the update, though the lists that matter arrived.
+    apt_as_root update || true
+    apt_as_root install -y --no-install-recommends "${missing[@]}"
+  ) 9<scripts/packages.sh
 }
 
 # Lets CMake find EnTT, which Debian lacks, by taking its headers from conda-forge.
 provide_entt() {
   local prefix=$downloads/entt
-  if [[ ! -d $prefix/include/entt ]]; then
-    if ! command -v micromamba >/dev/null; then
+  mkdir -p "$downloads"
+  (
+    flock 9
+    if [[ -d $prefix/include/entt ]]; then
+      exit 0
+    elif ! command -v micromamba >/dev/null; then
       echo "No micromamba to fetch EnTT with: its test is skipped unless EnTT is installed."
     elif ! micromamba create -q -y -p "$prefix" -c conda-forge --no-deps entt=3.16; then
       echo "micromamba could not fetch EnTT: its test is skipped unless EnTT is installed."
     fi
-  fi
+  ) 9<"$downloads"
   export CMAKE_PREFIX_PATH=$prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
 }
 

@@ -1,24 +1,29 @@
 include_directories(.)
 
-# One program per folder of the library. A test in <area>/optional/<package>_test.cpp is a program
-# of its own, built when that header-only package is installed.
+if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu)
+  # Optimising the library takes less time than emulating it unoptimised.
+  foreach(layer core io scene)
+    target_compile_options(hitchless_${layer} PRIVATE -O1)
+  endforeach()
+endif()
+
+# One program per layer of the library. <area>/optional/<package>_test.cpp is part of it where that
+# header-only package is installed.
 foreach(area core io scene)
   hitchless_glob(sources ${area}/*_test.cpp)
   set(optional_sources ${sources})
   list(FILTER sources EXCLUDE REGEX /optional/)
   list(FILTER optional_sources INCLUDE REGEX /optional/)
-  if(sources)
-    hitchless_test(${area}_tests ${sources})
-  endif()
+  hitchless_test(${area}_tests ${sources})
 
   foreach(source IN LISTS optional_sources)
-    string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" package ${source})
+    string(REGEX REPLACE ".*/([a-z]+)[^/]*_test.cpp" "\\1" package ${source})
     hitchless_find_optional(${package})
     if(TARGET hitchless_${package})
-      hitchless_test(${area}_${package}_tests ${source})
-      target_link_libraries(${area}_${package}_tests PRIVATE hitchless_${package})
+      target_sources(${area}_tests PRIVATE ${source})
+      target_link_libraries(${area}_tests PRIVATE hitchless_${package})
     else()
-      hitchless_skipped_test(${area}_${package}_tests "${package} is not installed")
+      hitchless_skipped_test(${source} "${package} is not installed")
     endif()
   endforeach()
 endforeach()
@@ -27,6 +32,9 @@ hitchless_add_projects(api)
 hitchless_add_projects(golden)
 if(EMSCRIPTEN)
   hitchless_add_projects(browser)
+  hitchless_program(deep_tree package/deep_tree.cpp)
+  target_link_options(deep_tree PRIVATE ${hitchless_node_options} -sSTACK_OVERFLOW_CHECK=2)
+  add_test(NAME deep_tree COMMAND deep_tree)
 endif()
 if(HITCHLESS_BUILD_CLI)
   hitchless_add_projects(json)

@@ -4,6 +4,10 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 target_include_directories(hitchless_bench SYSTEM PRIVATE ${generated})
 
+# Each is compiled alone, as clang-tidy would not find peers/.clang-tidy from a unity batch.
+file(GLOB peers CONFIGURE_DEPENDS peers/*.cpp)
+set_source_files_properties(${peers} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 function(skip_peer name)
   message(STATUS "Hitchless: skipping the benchmark peer ${name}: it is not installed")
   if(HITCHLESS_BUILD_TESTS)

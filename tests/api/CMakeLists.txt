@@ -1,5 +1,4 @@
 hitchless_program(api main.cpp scenes.cpp seams.cpp store.cpp streams.cpp values.cpp)
-set_target_properties(api PROPERTIES UNITY_BUILD "${CMAKE_UNITY_BUILD}")
 target_link_options(api PRIVATE ${hitchless_node_options})
 if(TARGET hitchless_json)
   target_sources(api PRIVATE json.cpp)

@@ -1,6 +1,7 @@
 # A program NAME_fuzzer for each NAME_fuzzer.cpp, and `fuzz_seeds FOLDER`, which writes their first
 # inputs to FOLDER/NAME. The preset `fuzz` instruments the library for them.
-include_directories(.. ${PROJECT_SOURCE_DIR}/core/src)
+include_directories(.. ../../core/src ../../io/src ../../scene/src)
+link_libraries($<TARGET_NAME_IF_EXISTS:hitchless_json>)
 file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
