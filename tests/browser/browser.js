@@ -43,7 +43,7 @@ export function browserTest(name, body) {
       await browser?.close();
       await rm(profile, {recursive: true});
     });
-    await body(await restart(), restart);
+    await body(await restart(), restart, profile);
     assert.deepEqual(errors, []);
   });
 }

@@ -67,6 +67,8 @@ EMSCRIPTEN_KEEPALIVE void load(const char* slot) {
   follow(store->load_async(slot, {.from = hitchless::LoadFrom::save_only}));
 }
 
+EMSCRIPTEN_KEEPALIVE void load_or_backup(const char* slot) { follow(store->load_async(slot)); }
+
 EMSCRIPTEN_KEEPALIVE void load_backup(const char* slot) {
   follow(store->load_async(slot, {.from = hitchless::LoadFrom::backup_only}));
 }

@@ -1,5 +1,7 @@
 // A store on IndexedDB.
 import assert from "node:assert/strict";
+import {readdir, rm, stat} from "node:fs/promises";
+import {join} from "node:path";
 import {browserTest, origin} from "./browser.js";
 
 const run = (page, ...request) => page.evaluate((values) => (call(...values), finished()), request);
@@ -100,6 +102,54 @@ browserTest("a tab that has not heard of another's save fails instead of overwri
   assert.equal(await run(second, "load", "slot"), "from the first");
   assert.equal(await save(second, "slot", "from the second"), "ok");
   assert.equal(await run(await openTab(browser), "load_backup", "slot"), "from the first");
+});
+
+browserTest("a tab that has not heard of a save to another slot keeps it", async (browser) => {
+  const first = await openTab(browser, () => { BroadcastChannel.prototype.postMessage = () => {}; });
+  const second = await openTab(browser);
+  assert.equal(await save(first, "one", "from the first"), "ok");
+  assert.equal(await save(second, "two", "from the second"), "ok");
+  assert.equal(await run(await openTab(browser), "load", "one"), "from the first");
+});
+
+browserTest("a record whose file the browser has lost costs only that save", async (browser, restart, profile) => {
+  let page = await openTab(browser);
+  assert.equal(await save(page, "other", "unharmed"), "ok");
+  assert.equal(await save(page, "slot", "older"), "ok");
+  assert.equal(await save(page, "slot", "lost", 3_000_000), "ok");
+  await browser.close();
+  const large = [];
+  const visitFolder = async (folder) => {
+    for (const entry of await readdir(folder, {withFileTypes: true})) {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) await visitFolder(path);
+      else if ((await stat(path)).size >= 3_000_000) large.push(path);
+    }
+  };
+  await visitFolder(join(profile, "Default", "IndexedDB"));
+  assert.equal(large.length, 1, "the large record has a file of its own");
+  await rm(large[0]);
+
+  page = await openTab(await restart());
+  assert.match(await run(page, "load", "slot"), /^io: .*'slot\.sav'.*cannot read/);
+  assert.equal(await run(page, "load_or_backup", "slot"), "older");
+  assert.equal(await run(page, "load", "other"), "unharmed");
+  assert.equal(await save(page, "slot", "new"), "ok");
+  assert.equal(await run(page, "load", "slot"), "new");
+  assert.equal(await run(page, "load_backup", "slot"), "older");
+});
+
+browserTest("saving goes on after the browser drops the connection", async (browser) => {
+  const page = await openTab(browser, () => {
+    const begin = IDBDatabase.prototype.transaction;
+    IDBDatabase.prototype.transaction = function(...values) {
+      window.connection = this;
+      return begin.apply(this, values);
+    };
+  });
+  await page.evaluate(() => connection.close());
+  assert.equal(await save(page, "slot", "kept"), "ok");
+  assert.equal(await run(await openTab(browser), "load", "slot"), "kept");
 });
 
 browserTest("saving goes on after the player clears the site's data", async (browser) => {

@@ -1,7 +1,7 @@
 // The database has one object store, "files". Its record "index" is [stamp, [[name, key], ...]],
 // and each key names a record with a file's bytes, so keeping a backup copies nothing. Every change
-// is one transaction that replaces the index, provided its stamp is still the one this tab last
-// saw.
+// is one transaction that replaces the index, provided that the files it touches are still those
+// that this tab last saw. The stamp is new with each change, as tabs of earlier releases expect.
 #ifdef __EMSCRIPTEN__
 
 #include "storage/browser/database.hpp"
@@ -9,6 +9,10 @@
 #include <emscripten.h>
 
 namespace hitchless::detail::browser {
+
+extern "C" EMSCRIPTEN_KEEPALIVE void hitchless_resume(Resume resume, void* argument) {
+  resume(argument);
+}
 
 // No for...of or destructuring here: the minifier of Emscripten 3.1.6 breaks them.
 // clang-format off
@@ -25,18 +29,37 @@ EM_JS(void, hitchless_js_shared, (), {
     request.onerror = () => reject(request.error);
   });
   const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const readIndex = async (store) => await answer(store.get("index")) || ["", []];
+  const keyOf = (file) => file && file.key;
+
+  // Chromium keeps a large record in a file of its own, which a cleaner may have deleted. That
+  // costs this record only: its bytes are null.
+  const readRecord = (store, key) => new Promise((resolve) => {
+    const request = store.get(key);
+    request.onsuccess = () => resolve(request.result || null);
+    request.onerror = (event) => {
+      event.preventDefault();  // Or the transaction would abort.
+      resolve(null);
+    };
+  });
+
+  // Destroyed stores that are still working, each as {name, number, done}. Numbers count mounts.
+  const finishing = new Set();
+  let mounts = 0;
 
   class Database {
     constructor(name) {
       this.name = "hitchless:" + name;
-      this.view = {stamp: "", files: new Map()};  // Each file is {key, bytes}.
-      this.newerView = null;
+      this.files = new Map();  // Each is {key, bytes}.
       this.connection = null;
       this.channel = null;
       this.queue = Promise.resolve();
+      this.settled = this.queue;  // The end of the last change.
       this.busy = false;
       this.error = null;
+      this.isClosed = false;
+      this.mountNumber = 0;
+      this.heldMount = null;  // A mount that waits for earlier stores to finish.
+      this.resuming = null;   // The finishing store that is running now.
     }
 
     enqueue(task) {
@@ -48,9 +71,14 @@ EM_JS(void, hitchless_js_shared, (), {
     start(task) {
       this.busy = true;
       this.error = null;
-      this.enqueue(task)
+      this.settled = this.enqueue(task)
           .catch((error) => { this.error = error || new Error("the transaction was aborted"); })
           .then(() => { this.busy = false; });
+    }
+
+    // A game may give the next store this same storage, so a finishing store ignores its mount.
+    isUnderWay() {
+      return this.busy || (this.heldMount && !this.resuming);
     }
 
     disconnect() {
@@ -58,15 +86,18 @@ EM_JS(void, hitchless_js_shared, (), {
       this.connection = null;
     }
 
-    // Resolves with what `work` gives, once the transaction is complete.
-    async transact(mode, work) {
+    async begin(mode) {
       if (!this.connection) {
         const opening = indexedDB.open(this.name, 1);
         opening.onupgradeneeded = () => opening.result.createObjectStore("files");
         this.connection = await answer(opening);
         this.connection.onversionchange = this.connection.onclose = () => this.disconnect();
       }
-      const transaction = this.connection.transaction("files", mode, {"durability": "strict"});
+      return this.connection.transaction("files", mode, {"durability": "strict"});
+    }
+
+    async attempt(mode, work) {
+      const transaction = await this.begin(mode);
       const complete = new Promise((resolve, reject) => {
         transaction.oncomplete = resolve;
         transaction.onabort = () => reject(transaction.error);
@@ -78,55 +109,93 @@ EM_JS(void, hitchless_js_shared, (), {
       return (await Promise.all([worked, complete]))[0];
     }
 
-    // Reads only the files that the current view lacks.
-    readView() {
-      return this.transact("readonly", async (store) => {
-        const index = await readIndex(store);
-        const known = new Map(Array.from(this.view.files.values(), (file) => [file.key, file.bytes]));
-        const files = await Promise.all(index[1].map(async (entry) => {
-          const key = entry[1];
-          const bytes = known.get(key) || await answer(store.get(key)) || new Uint8Array(0);
-          return [entry[0], {key, bytes}];
-        }));
-        return {stamp: index[0], files: new Map(files)};
+    // Resolves with what `work` gives, once the transaction is complete. Safari drops the
+    // connections of a page in the background, without telling it.
+    transact(mode, work) {
+      return this.attempt(mode, work).catch((error) => {
+        if (!error || !["InvalidStateError", "UnknownError"].includes(error.name)) throw error;
+        this.disconnect();
+        return this.attempt(mode, work);
       });
     }
 
+    // Reads only the records that this tab lacks.
+    async readFiles(store) {
+      const index = await answer(store.get("index")) || ["", []];
+      const known = new Map(Array.from(this.files.values(), (file) => [file.key, file.bytes]));
+      return new Map(await Promise.all(index[1].map(async (entry) => {
+        const key = entry[1];
+        return [entry[0], {key, bytes: known.get(key) || await readRecord(store, key)}];
+      })));
+    }
+
+    async refresh() {
+      this.files = await this.transact("readonly", (store) => this.readFiles(store));
+    }
+
+    // Waits for earlier stores, so that this one sees their saves and its own come after them.
     mount() {
-      this.start(async () => {
-        this.view = await this.readView();
-        if (this.channel) return;
-        this.channel = new BroadcastChannel(this.name);
-        this.channel.onmessage = () => this.enqueue(async () => { this.newerView = await this.readView(); });
+      const number = this.mountNumber = ++mounts;
+      // Not at once: a game that assigns a new store to the old one destroys that second.
+      const held = this.heldMount = Promise.resolve().then(async () => {
+        const earlier = Array.from(finishing).filter((store) => store.name == this.name && store.number < number);
+        await Promise.all(earlier.map((store) => store.done));
+        if (this.heldMount == held) this.heldMount = null;
+        if (this.isClosed) return;
+        this.start(async () => {
+          if (!this.channel) {
+            this.channel = new BroadcastChannel(this.name);
+            this.channel.onmessage = () => this.isClosed || this.enqueue(() => this.refresh());
+          }
+          await this.refresh();
+        });
       });
     }
 
-    // Another tab's changes show from the next listing on, so that nothing moves under an operation.
-    names() {
-      this.view = this.newerView || this.view;
-      this.newerView = null;
-      return Array.from(this.view.files.keys());
+    // A store is finishing from its first request until it is resumed and makes no other.
+    whenSettled(resume) {
+      let store = this.resuming;
+      const mounted = store ? null : this.heldMount;
+      if (!store) {
+        store = {name: this.name, number: this.mountNumber};
+        store.done = new Promise((resolve) => { store.finish = resolve; });
+        finishing.add(store);
+      }
+      store.isWaiting = true;
+      Promise.resolve(mounted).then(() => this.settled).then(() => {
+        store.isWaiting = false;
+        this.resuming = store;
+        try {
+          resume();
+        } finally {
+          this.resuming = null;
+          if (!store.isWaiting) {
+            finishing.delete(store);
+            store.finish();
+          }
+        }
+      });
     }
 
-    // `edit` changes a copy of the files, which becomes the view only once it is committed.
-    change(edit) {
+    // `edit` changes the files called `names` in a copy, which shows only once it is committed.
+    change(names, edit) {
+      const seen = this.files;
       this.start(async () => {
-        const before = this.view;
-        const after = {stamp: newKey(), files: new Map(before.files)};
-        edit(after.files);
-        const written = await this.transact("readwrite", async (store) => {
-          if ((await readIndex(store))[0] != before.stamp) return false;
-          const unused = new Set(Array.from(before.files.values(), (file) => file.key));
-          after.files.forEach((file) => {
+        let isStale = false;
+        this.files = await this.transact("readwrite", async (store) => {
+          const files = await this.readFiles(store);
+          isStale = names.some((name) => keyOf(files.get(name)) != keyOf(seen.get(name)));
+          if (isStale) return files;
+          const unused = new Set(Array.from(files.values(), keyOf));
+          edit(files);
+          files.forEach((file) => {
             if (!unused.delete(file.key)) store.put(file.bytes, file.key);
           });
           unused.forEach((key) => store.delete(key));
-          store.put([after.stamp, Array.from(after.files, (entry) => [entry[0], entry[1].key])], "index");
-          return true;
+          store.put([newKey(), Array.from(files, (entry) => [entry[0], entry[1].key])], "index");
+          return files;
         });
-        this.view = written ? after : await this.readView();
-        this.newerView = null;
-        if (!written) throw new Error("the saves were changed outside this tab; nothing was overwritten, so try again");
+        if (isStale) throw new Error("it was changed outside this tab; nothing was overwritten, so try again");
         this.channel.postMessage(null);
       });
     }
@@ -138,7 +207,7 @@ EM_JS(void, hitchless_js_shared, (), {
     }
 
     commit(chunks, name, keepOldAs) {
-      this.change((files) => {
+      this.change([name, keepOldAs], (files) => {
         const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
         let offset = 0;
         chunks.forEach((chunk) => {
@@ -152,7 +221,7 @@ EM_JS(void, hitchless_js_shared, (), {
 
     // A change under way still finishes.
     close() {
-      if (this.channel) this.channel.onmessage = null;
+      this.isClosed = true;
       this.enqueue(() => {
         if (this.channel) this.channel.close();
         this.disconnect();
@@ -181,14 +250,16 @@ EM_JS(int, hitchless_js_database, (const char* name), {
 
 EM_JS(int, hitchless_js_list, (int database), {
   const shared = hitchless_js_shared();
-  const names = shared.objects.get(database).names();
+  const names = Array.from(shared.objects.get(database).files.keys());
   return shared.keep(new TextEncoder().encode(names.concat("").join(String.fromCharCode(0))));
 })
 
 EM_JS(int, hitchless_js_open, (int database, const char* name), {
   const shared = hitchless_js_shared();
-  const file = shared.objects.get(database).view.files.get(shared.text(name));
-  return file ? shared.keep(file.bytes) : 0;
+  const file = shared.objects.get(database).files.get(shared.text(name));
+  const missing = 0, unreadable = -1;
+  if (!file) return missing;
+  return file.bytes ? shared.keep(file.bytes) : unreadable;
 })
 
 EM_JS(int, hitchless_js_draft, (), {
@@ -235,13 +306,17 @@ EM_JS(void, hitchless_js_move, (int number, const char* from, const char* to), {
   const database = shared.objects.get(number);
   const source = shared.text(from);
   const target = shared.text(to);
-  database.change((files) => database.move(files, source, target));
+  database.change([source, target], (files) => database.move(files, source, target));
+})
+
+EM_JS(void, hitchless_js_when_settled, (int database, Resume resume, void* argument), {
+  hitchless_js_shared().objects.get(database).whenSettled(() => _hitchless_resume(resume, argument));
 })
 
 EM_JS(Progress, hitchless_js_progress, (int number, char* cause, std::size_t size), {
   const done = 0, underWay = 1, failed = 2, full = 3;
   const database = hitchless_js_shared().objects.get(number);
-  if (database.busy) return underWay;
+  if (database.isUnderWay()) return underWay;
   const error = database.error;
   if (!error) return done;
   const isFull = error.name == "QuotaExceededError";

@@ -8,13 +8,18 @@ namespace hitchless::detail::browser {
 
 enum class Progress : std::int8_t { done, under_way, failed, full };
 
+using Resume = void (*)(void*);
+
+inline constexpr int missing_file = 0;
+inline constexpr int unreadable_file = -1;
+
 extern "C" {
 
 /// True under node, which has files and no IndexedDB.
 bool hitchless_js_is_node();
 
-/// Each gives an object, to be released. `open` gives 0 for a missing file, and `list` a file of
-/// names that each end with NUL.
+/// Each gives an object, to be released. `open` may give `missing_file` or `unreadable_file`
+/// instead, and `list` gives a file of names that each end with NUL.
 int hitchless_js_database(const char* name);
 int hitchless_js_list(int database);
 int hitchless_js_open(int database, const char* name);
@@ -30,6 +35,8 @@ bool hitchless_js_append(int draft, const void* bytes, std::size_t size);
 void hitchless_js_mount(int database);
 void hitchless_js_commit(int database, int draft, const char* name, const char* keep_old_as);
 void hitchless_js_move(int database, const char* from, const char* to);
+
+void hitchless_js_when_settled(int database, Resume resume, void* argument);
 
 /// Of the last change. On failure, writes the cause into `cause`, which must hold zeros.
 Progress hitchless_js_progress(int database, char* cause, std::size_t size);

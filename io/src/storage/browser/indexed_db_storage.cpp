@@ -72,7 +72,10 @@ class IndexedDbStorage final : public Storage {
 
   Result<std::unique_ptr<Source>> open(std::string_view name) override {
     const int number = hitchless_js_open(database_.number(), std::string(name).c_str());
-    if (number == 0) return no_such_file(name);
+    if (number == missing_file) return no_such_file(name);
+    if (number == unreadable_file) {
+      return file_error(ErrorCode::io, "open", name, {}, "the browser cannot read its contents");
+    }
     return std::make_unique<File>(name, number);
   }
 
@@ -94,6 +97,11 @@ class IndexedDbStorage final : public Storage {
   }
 
   [[nodiscard]] bool can_wait() const override { return false; }
+
+  bool call_when_settled(Resume resume, void* argument) override {
+    hitchless_js_when_settled(database_.number(), resume, argument);
+    return true;
+  }
 
  private:
   class Draft final : public Transaction {
@@ -117,7 +125,7 @@ class IndexedDbStorage final : public Storage {
   };
 
   Result<void> move(std::string_view action, std::string_view from, std::string_view to) {
-    if (const auto file = open(from); !file) return file.error();
+    if (const auto file = open(from); failed_with(file, ErrorCode::not_found)) return file.error();
     hitchless_js_move(database_.number(), std::string(from).c_str(), std::string(to).c_str());
     return started(action, from);
   }
