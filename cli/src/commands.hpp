@@ -28,6 +28,8 @@ struct Request {
   std::optional<int> zstd_level;
   bool encrypt = false;
   bool decrypt = false;
+  bool plain = false;
+  std::string key_file;
   std::shared_ptr<const Cipher> cipher;
   WordList names;
 };

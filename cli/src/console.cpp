@@ -4,10 +4,21 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+#include "files.hpp"
 
 #ifdef _WIN32
 #include <fcntl.h>
 #include <io.h>
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <windows.h>
+// This needs <windows.h> first.
+#include <shellapi.h>
 #else
 #include <unistd.h>
 #endif
@@ -101,6 +112,24 @@ void Progress::show(const std::string& amount) {
 }
 
 Progress::~Progress() { wipe_progress(); }
+
+#ifdef _WIN32
+// Windows gives `main` its arguments in the ANSI code page, which lacks most characters.
+std::vector<std::string> utf8_arguments(int /*argc*/, char** /*argv*/) {
+  int count = 0;
+  const auto release = [](wchar_t** list) { LocalFree(list); };
+  const std::unique_ptr<wchar_t*[], decltype(release)> wide(
+      CommandLineToArgvW(GetCommandLineW(), &count), release);
+  if (!wide) throw std::runtime_error("the command line could not be read");
+  std::vector<std::string> arguments;
+  for (int i = 1; i < count; ++i) arguments.push_back(utf8_of(wide[static_cast<std::size_t>(i)]));
+  return arguments;
+}
+#else
+std::vector<std::string> utf8_arguments(int argc, char** argv) {
+  return {argv + std::min(argc, 1), argv + argc};
+}
+#endif
 
 void use_binary_streams() {
 #ifdef _WIN32

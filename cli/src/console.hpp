@@ -47,6 +47,9 @@ class Progress {
   bool enabled_;
 };
 
+/// Without the name of the program.
+std::vector<std::string> utf8_arguments(int argc, char** argv);
+
 /// Makes the standard streams carry bytes unchanged.
 void use_binary_streams();
 bool output_is_terminal();

@@ -1,6 +1,6 @@
 #include "files.hpp"
 
-#include <hitchless/io/file_storage.hpp>
+#include <hitchless/io/file_system.hpp>
 #include <hitchless/safe/stream_adapters.hpp>
 
 #include <array>
@@ -124,18 +124,9 @@ Result<void> write_text_output(const std::function<Result<void>(Sink&)>& produce
   return output_is_terminal() ? produce(output) : produce(watched);
 }
 
-Result<void> write_binary_output(const std::string& path, std::span<const std::byte> bytes) {
-  if (path == "-") {
-    if (!output_is_terminal()) return StandardOutput().append(bytes);
-    return Error(ErrorCode::invalid_argument, "standard output is a terminal; name a file instead");
-  }
-  // The file that a link points to is replaced, not the link.
-  const fs::path target = fs::weakly_canonical(fs::absolute(native_path(path)));
-  const auto folder = file_storage(utf8_of(target.parent_path()));
-  const auto transaction = folder->begin();
-  if (!transaction) return about(path, transaction.error());
-  if (auto appended = (*transaction)->append(bytes); !appended) return appended;
-  return (*transaction)->commit(utf8_of(target.filename()), {});
+Result<void> write_binary_output(std::span<const std::byte> bytes) {
+  if (!output_is_terminal()) return StandardOutput().append(bytes);
+  return Error(ErrorCode::invalid_argument, "standard output is a terminal; name a file instead");
 }
 
 }  // namespace hitchless::cli

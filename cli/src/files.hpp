@@ -28,8 +28,8 @@ bool same_file(const std::string& a, const std::string& b);
 
 Result<void> write_text_output(const std::function<Result<void>(Sink&)>& produce);
 
-/// Replaces the file atomically. Refuses a terminal.
-Result<void> write_binary_output(const std::string& path, std::span<const std::byte> bytes);
+/// Writes to standard output, unless that is a terminal.
+Result<void> write_binary_output(std::span<const std::byte> bytes);
 
 /// Bytes in memory, to write and to read back.
 class MemoryFile final : public Sink, public Source {

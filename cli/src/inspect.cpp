@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "files.hpp"
+#include "output.hpp"
 #include "saves.hpp"
 
 namespace hitchless::cli {
@@ -58,7 +59,8 @@ Result<Reader> find_start(const Save& save, const std::string& section) {
 Status verify_one(const std::string& path, const Request& request) {
   const auto source = open_input(path);
   if (!source) return report(source.error());
-  auto checked = check_whole(**source, request);
+  Result<void> checked;
+  if (const auto save = load_whole(**source, request); !save) checked = save.error();
   std::string verdict = "ok";
   if (!checked && (checked.error().code() == ErrorCode::unsupported ||
                    (checked.error().code() == ErrorCode::wrong_key && request.cipher == nullptr))) {
@@ -91,10 +93,7 @@ Result<Status> info(const Request& request) {
     if (save->thumbnail().empty()) {
       return about(request.input, {ErrorCode::not_found, "it has no thumbnail"});
     }
-    if (same_file(request.input, request.thumbnail)) {
-      return Error(ErrorCode::invalid_argument, "the thumbnail would replace the save");
-    }
-    const auto written = write_binary_output(request.thumbnail, save->thumbnail());
+    const auto written = write_thumbnail(*save, request);
     if (!written || request.thumbnail == "-") return status_of(written);
   }
   auto rows = metadata_rows(save->metadata());

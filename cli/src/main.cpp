@@ -4,7 +4,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <cstdio>
+#include <iterator>
 
 #include "commands.hpp"
 #include "saves.hpp"
@@ -21,19 +23,36 @@ constexpr const char* overview = R"(Examples:
 A file named - is standard input or output. "hitchless COMMAND --help" says more.
 Exit status: 0 fine, 1 damaged or different, 2 wrong usage or a file out of reach.)";
 
+// CLI11 would take the file name "[a,b]" for a list of two. It does not if a NUL follows, which no
+// real argument holds.
+std::string shielded(const std::string& argument) {
+  return argument.ends_with(']') ? argument + '\0' : argument;
+}
+
+std::string unshielded(std::string argument) {
+  if (argument.ends_with('\0')) argument.pop_back();
+  return argument;
+}
+
 class CommandLine {
  public:
   CommandLine() {
     app_.set_version_flag("--version", "hitchless " HITCHLESS_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(overview);
+    app_.allow_windows_style_options(false);
     add_reading_commands();
     add_writing_commands();
+    for (CLI::App* sub : app_.get_subcommands({})) {
+      for (CLI::Option* option : sub->get_options()) option->transform(unshielded);
+    }
   }
 
-  Result<Status> run(int argc, char** argv) {
+  Result<Status> run(const std::vector<std::string>& arguments) {
+    std::vector<std::string> last_first;
+    std::transform(arguments.rbegin(), arguments.rend(), std::back_inserter(last_first), shielded);
     try {
-      app_.parse(argc, argv);
+      app_.parse(last_first);
     } catch (const CLI::Success& help_or_version) {
       app_.exit(help_or_version);
       return Status::fine;
@@ -45,8 +64,8 @@ class CommandLine {
       return Status::trouble;
     }
     if (compression_ == "zstd") request_.zstd_level = level_;
-    if (!key_file_.empty()) {
-      auto cipher = read_key_file(key_file_);
+    if (!request_.key_file.empty()) {
+      auto cipher = read_key_file(request_.key_file);
       if (!cipher) return cipher.error();
       request_.cipher = *cipher;
     }
@@ -63,7 +82,7 @@ class CommandLine {
     CLI::App& sub = *app_.add_subcommand(name, summary);
     sub.footer("Example:\n  hitchless " + (name + (' ' + example)));
     sub.callback([this, command] { chosen_ = command; });
-    sub.add_option("-k,--key-file", key_file_,
+    sub.add_option("-k,--key-file", request_.key_file,
                    "The key of encrypted saves: 32 bytes, or 64 hex digits")
         ->type_name("FILE");
     return sub;
@@ -81,13 +100,17 @@ class CommandLine {
   }
 
   void offer_output(CLI::App& sub) {
-    operand(sub, "OUT", request_.other, "The save to write; it is replaced atomically");
+    operand(sub, "OUT", request_.other, "The save to write; the old one is kept as OUT.bak");
     sub.add_option("-c,--compression", compression_)
         ->check(CLI::IsMember({"zstd", "none"}))
         ->capture_default_str();
     sub.add_option("-l,--level", level_, "The zstd level")
         ->check(CLI::Range(-7, 22))
         ->capture_default_str();
+    sub.add_flag("--encrypt", request_.encrypt, "Encrypt OUT although IN is not")
+        ->needs("--key-file");
+    sub.add_flag("--decrypt", request_.decrypt, "Do not encrypt OUT, although IN or the old OUT is")
+        ->excludes("--encrypt");
   }
 
   void add_reading_commands() {
@@ -132,15 +155,12 @@ class CommandLine {
         &add("pack", pack, "Make a save from a dump or from plain JSON", "quick.json quick.sav");
     operand(*sub, "IN", request_.input, "JSON");
     offer_output(*sub);
+    sub->add_flag("--plain", request_.plain, "IN is a whole save, though it may look like a part");
 
     sub = &add("convert", convert, "Change a save's compression or encryption",
                "quick.sav small.sav --level 19");
     operand(*sub, "IN", request_.input, "A save");
     offer_output(*sub);
-    sub->add_flag("--encrypt", request_.encrypt, "Encrypt OUT although IN is not")
-        ->needs("--key-file");
-    sub->add_flag("--decrypt", request_.decrypt, "Do not encrypt OUT although IN is")
-        ->excludes("--encrypt");
 
     sub = &add("salvage", salvage, "Write what is intact in a damaged save to a new one",
                "broken.sav rescued.sav");
@@ -151,7 +171,6 @@ class CommandLine {
   CLI::App app_{"Looks inside Hitchless saves, and turns them into JSON and back.", "hitchless"};
   Run chosen_ = nullptr;
   Request request_;
-  std::string key_file_;
   std::vector<std::string> name_paths_;
   std::string compression_ = HITCHLESS_HAS_ZSTD ? "zstd" : "none";
   int level_ = 1;
@@ -160,7 +179,7 @@ class CommandLine {
 Status run(int argc, char** argv) {
   use_binary_streams();
   try {
-    const auto status = CommandLine().run(argc, argv);
+    const auto status = CommandLine().run(utf8_arguments(argc, argv));
     if (!status) return report(status.error());
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return *status;
     warn("standard output could not be written");

@@ -1,13 +1,37 @@
 // pack, convert and salvage.
+#include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/io/streams.hpp>
+#include <hitchless/json/detail/origin.hpp>
 
 #include "files.hpp"
+#include "output.hpp"
 #include "saves.hpp"
 
 namespace hitchless::cli {
 namespace {
 
 constexpr std::size_t long_text_size = std::size_t{16} << 20;
+
+/// What `dump --section` and `dump --path` print is plain JSON too, but only part of a save.
+Result<void> check_is_whole(const detail::JsonOrigin& origin, const Request& request) {
+  if (origin.is_dump || request.plain) return {};
+  constexpr std::string_view advice =
+      "; dump without --section and --path, or give --plain if it is a whole save";
+  if (!origin.dump_key.empty()) {
+    return about(request.input,
+                 {ErrorCode::invalid_argument,
+                  {"the key \"", origin.dump_key, "\" shows it to be part of a dump", advice}});
+  }
+  // A save that was itself packed from plain JSON may be packed again.
+  const auto old = info_of_output(request.other, request);
+  if (!old) return {};
+  if (old->metadata().sequence == 0) {
+    const auto save = load_save(request.other, request);
+    if (!save || (save->root().data_version() == 0 && save->sections().empty())) return {};
+  }
+  return about(request.input, {ErrorCode::invalid_argument,
+                               {"it is no whole dump, and would replace a game's save", advice}});
+}
 
 }  // namespace
 
@@ -16,24 +40,25 @@ Result<Status> pack(const Request& request) {
     return Error(ErrorCode::invalid_argument,
                  "the save would replace its JSON; give OUT another name");
   }
+  detail::JsonOrigin origin;
   const auto save = [&]() -> Result<Save> {
     const auto text = read_all(request.input);
     if (!text) return text.error();
     Progress progress("packing", text->size());
     if (text->size() >= long_text_size) progress.show("...");
-    auto packed = json::pack(std::as_bytes(std::span(*text)));
+    auto packed = detail::pack_json(std::as_bytes(std::span(*text)), {}, origin);
     if (!packed) return about(request.input, packed.error());
     return packed;
   }();
   if (!save) return save.error();
-  return status_of(write_save(*save, request, request.cipher != nullptr));
+  HITCHLESS_TRY(check_is_whole(origin, request));
+  return status_of(write_save(*save, request, origin.was_encrypted || request.cipher != nullptr));
 }
 
 Result<Status> convert(const Request& request) {
   const auto save = load_save(request.input, request);
   if (!save) return save.error();
-  return status_of(
-      write_save(*save, request, request.encrypt || (save->encrypted() && !request.decrypt)));
+  return status_of(write_save(*save, request, save->encrypted()));
 }
 
 Result<Status> salvage(const Request& request) {

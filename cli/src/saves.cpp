@@ -60,30 +60,13 @@ Result<SaveInfo> load_info(const std::string& path, const Request& request) {
   return load_with<SaveInfo>(load_info_from, path, request);
 }
 
-Result<void> check_whole(Source& source, const Request& request) {
-  const auto save = load_from(source, load_options(request));
+Result<Save> load_whole(Source& source, const Request& request) {
+  auto save = load_from(source, load_options(request));
   if (!save) return save.error();
   for (const Section& section : save->sections()) {
     if (const auto decoded = section.decode(); !decoded) return decoded.error();
   }
-  return {};
-}
-
-Result<void> write_save(const Save& save, const Request& request, bool encrypt) {
-  const StreamOptions options{
-      .compress = request.zstd_level.has_value(),
-      .codec = request.zstd_level ? zstd_codec(*request.zstd_level) : nullptr,
-      .cipher = encrypt ? request.cipher : nullptr,
-      .recompress = true};
-  if (request.zstd_level && options.codec == nullptr) {
-    return Error(ErrorCode::unsupported, "this build has no zstd; use --compression none");
-  }
-  MemoryFile made;
-  if (auto saved = save_to(*watch(made), save, options); !saved) return saved;
-  if (const auto checked = check_whole(made, request); !checked) {
-    return checked.error().within({"the new save would not load"});
-  }
-  return write_binary_output(request.other, std::as_bytes(std::span(made.text)));
+  return save;
 }
 
 std::string damage_text(const detail::Damage& damage) {

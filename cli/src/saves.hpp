@@ -1,4 +1,4 @@
-// Reading and writing saves as the subcommands do. Errors name the file.
+// Reading saves as the subcommands do. Errors name the file.
 #pragma once
 
 #include <hitchless/core/save.hpp>
@@ -18,10 +18,7 @@ Result<Save> load_save(const std::string& path, const Request& request);
 Result<SaveInfo> load_info(const std::string& path, const Request& request);
 
 /// Loads the save and decodes each of its sections in turn.
-Result<void> check_whole(Source& source, const Request& request);
-
-/// Writes the request's OUT, with its compression, once the new bytes have been seen to load.
-Result<void> write_save(const Save& save, const Request& request, bool encrypt);
+Result<Save> load_whole(Source& source, const Request& request);
 
 /// A name and a value for each field, always the same names.
 std::vector<std::vector<std::string>> metadata_rows(const Metadata& metadata);

@@ -191,6 +191,7 @@ void print_metadata(Printer& out, const Metadata& metadata) {
 Result<void> print_save(Printer& out, const Save& save, const KeyNames* names) {
   out.open('{');
   out.member(dump_marker) += std::to_string(dump_version);
+  if (save.encrypted()) out.member("encrypted") += "true";
   print_metadata(out, save.metadata());
   if (const Reader game = save.game_metadata()) print_section(out, "game_metadata", game, names);
   print_section(out, "root", save.root(), names);

@@ -1,10 +1,12 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 #include <hitchless/io/streams.hpp>
+#include <hitchless/json/detail/origin.hpp>
 
 #include <set>
 
 #include "section_packer.hpp"
+#include "type_names.hpp"
 
 namespace hitchless::json {
 namespace {
@@ -122,7 +124,7 @@ Result<void> pack_beside_root(Capture& capture, const Node& dump, const Limits& 
   return sections ? pack_sections(capture, *sections) : Result<void>();
 }
 
-Result<Save> pack_dump(const Node& dump, const Limits& limits) {
+Result<Save> pack_dump(const Node& dump, const Limits& limits, detail::JsonOrigin& origin) {
   std::uint32_t version = 0;
   HITCHLESS_TRY(read_member(dump, dump_marker, version));
   if (version != dump_version) {
@@ -130,8 +132,9 @@ Result<Save> pack_dump(const Node& dump, const Limits& limits) {
         ->locate({version > dump_version ? ErrorCode::newer_format : ErrorCode::damaged,
                   {"this dump has version ", version, "; this release reads ", dump_version}});
   }
-  HITCHLESS_TRY(
-      dump.allow_only({dump_marker, "metadata", "game_metadata", "root", "sections", "thumbnail"}));
+  HITCHLESS_TRY(dump.allow_only(
+      {dump_marker, "encrypted", "metadata", "game_metadata", "root", "sections", "thumbnail"}));
+  HITCHLESS_TRY(read_member(dump, "encrypted", origin.was_encrypted));
 
   const auto root = dump.find("root");
   const auto data_version = root ? data_version_of(*root) : 0U;
@@ -160,10 +163,33 @@ Result<Save> pack_dump(const Node& dump, const Limits& limits) {
                                {.limits = limits}, detail::CaptureCallback(&write), &metadata);
 }
 
-Result<Save> pack_text(std::span<const std::byte> text, const Limits& limits) {
+/// Whether the key is a bare hash, or states a built-in type.
+bool is_dump_key(std::string_view key) {
+  const std::size_t colon = key.find(':');
+  const std::string_view name = key.substr(0, colon);
+  if (name.starts_with('@') && parse_named_key(name)) return true;
+  if (colon == std::string_view::npos) return false;
+  const std::string_view type = key.substr(colon + 1);
+  return find_builtin(type.substr(0, type.find_first_of("[?("))) != nullptr;
+}
+
+// Recursion is as deep as the JSON, which parsing bounds.
+std::string_view find_dump_key(const Node& owner) {
+  if (owner.size() == 0) return {};
+  for (const Node value : owner) {
+    if (owner.is(Syntax::object) && is_dump_key(value.key().text())) return value.key().text();
+    if (const std::string_view key = find_dump_key(value); !key.empty()) return key;
+  }
+  return {};
+}
+
+Result<Save> pack_text(std::span<const std::byte> text, const Limits& limits,
+                       detail::JsonOrigin& origin) {
   Tree tree;
   HITCHLESS_TRY(tree.parse(text, limits.max_depth));
-  if (tree.root().find(dump_marker)) return pack_dump(tree.root(), limits);
+  origin.is_dump = tree.root().find(dump_marker).has_value();
+  if (origin.is_dump) return pack_dump(tree.root(), limits, origin);
+  origin.dump_key = find_dump_key(tree.root());
   SectionPacker packer;
   return snapshot({.record_names = true}, {.limits = limits},
                   [&](Writer& out) { packer.pack_plain(encoder_of(out), tree.root()); });
@@ -172,13 +198,20 @@ Result<Save> pack_text(std::span<const std::byte> text, const Limits& limits) {
 }  // namespace
 
 Result<Save> pack(std::span<const std::byte> text, const Limits& limits) {
-  return detail::without_exceptions([&]() -> Result<Save> {
-    auto save = pack_text(text, limits);
+  detail::JsonOrigin origin;
+  return detail::pack_json(text, limits, origin);
+}
+
+}  // namespace hitchless::json
+
+hitchless::Result<hitchless::Save> hitchless::detail::pack_json(std::span<const std::byte> text,
+                                                                const Limits& limits,
+                                                                JsonOrigin& origin) {
+  return without_exceptions([&]() -> Result<Save> {
+    auto save = json::pack_text(text, limits, origin);
     HITCHLESS_TRY(save);
     // Only the reader can tell whether the stated types are possible.
     for (const Section& section : save->sections()) HITCHLESS_TRY(section.decode());
     return save;
   });
 }
-
-}  // namespace hitchless::json

@@ -24,10 +24,48 @@ struct StringOutput {
   std::string& text;
 };
 
+/// The text as RapidJSON gets it: with zeros for the digits of exponents, since it would refuse
+/// 0e400 as too large. The tree takes its numbers from the real text.
+class MaskedStream : public rapidjson::MemoryStream {
+ public:
+  using MemoryStream::MemoryStream;
+
+  // NOLINTBEGIN(readability-identifier-naming): RapidJSON calls these by name.
+  [[nodiscard]] char Peek() const {
+    const char c = MemoryStream::Peek();
+    return state_ == State::exponent && c >= '1' && c <= '9' ? '0' : c;
+  }
+
+  char Take() {
+    const char c = Peek();
+    MemoryStream::Take();
+    state_ = state_after(c);
+    return c;
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  enum class State : std::uint8_t { outside, exponent, string, escape };
+
+  [[nodiscard]] State state_after(char c) const {
+    if (state_ == State::escape) return State::string;
+    if (state_ == State::string && c == '\\') return State::escape;
+    if (state_ == State::string) return c == '"' ? State::outside : State::string;
+    if (c == '"') return State::string;
+    const bool goes_on = state_ == State::exponent && (c == '0' || c == '+' || c == '-');
+    return goes_on || c == 'e' || c == 'E' ? State::exponent : State::outside;
+  }
+
+  State state_ = State::outside;
+};
+
+constexpr std::string_view half_a_pair = "a \\u escape in this string is half of a surrogate pair";
+
 std::string_view cause_of(const rapidjson::ParseResult& failure, std::string_view text) {
   if (failure.Code() == rapidjson::kParseErrorStringInvalidEncoding) {
     return "a string is not valid Unicode; save the file as UTF-8";
   }
+  if (failure.Code() == rapidjson::kParseErrorStringUnicodeSurrogateInvalid) return half_a_pair;
   const std::string_view before = text.substr(0, failure.Offset());
   const std::string_view after = text.substr(before.size());
   if (after.empty()) return "the text ends early";
@@ -60,15 +98,20 @@ class Tree::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Bui
     item.escaped = item.size != size + 2;
     item.size = size;
     item.link = static_cast<std::uint32_t>(tree_.unescaped_.size());
-    if (item.escaped) tree_.unescaped_.append(text, size);
-    return true;
+    if (!item.escaped) return true;
+    tree_.unescaped_.append(text, size);
+    // RapidJSON refuses the first half of a surrogate pair alone, but lets the second through.
+    if (!is_utf8({text, size})) lone_surrogate = item.offset;
+    return !lone_surrogate;
   }
   bool StartObject() { return open(Syntax::object); }
   bool StartArray() { return open(Syntax::array); }
   bool EndObject(unsigned size) { return close(size); }
   bool EndArray(unsigned size) { return close(size); }
 
-  rapidjson::MemoryStream stream;
+  MaskedStream stream;
+  /// Where the string that holds one starts.
+  std::optional<std::uint32_t> lone_surrogate;
   /// Where the text first goes past the depth.
   std::optional<std::uint32_t> too_deep;
 
@@ -141,6 +184,9 @@ Result<void> Tree::parse(std::span<const std::byte> text, std::uint32_t max_dept
                              rapidjson::kParseStopWhenDoneFlag;
   Builder builder(*this, max_depth);
   const auto parsed = rapidjson::Reader().Parse<flags>(builder.stream, builder);
+  if (builder.lone_surrogate) {
+    return locate(*builder.lone_surrogate, {ErrorCode::damaged, half_a_pair});
+  }
   if (builder.too_deep && (parsed.Code() == rapidjson::kParseErrorTermination ||
                            (!parsed.IsError() && !root().find(dump_marker)))) {
     return locate(

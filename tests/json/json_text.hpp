@@ -27,4 +27,22 @@ std::string dumped(const Dumpable& dumpable) {
   return sink.text;
 }
 
+inline std::string values_of(const Save& save) {
+  std::string text = dumped(Value(place_of(save.root())));
+  std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
+  return text;
+}
+
+inline std::string problem_with(std::string_view text) {
+  const auto save = packed(text);
+  return save ? "none" : std::string(save.error().message());
+}
+
+inline std::string problem_with_values(const std::string& values) {
+  return problem_with(
+      R"({"$hitchless": 1, "root": {"types": {"P": {"fields": {"x": "u8"}}}, "values":)"
+      "\n" +
+      values + "}}");
+}
+
 }  // namespace hitchless::test

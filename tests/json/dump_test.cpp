@@ -8,7 +8,7 @@
 #include "json/json_text.hpp"
 #include "reference_world.hpp"
 
-namespace hitchless::test::json_random_test {
+namespace hitchless::test::dump_test {
 namespace {
 
 using detail::Place;
@@ -180,4 +180,4 @@ TEST(JsonOfRandomSaves, PackGivesTheSameSaveAndTheSameDump) {
 }
 
 }  // namespace
-}  // namespace hitchless::test::json_random_test
+}  // namespace hitchless::test::dump_test

@@ -3,14 +3,11 @@
 
 #include <gtest/gtest.h>
 
-#include <clocale>
-#include <limits>
-#include <locale>
 #include <map>
 
 #include "json/json_text.hpp"
 
-namespace hitchless::test::json_test {
+namespace hitchless::test::pack_test {
 
 struct Item {
   std::string name;
@@ -30,24 +27,6 @@ struct Player {
 HITCHLESS_FIELDS(Player, health, items, target, scores, rank)
 
 const Player zoe{72.5F, {{"rope", 2}}, std::nullopt, {{"a:b#c", 3}}, {4, "gold"}};
-
-std::string values_of(const Save& save) {
-  std::string text = dumped(Value(place_of(save.root())));
-  std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
-  return text;
-}
-
-std::string problem_with(std::string_view text) {
-  const auto save = packed(text);
-  return save ? "none" : std::string(save.error().message());
-}
-
-std::string problem_with_values(const std::string& values) {
-  return problem_with(
-      R"({"$hitchless": 1, "root": {"types": {"P": {"fields": {"x": "u8"}}}, "values":)"
-      "\n" +
-      values + "}}");
-}
 
 TEST(Json, AnEditedDumpLoadsInTheGame) {
   std::string text = dumped(*snapshot([](Writer& out) { out.write("player", zoe); }));
@@ -84,35 +63,6 @@ TEST(Json, PlainArraysTakeOneTypeThatHoldsEveryElement) {
   }
 }
 
-void expect_exact_numbers() {
-  using Double = std::numeric_limits<double>;
-  const Save save = *snapshot({.record_names = true}, [](Writer& out) {
-    out.write("d", std::array{-0.0, Double::denorm_min(), Double::max(), -Double::infinity(),
-                              1234.5, detail::bit_cast<double>(0xFFF8'0000'0000'0123ULL)});
-    out.write("f", std::array{0.1F, std::numeric_limits<float>::denorm_min(),
-                              std::numeric_limits<float>::quiet_NaN()});
-    out.write("i", std::numeric_limits<std::int64_t>::min());
-  });
-  const std::string expected =
-      R"x({"d:f64[6]":[-0.0,5e-324,1.7976931348623157e+308,"-Infinity",1234.5,)x"
-      R"x("NaN(0xfff8000000000123)"],"f:f32[3]":[0.1,1e-45,"NaN"],)x"
-      R"x("i:i64":"-9223372036854775808"})x";
-  EXPECT_EQ(values_of(save), expected);
-  EXPECT_EQ(values_of(*packed(dumped(save))), expected);
-}
-
-TEST(Json, NanInfinitiesNegativeZeroDenormalsAndExtremesAreExact) { expect_exact_numbers(); }
-
-TEST(Json, ARealIsRoundedOnceToItsOwnType) {
-  // By way of a double, the first would become the float next to it.
-  const Save save = *packed(
-      R"({"$hitchless": 1, "root": {"values": {"f:f32[]": [7.038531e-26, 1e-50, -1e-400]}}})");
-  EXPECT_EQ(values_of(save), R"({"f:f32[]":[7.038531e-26,0.0,-0.0]})");
-  for (const std::string text : {"", "-", ".", "1e", "1e+", "0x1p3", "1,5", " 1", "1-2"}) {
-    EXPECT_NE(problem_with_values(R"({"a:f64": ")" + text + "\"}"), "none") << text;
-  }
-}
-
 TEST(Json, ThePlaythroughDataVersionAndLineageTravelWithADump) {
   const Save save = *packed(R"({"$hitchless": 1, "metadata":
       {"playthrough": "Zoë", "data_version": 7, "lineage": "00ff"}})");
@@ -122,18 +72,6 @@ TEST(Json, ThePlaythroughDataVersionAndLineageTravelWithADump) {
   EXPECT_EQ(again.metadata().lineage, (std::vector{std::byte{0}, std::byte{0xFF}}));
 }
 
-TEST(Json, ADecimalCommaLocaleChangesNothing) {
-  struct Comma : std::numpunct<char> {
-    char do_decimal_point() const override { return ','; }
-    std::string do_grouping() const override { return "\3"; }
-  };
-  if (std::setlocale(LC_NUMERIC, "de_DE") == nullptr) GTEST_SKIP() << "there is no de_DE locale";
-  std::locale::global(std::locale(std::locale::classic(), new Comma));
-  EXPECT_STREQ(std::localeconv()->decimal_point, ",");
-  expect_exact_numbers();
-  std::locale::global(std::locale::classic());
-}
-
 TEST(Json, ARangeWrittenInPartsComesBackInOrder) {
   const std::array numbers{1, 2, 3};
   const Save save = *snapshot([&](Writer& out) {
@@ -141,32 +79,6 @@ TEST(Json, ARangeWrittenInPartsComesBackInOrder) {
     detail::write_part<int>(out, Key::number(0), 3, 0, numbers.data(), 2);
   });
   EXPECT_EQ(values_of(*packed(dumped(save))), R"({"#0:i32[]":[1,2,3]})");
-}
-
-TEST(Json, MalformedTextGetsItsLineColumnAndCause) {
-  EXPECT_EQ(problem_with(""), "line 1, column 1: the text ends early");
-  EXPECT_EQ(problem_with("{\r\n\"é\" 1}"),
-            "line 2, column 5: Missing a colon after a name of object member.");
-  EXPECT_EQ(problem_with("{} {}"), "line 1, column 4: more text follows the JSON value");
-  EXPECT_EQ(problem_with({"{}\0{}", 5}), "line 1, column 3: more text follows the JSON value");
-  EXPECT_EQ(problem_with("[\"Zo\xEB\"]"),
-            "line 1, column 5: a string is not valid Unicode; save the file as UTF-8");
-  EXPECT_EQ(problem_with("[1, // one\n2]"), "line 1, column 5: JSON allows no comments");
-  EXPECT_EQ(problem_with("7"), "line 1, column 1: expected an object, found 7");
-}
-
-TEST(Json, NestingIsAllowedUpToTheLimitAndNoFurther) {
-  const auto nested = [](std::size_t depth) {
-    std::string text;
-    for (std::size_t i = 0; i < depth; ++i) text += "{\"a\":\n";
-    return text + "{}" + std::string(depth, '}');
-  };
-  const std::string deepest = dumped(*packed(nested(512)));
-  EXPECT_EQ(dumped(*packed(deepest)), deepest);
-  for (const std::size_t depth : {513U, 100000U}) {
-    EXPECT_EQ(problem_with(nested(depth)),
-              "line 514, column 1: values are nested deeper than max_depth (512)");
-  }
 }
 
 TEST(Json, AnEditThatDoesNotFitItsTypeIsRefusedWhereItStands) {
@@ -188,4 +100,4 @@ TEST(Json, AnEditThatDoesNotFitItsTypeIsRefusedWhereItStands) {
   EXPECT_EQ(packed(R"({"$hitchless": 2})").error().code(), ErrorCode::newer_format);
 }
 
-}  // namespace hitchless::test::json_test
+}  // namespace hitchless::test::pack_test

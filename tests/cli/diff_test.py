@@ -1,0 +1,31 @@
+"""diff."""
+import json
+import unittest
+
+from command import FULL, CommandCase
+
+
+class DiffTest(CommandCase):
+    def test_diff_names_each_path(self):
+        changed = json.loads(json.dumps(FULL))
+        changed["metadata"]["scene_name"] = "town"
+        changed["root"]["values"] = {
+            "player": {"hp:f64": 72.5, "bag:Item[]": [[2, "rope\x7f"], [3, ""]], "mp:f32": -0.0},
+            "#7:string": {"hex": "c3"}}
+        changed["sections"] = {"#1": {"data_version": 6, "values": {"torches": 5, "burn:i64(1/1000s)": 1500}}}
+        self.pack(changed, "b.sav")
+        self.assertEqual(self.output("diff", "full.sav", "b.sav", status=1).splitlines(), [
+            "~ metadata: scene: cave -> town", "~ player/hp: type f32 -> f64",
+            "~ player/bag/0/id: 1 -> 2", "+ player/bag/1: {...}", "+ player/mp: -0.0",
+            '- a%2fb: "00ff"', "~ section #1: data version 4 -> 6", "~ section #1: torches: 4 -> 5",
+            "- section #2: 42 bytes"])
+
+    def test_diff_can_ignore_metadata(self):
+        for name in "a.sav", "b.sav":
+            self.pack({"a": [None, 1]}, name)
+        self.assertIn("metadata: id", self.output("diff", "a.sav", "b.sav", status=1))
+        self.assertEqual(self.output("diff", "a.sav", "b.sav", "--ignore-metadata"), "")
+
+
+if __name__ == "__main__":
+    unittest.main()
