@@ -31,16 +31,10 @@ EM_JS(void, hitchless_js_shared, (), {
   const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
   const keyOf = (file) => file && file.key;
 
-  // Chromium keeps a large record in a file of its own, which a cleaner may have deleted. That
-  // costs this record only: its bytes are null.
-  const readRecord = (store, key) => new Promise((resolve) => {
-    const request = store.get(key);
-    request.onsuccess = () => resolve(request.result || null);
-    request.onerror = (event) => {
-      event.preventDefault();  // Or the transaction would abort.
-      resolve(null);
-    };
-  });
+  const readIndex = async (store) => {
+    const index = await answer(store.get("index")) || ["", []];
+    return new Map(index[1].map((entry) => [entry[0], {key: entry[1], bytes: null}]));
+  };
 
   // Destroyed stores that are still working, each as {name, number, done}. Numbers count mounts.
   const finishing = new Set();
@@ -119,18 +113,28 @@ EM_JS(void, hitchless_js_shared, (), {
       });
     }
 
-    // Reads only the records that this tab lacks.
-    async readFiles(store) {
-      const index = await answer(store.get("index")) || ["", []];
+    // Makes `files`, as the index gave them, this tab's view, reading only the records that it lacks.
+    // Chromium keeps a large record in a file of its own, which a cleaner may have deleted. Reading
+    // it aborts the transaction, so each has its own, and only that file's bytes stay null.
+    async adopt(files) {
       const known = new Map(Array.from(this.files.values(), (file) => [file.key, file.bytes]));
-      return new Map(await Promise.all(index[1].map(async (entry) => {
-        const key = entry[1];
-        return [entry[0], {key, bytes: known.get(key) || await readRecord(store, key)}];
-      })));
+      const list = Array.from(files.values());
+      for (let i = 0; i < list.length; ++i) {
+        const file = list[i];
+        file.bytes = file.bytes || known.get(file.key) ||
+            await this.transact("readonly", (store) => answer(store.get(file.key))).catch(() => null);
+      }
+      this.files = files;
+      const unread = list.filter((file) => !file.bytes);
+      if (!unread.length) return;
+      // Or another tab has replaced the record since the index was read.
+      const latest = await this.transact("readonly", readIndex).catch(() => files);
+      const keys = new Set(Array.from(latest.values(), keyOf));
+      if (unread.some((file) => !keys.has(file.key))) await this.adopt(latest);
     }
 
     async refresh() {
-      this.files = await this.transact("readonly", (store) => this.readFiles(store));
+      await this.adopt(await this.transact("readonly", readIndex));
     }
 
     // Waits for earlier stores, so that this one sees their saves and its own come after them.
@@ -182,8 +186,8 @@ EM_JS(void, hitchless_js_shared, (), {
       const seen = this.files;
       this.start(async () => {
         let isStale = false;
-        this.files = await this.transact("readwrite", async (store) => {
-          const files = await this.readFiles(store);
+        const latest = await this.transact("readwrite", async (store) => {
+          const files = await readIndex(store);
           isStale = names.some((name) => keyOf(files.get(name)) != keyOf(seen.get(name)));
           if (isStale) return files;
           const unused = new Set(Array.from(files.values(), keyOf));
@@ -195,6 +199,7 @@ EM_JS(void, hitchless_js_shared, (), {
           store.put([newKey(), Array.from(files, (entry) => [entry[0], entry[1].key])], "index");
           return files;
         });
+        await this.adopt(latest);
         if (isStale) throw new Error("it was changed outside this tab; nothing was overwritten, so try again");
         this.channel.postMessage(null);
       });
