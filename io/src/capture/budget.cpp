@@ -1,8 +1,20 @@
 #include <hitchless/io/budget.hpp>
 
+#include <atomic>
 #include <utility>
 
 namespace hitchless::detail {
+namespace {
+
+constinit std::atomic<bool> is_debug_build{false};
+
+}  // namespace
+
+bool note_debug_build() noexcept { return is_debug_build = true; }
+
+bool checks_announcements(const BudgetedOptions& options) noexcept {
+  return options.check_announcements.value_or(is_debug_build.load());
+}
 
 Pacer::Pacer(const Clock* clock, std::chrono::nanoseconds budget) noexcept
     : clock_(clock_or_system(clock)), budget_(budget), start_(clock_.steady()) {}

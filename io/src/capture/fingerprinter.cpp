@@ -7,11 +7,12 @@ namespace hitchless::detail {
 Result<void> Fingerprinter::start(const EncoderSettings& settings) {
   // An exception may have left the last object unfinished.
   static_cast<void>(encoder_.finish());
-  if (!encoder_.reserve(16)) return out_of_memory();
+  if (!reserve()) return out_of_memory();
   EncoderSettings nameless = settings;
   nameless.record_names = nameless.shape_names = false;
   encoder_.start(*this, nameless);
   print_ = 0;
+  size_ = 0;
   return {};
 }
 
@@ -22,6 +23,7 @@ Result<Buffer*> Fingerprinter::acquire() {
 
 Result<void> Fingerprinter::submit(Buffer& buffer) {
   print_ = checksum(buffer.bytes.first(buffer.used), print_);
+  size_ += buffer.used;
   return {};
 }
 

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <hitchless/core/detail/write/prefetch.hpp>
+#include <hitchless/core/detail/read/load_watch.hpp>
 #include <hitchless/core/detail/write/write_part.hpp>
 #include <hitchless/io/budget.hpp>
 #include <hitchless/io/capture.hpp>
 #include <hitchless/io/detail/captured_set.hpp>
 #include <hitchless/io/detail/fingerprinter.hpp>
 
+#include <bit>
 #include <optional>
 
 namespace hitchless {
@@ -27,9 +29,10 @@ inline namespace HITCHLESS_BACKEND_NAMESPACE {
 /// Refers to a container, which must outlive it. Between `begin` and the
 /// last `step` the game announces an index just before it changes, moves or removes the element
 /// there. The container may grow and reallocate; what is added is left out. The result loads like
-/// any array. For one thread at a time. Destroying it while it runs cancels the save.
+/// any array. Reading from a save into the container, or into a struct that has it as a member,
+/// completes a running capture first. For one thread at a time. Destroying it while it runs cancels the save.
 template <detail::Indexable Range>
-class RangeCapture {
+class RangeCapture final : private detail::LoadWatch {
  public:
   explicit RangeCapture(const Range& range, const BudgetedOptions& options = {}) noexcept
       : range_(range),
@@ -41,7 +44,7 @@ class RangeCapture {
 
   /// Afterwards `begin` allocates nothing for up to `count` elements. Does nothing while running.
   Result<void> reserve(std::size_t count) {
-    if (running() || captured_.reset(count)) return {};
+    if (running() || make_room(count)) return {};
     return Error(ErrorCode::out_of_memory, "out of memory");
   }
 
@@ -52,15 +55,15 @@ class RangeCapture {
     Writer& out = section_.emplace(std::move(section)).writer();
     key_ = key;
     const auto count = static_cast<std::size_t>(range_.size());
-    if (!captured_.reset(count) || (options_.check_announcements && !prints_.resize(count))) {
+    if (!make_room(count)) {
       out.fail({ErrorCode::out_of_memory, "out of memory"});
       return;
     }
     total_ = count;
     wrote_a_part_ = false;
     if (count == 0) write(0, 0);
-    for (std::size_t i = 0; options_.check_announcements && i < count; ++i)
-      prints_[i] = print_of(i);
+    take_prints();
+    watch(std::addressof(range_));
   }
 
   /// Costs one comparison while no capture runs.
@@ -84,7 +87,7 @@ class RangeCapture {
 
   /// Captures for about `budget`, and at least one element. True once the capture has ended, which
   /// it also does if the save fails.
-  bool step(std::chrono::nanoseconds budget = default_capture_budget) {
+  bool step(std::chrono::nanoseconds budget = detail::default_capture_budget) {
     if (!running()) return true;
     detail::Pacer pacer(options_.clock, budget);
     for (std::size_t batch = pacer.next_batch(); batch != 0; batch = pacer.next_batch()) {
@@ -93,7 +96,7 @@ class RangeCapture {
             section_->writer().failed() ? detail::CapturedSet::Stretch() : captured_.sweep(batch);
         if (stretch.count == 0) {
           section_->finish();
-          cancel();
+          end();
           return true;
         }
         write(stretch.first, stretch.count);
@@ -108,8 +111,8 @@ class RangeCapture {
 
   /// Cancels the whole save, if a capture is running. The slot keeps what it had.
   void cancel() noexcept {
-    total_ = 0;
-    section_.reset();
+    if (running()) section_->writer().fail({ErrorCode::cancelled, "the capture was cancelled"});
+    end();
   }
 
   [[nodiscard]] bool running() const noexcept { return section_.has_value(); }
@@ -136,7 +139,7 @@ class RangeCapture {
 
   HITCHLESS_NOINLINE void capture_now(std::size_t index) {
     if (index < captured_.swept() || !captured_.claim(index)) return;
-    const bool needs_checks = !wrote_a_part_ || options_.check_announcements;
+    const bool needs_checks = !wrote_a_part_ || ((total_ - 1 - index) & (stride_ - 1)) == 0;
     if (needs_checks || index >= range_.size() ||
         !detail::try_write_single<Element>(section_->writer(), key_, total_, index, *at(index))) {
       write(index, 1);
@@ -148,11 +151,51 @@ class RangeCapture {
       fail_unannounced(first + count - 1, "was removed");
       return;
     }
-    for (std::size_t i = first; options_.check_announcements && i < first + count; ++i) {
-      if (prints_[i] != print_of(i)) fail_unannounced(i, "changed");
-    }
+    check_prints(first, count);
     detail::write_part<Element>(section_->writer(), key_, total_, first, at(first), count);
     wrote_a_part_ = true;
+  }
+
+  void before_load() override { finish(); }
+
+  void end() noexcept {
+    total_ = 0;
+    section_.reset();
+    watch(nullptr);
+  }
+
+  /// Without the full check a sample still shows up a container that was replaced as a whole.
+  [[nodiscard]] std::size_t most_prints(std::size_t count) const noexcept {
+    if (detail::checks_announcements(options_)) return count;
+    return options_.check_announcements.has_value() ? 0 : sample_count;
+  }
+
+  bool make_room(std::size_t count) noexcept {
+    prints_.truncate(0);
+    const std::size_t prints = most_prints(count);
+    return captured_.reset(count) && prints_.reserve(prints) &&
+           (prints == 0 || fingerprinter_.reserve());
+  }
+
+  void take_prints() {
+    const bool checks_all = detail::checks_announcements(options_);
+    const std::size_t most = most_prints(total_);
+    stride_ = checks_all ? 1 : std::bit_ceil((total_ / sample_count) + 1);
+    std::size_t bytes = 0;
+    for (std::size_t back = 0; back < total_ && prints_.size() < most; back += stride_) {
+      static_cast<void>(prints_.push_back(print_of(total_ - 1 - back)));
+      bytes += fingerprinter_.last_size();
+      if (!checks_all && bytes >= sample_bytes) return;
+    }
+  }
+
+  void check_prints(std::size_t first, std::size_t count) {
+    const int shift = std::countr_zero(stride_);
+    for (std::size_t i = (total_ - first - count + stride_ - 1) >> shift;
+         i < prints_.size() && (i << shift) < total_ - first; ++i) {
+      const std::size_t index = total_ - 1 - (i << shift);
+      if (prints_[i] != print_of(index)) fail_unannounced(index, "changed");
+    }
   }
 
   std::uint64_t print_of(std::size_t index) {
@@ -172,6 +215,9 @@ class RangeCapture {
                               " during the capture without being announced"}});
   }
 
+  static constexpr std::size_t sample_count = 32;
+  static constexpr std::size_t sample_bytes = 16 << 10;
+
   /// Zero while no capture runs.
   std::size_t total_ = 0;
   bool wrote_a_part_ = false;
@@ -180,7 +226,10 @@ class RangeCapture {
   std::optional<SectionWriter> section_;
   Key key_ = Key::number(0);
   detail::CapturedSet captured_;
+  /// Of every `stride_`-th element, a power of two. They go from the last element backwards, since
+  /// the sweep reaches those last.
   detail::Vector<std::uint64_t> prints_;
+  std::size_t stride_ = 1;
   detail::Fingerprinter fingerprinter_;
 };
 

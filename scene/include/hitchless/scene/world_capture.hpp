@@ -22,7 +22,7 @@ class WorldCapture {
 
   /// Captures for about `budget`, and at least one object. True once the capture has ended, which
   /// it also does if the save fails.
-  bool step(std::chrono::nanoseconds budget = default_capture_budget);
+  bool step(std::chrono::nanoseconds budget = detail::default_capture_budget);
 
   /// Captures all that is left, now.
   void finish() { step((std::chrono::nanoseconds::max)()); }

@@ -9,6 +9,11 @@ class Fingerprinter final : private BufferExchange {
  public:
   explicit Fingerprinter(Allocator* allocator) noexcept : encoder_(allocator) {}
 
+  /// Afterwards hashing allocates nothing. False if memory ran out.
+  [[nodiscard]] bool reserve() noexcept { return encoder_.reserve(128); }
+  /// How many bytes the last object had.
+  [[nodiscard]] std::size_t last_size() const noexcept { return size_; }
+
   template <std::invocable<Writer&> Write>
   Result<std::uint64_t> of(const EncoderSettings& settings, Write&& write) {
     if (auto started = start(settings); !started) return started.error();
@@ -27,6 +32,7 @@ class Fingerprinter final : private BufferExchange {
   Buffer buffer_;
   std::array<std::byte, 1024> bytes_{};
   std::uint64_t print_ = 0;
+  std::size_t size_ = 0;
 };
 
 }  // namespace hitchless::detail
