@@ -8,6 +8,28 @@
 
 namespace hitchless {
 namespace detail {
+namespace {
+
+/// What the compiler calls the type of a `std::type_info`. Empty for none.
+std::string_view name_in([[maybe_unused]] const void* info) {
+#if HITCHLESS_HAS_RTTI
+  if (info != nullptr) return static_cast<const std::type_info*>(info)->name();
+#endif
+  return {};
+}
+
+/// libc++ compares addresses, which differ between libraries that hide their symbols. There the
+/// name decides, except in an unnamed namespace or a function, where two types may share one.
+bool is_same_type([[maybe_unused]] const void* a, [[maybe_unused]] const void* b) {
+#if HITCHLESS_HAS_RTTI
+  if (*static_cast<const std::type_info*>(a) == *static_cast<const std::type_info*>(b)) return true;
+#endif
+  const std::string_view name = name_in(a);
+  return name == name_in(b) && !name.starts_with('Z') &&
+         name.find("_GLOBAL__N") == std::string_view::npos;
+}
+
+}  // namespace
 
 struct RegistryData final : Counted {
   struct Item {
@@ -21,33 +43,34 @@ struct RegistryData final : Counted {
   /// Null unless the object is of a type that is registered, and not merely derived from one.
   static const RegisteredType* type_of(const TypeRegistry& registry, const DynamicType& dynamic) {
     const auto matches = [&](const RegisteredType& type) {
-      const auto has_info = operations_of(type).has_info;
-      return has_info == nullptr || dynamic.info == nullptr || has_info(dynamic.info);
+      const void* info = operations_of(type).info;
+      return info == nullptr || dynamic.info == nullptr || is_same_type(info, dynamic.info);
     };
     if (!registry.data_) return nullptr;
     if (!dynamic.name.empty()) {
       const RegisteredType* named = registry.find(Key::from(dynamic.name));
       return named != nullptr && matches(*named) ? named : nullptr;
     }
-    for (auto [at, end] = registry.data_->by_info.equal_range(dynamic.hash); at != end; ++at) {
+    for (auto [at, end] = registry.data_->by_info.equal_range(name_in(dynamic.info)); at != end;
+         ++at) {
       if (dynamic.info != nullptr && matches(*at->second)) return at->second;
     }
     return nullptr;
   }
 
-  static const RegisteredType* marked(const TypeRegistry& registry, const char* mark) {
-    return registry.find_marked(mark);
+  static const RegisteredType* find(const TypeRegistry& registry, TypeId type) {
+    return registry.find(type);
   }
 
   std::list<Item> items;
   std::unordered_map<std::uint64_t, const RegisteredType*> by_name;
-  std::unordered_map<const char*, const RegisteredType*> by_mark;
-  std::unordered_multimap<std::size_t, const RegisteredType*> by_info;
+  std::unordered_multimap<std::uint64_t, const RegisteredType*> by_type_hash;
+  std::unordered_multimap<std::string_view, const RegisteredType*> by_info;
 };
 
 namespace {
 
-const BaseCast* cast_to(const RegisteredType* type, const char* base) {
+const BaseCast* cast_to(const RegisteredType* type, TypeId base) {
   if (type == nullptr) return nullptr;
   for (const BaseCast& cast : operations_of(*type).casts) {
     if (cast.base == base) return &cast;
@@ -56,10 +79,7 @@ const BaseCast* cast_to(const RegisteredType* type, const char* base) {
 }
 
 Error unregistered(const DynamicType& type) {
-  std::string_view name = type.name;
-#if HITCHLESS_HAS_RTTI
-  if (type.info != nullptr) name = static_cast<const std::type_info*>(type.info)->name();
-#endif
+  const std::string_view name = type.info != nullptr ? name_in(type.info) : type.name;
   return {ErrorCode::invalid_argument,
           {"a pointer holds an object of type \"", name,
            "\", which the TypeRegistry does not have for that base class"}};
@@ -108,7 +128,7 @@ LoadedPointee load_pointee(const Place& in, const Pointee& present) {
   if (registry == nullptr) return {};
 
   // Data without a name was saved before the class had virtual functions.
-  const RegisteredType* type = RegistryData::marked(*registry, present.base);
+  const RegisteredType* type = RegistryData::find(*registry, present.base);
   if (stored.kind() == Kind::scope && size_of(stored) == 1) {
     MemberWalk walk(stored);
     walk.next();
@@ -134,8 +154,8 @@ Result<void> TypeRegistry::insert(std::string_view name,
                                   const detail::TypeOperations& operations) noexcept {
   using detail::RegistryData;
   if (name.empty()) return Error(ErrorCode::invalid_argument, "a registered type needs a name");
-  const char* mark = operations.casts.front().base;
-  if (const RegisteredType* same = find_marked(mark)) {
+  const detail::TypeId id = operations.casts.front().base;
+  if (const RegisteredType* same = find(id)) {
     return Error(ErrorCode::already_exists,
                  {"the type for \"", name, "\" is registered already, as \"", same->name(), "\""});
   }
@@ -153,17 +173,17 @@ Result<void> TypeRegistry::insert(std::string_view name,
     };
     HITCHLESS_TRY(add_name(name));
     for (const std::string_view former : former_names) HITCHLESS_TRY(add_name(former));
-    added.by_mark.emplace(mark, type);
-    if (operations.has_info != nullptr) added.by_info.emplace(operations.info_hash, type);
+    added.by_type_hash.emplace(id.hash(), type);
+    if (operations.info != nullptr) added.by_info.emplace(detail::name_in(operations.info), type);
 
     if (!data_) data_ = detail::Counted::make<RegistryData>(nullptr);
     if (!data_) return detail::out_of_memory();
     data_->by_name.reserve(data_->by_name.size() + added.by_name.size());
-    data_->by_mark.reserve(data_->by_mark.size() + 1);
+    data_->by_type_hash.reserve(data_->by_type_hash.size() + 1);
     data_->by_info.reserve(data_->by_info.size() + 1);
     data_->items.splice(data_->items.end(), added.items);
     data_->by_name.merge(added.by_name);
-    data_->by_mark.merge(added.by_mark);
+    data_->by_type_hash.merge(added.by_type_hash);
     data_->by_info.merge(added.by_info);
     return {};
   });
@@ -175,10 +195,12 @@ const RegisteredType* TypeRegistry::find(const Key& name) const noexcept {
   return found != data_->by_name.end() ? found->second : nullptr;
 }
 
-const RegisteredType* TypeRegistry::find_marked(const char* mark) const noexcept {
+const RegisteredType* TypeRegistry::find(detail::TypeId type) const noexcept {
   if (!data_) return nullptr;
-  const auto found = data_->by_mark.find(mark);
-  return found != data_->by_mark.end() ? found->second : nullptr;
+  for (auto [at, end] = data_->by_type_hash.equal_range(type.hash()); at != end; ++at) {
+    if (operations_of(*at->second).casts.front().base == type) return at->second;
+  }
+  return nullptr;
 }
 
 }  // namespace hitchless

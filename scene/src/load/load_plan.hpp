@@ -79,7 +79,7 @@ struct LoadPlan {
   std::vector<LoadSource> sources;
   IdMap<LoadRecord> records;
   /// Objects that the save's mode leaves out.
-  IdTable spared;
+  HashIndex spared;
 
  private:
   [[nodiscard]] bool can_make(const LoadRecord& record);

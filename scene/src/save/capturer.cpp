@@ -11,17 +11,11 @@ namespace hitchless::detail {
 namespace {
 
 // Inlined by force: a compiler drops a call that has no effect but to prefetch.
-HITCHLESS_INLINE void prefetch_bytes(const void* start, std::size_t size) noexcept {
-  constexpr std::size_t line = 64;
-  for (std::size_t at = 0; at < size && at < 4 * line; at += line)
-    HITCHLESS_PREFETCH(static_cast<const char*>(start) + at);
-}
-
 HITCHLESS_INLINE void prefetch_object(const ObjectData& object) noexcept {
-  prefetch_bytes(object.self, object.operations->size);
+  Backend::prefetch(object.self, object.operations->size);
   if (!object.details) return;
-  HITCHLESS_PREFETCH(&object.details->components);
-  prefetch_bytes(&object.details->rules, object.has_extras ? sizeof(Details) : 1);
+  Backend::prefetch(&object.details->components, 1);
+  Backend::prefetch(&object.details->rules, object.has_extras ? sizeof(Details) : 1);
 }
 
 }  // namespace
@@ -249,13 +243,13 @@ HITCHLESS_INLINE void Capturer::prefetch(const SceneData& scene,
     const std::uint32_t slot = scene.members[member + (stages * stage)];
     return slot != no_index ? &world_.objects[slot] : nullptr;
   };
-  HITCHLESS_PREFETCH(ahead(4));
+  Backend::prefetch(ahead(4), 1);
   if (const ObjectData* object = ahead(3)) prefetch_object(*object);
   if (const ObjectData* object = ahead(2); object != nullptr && object->details)
-    prefetch_bytes(object->details->components.begin(), 2 * sizeof(Component));
+    Backend::prefetch(object->details->components.begin(), 2 * sizeof(Component));
   if (const ObjectData* object = ahead(1); object != nullptr && object->details) {
     for (const Component& component : object->details->components) {
-      if (component.self != nullptr) prefetch_bytes(component.self, component.operations->size);
+      if (component.self != nullptr) Backend::prefetch(component.self, component.operations->size);
     }
   }
 }

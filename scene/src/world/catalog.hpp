@@ -7,7 +7,7 @@ namespace hitchless::detail {
 
 struct Asset {
   const void* self = nullptr;
-  const char* type = nullptr;
+  TypeId type = {};
 };
 
 struct Catalog {

@@ -1,41 +1,11 @@
-// Hash tables keyed by 64-bit ids, on the allocator seam. Zero is never a key.
+// Sets and maps keyed by 64-bit ids, on the allocator seam. Zero is never a key.
 #pragma once
 
-#include <hitchless/core/detail/base/vector.hpp>
+#include <hitchless/core/detail/base/hash_index.hpp>
 
 namespace hitchless::detail {
 
-inline constexpr std::uint32_t no_index = UINT32_MAX;
-
-/// From ids to indexes.
-class IdTable {
- public:
-  explicit IdTable(Allocator* allocator) noexcept : cells_(allocator) {}
-
-  /// `no_index` if it is not there.
-  [[nodiscard]] std::uint32_t find(std::uint64_t id) const noexcept {
-    return count_ == 0 || id == 0 ? no_index : cells_[cell_of(id)].index;
-  }
-  [[nodiscard]] bool contains(std::uint64_t id) const noexcept { return find(id) != no_index; }
-
-  /// False if memory ran out, which changing a present id never does.
-  [[nodiscard]] bool set(std::uint64_t id, std::uint32_t index) noexcept;
-  [[nodiscard]] bool reserve(std::size_t count) noexcept;
-  void erase(std::uint64_t id) noexcept;
-
- private:
-  struct Cell {
-    std::uint64_t id = 0;
-    std::uint32_t index = no_index;
-  };
-
-  [[nodiscard]] std::size_t home_of(std::uint64_t id) const noexcept;
-  /// The cell that holds the id, or the empty one where it belongs.
-  [[nodiscard]] std::size_t cell_of(std::uint64_t id) const noexcept;
-
-  Vector<Cell> cells_;
-  std::size_t count_ = 0;
-};
+inline constexpr std::uint32_t no_index = HashIndex::none;
 
 /// Ids that also lie side by side, to be saved in one copy.
 class IdSet {
@@ -51,7 +21,7 @@ class IdSet {
   bool erase(std::uint64_t id) noexcept;
 
  private:
-  IdTable table_;
+  HashIndex table_;
   Vector<std::uint64_t> ids_;
 };
 
@@ -88,7 +58,7 @@ class IdMap {
     return false;
   }
 
-  IdTable table_;
+  HashIndex table_;
   Vector<T> values_;
 };
 

@@ -61,13 +61,13 @@ Scene* Object::scene() const noexcept {
   return world != nullptr ? world->objects[slot_].scene->handle : nullptr;
 }
 
-void* Object::find(const char* type) const noexcept {
+void* Object::find(detail::TypeId type) const noexcept {
   const WorldData* world = WorldData::of(*this);
   if (world == nullptr || world->objects[slot_].operations->type != type) return nullptr;
   return world->objects[slot_].self;
 }
 
-void* Object::find_component(const Key& key, const char* type) const noexcept {
+void* Object::find_component(const Key& key, detail::TypeId type) const noexcept {
   const detail::Component* component = component_of(*this, key);
   return component != nullptr && component->operations->type == type ? component->self : nullptr;
 }

@@ -66,7 +66,7 @@ struct OpenScene {
   bool broken = false;
   IdMap<UnclaimedObject> unclaimed;
   /// Their slots, by the ids that the world finds the real objects under.
-  IdTable stand_ins;
+  HashIndex stand_ins;
   /// Loaded objects whose parents were not there.
   Vector<Object> orphans;
   Prefabs prefabs;

@@ -34,7 +34,7 @@ Result<void> World::add_factory(const Key& prefab, std::shared_ptr<detail::Facto
   return data_->catalog.add_factory(data_->catalog.prefabs, prefab, std::move(factory));
 }
 
-Result<void> World::add_asset(const Key& id, const void* asset, const char* type) {
+Result<void> World::add_asset(const Key& id, const void* asset, detail::TypeId type) {
   if (id.value() == 0) return Error(ErrorCode::invalid_argument, "0 is not an asset's key");
   if (!data_->catalog.assets.set(id.value(), {asset, type})) return detail::out_of_memory();
   return {};
@@ -44,7 +44,7 @@ void World::remove_asset(const Key& id) noexcept {
   if (detail::Asset* asset = data_->catalog.assets.find(id.value())) *asset = {};
 }
 
-const void* World::find_asset(const Key& id, const char* type) const noexcept {
+const void* World::find_asset(const Key& id, detail::TypeId type) const noexcept {
   const detail::Asset* asset = data_->catalog.assets.find(id.value());
   return asset != nullptr && asset->type == type ? asset->self : nullptr;
 }

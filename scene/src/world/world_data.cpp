@@ -120,7 +120,7 @@ Error WorldData::describe(std::uint32_t slot, ErrorCode code, std::string_view p
 }
 
 Result<void> WorldData::check_whole(std::uint32_t root) const {
-  IdTable inside(options.allocator);
+  HashIndex inside(options.allocator);
   for (auto at = root; at != no_index; at = tree.next_within(at, root)) {
     if (!inside.set(objects[at].id, at)) return out_of_memory();
   }

@@ -96,7 +96,7 @@ struct WorldData final : Counted, WorldFlags {
   WorldOptions options;
   Vector<ObjectData> objects;
   /// By id. Stand-ins are not among them.
-  IdTable slots;
+  HashIndex slots;
   Hierarchy tree;
   /// Objects with save hooks or filters on children, so that a save need not look at all to begin.
   Vector<Object> watched;

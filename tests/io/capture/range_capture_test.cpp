@@ -101,9 +101,34 @@ TEST_F(BudgetedRange, AForgottenAnnouncementFailsACheckedSaveAndNamesTheElement)
 }
 
 TEST_F(BudgetedRange, AnUnannouncedRemovalFailsEvenAnUncheckedSave) {
-  RangeCapture capture(world_);
+  RangeCapture capture(world_, {.check_announcements = false});
   const SaveTicket ticket = begin(capture);
   world_.clear();
+  capture.finish();
+  EXPECT_EQ(ticket.wait().error().code(), ErrorCode::invalid_argument);
+}
+
+TEST_F(BudgetedRange, ADebugBuildChecksEveryElementUnlessToldNotTo) {
+  const auto survives = [&](const BudgetedOptions& options) {
+    RangeCapture capture(world_, options);
+    const SaveTicket ticket = begin(capture);
+    world_[2].name += '!';
+    capture.finish();
+    return static_cast<bool>(ticket.wait());
+  };
+  EXPECT_TRUE(survives({.check_announcements = false}));
+#ifdef NDEBUG
+  EXPECT_EQ(survives({}), !detail::checks_announcements({}));
+#else
+  EXPECT_FALSE(survives({}));
+#endif
+}
+
+TEST_F(BudgetedRange, ReplacingTheWholeContainerFailsTheSaveInAnyBuild) {
+  RangeCapture capture(world_, {.clock = &clock_});
+  const SaveTicket ticket = begin(capture);
+  ASSERT_FALSE(capture.step(microseconds(4)));
+  world_ = reference::make_world(world_.size(), 99);
   capture.finish();
   EXPECT_EQ(ticket.wait().error().code(), ErrorCode::invalid_argument);
 }

@@ -14,7 +14,7 @@ struct RegistryData;
 
 /// Converts between a type's address and that of one of its bases.
 struct BaseCast {
-  const char* base = nullptr;
+  TypeId base = {};
   void* (*to_base)(void* object) = nullptr;
   const void* (*from_base)(const void* base) = nullptr;
 };
@@ -28,14 +28,13 @@ struct TypeOperations {
   /// Null unless the type is default-constructible.
   void* (*create)() = nullptr;
   void (*destroy)(void* object) = nullptr;
-  /// Compares a `std::type_info`. Null without RTTI.
-  bool (*has_info)(const void* info) = nullptr;
-  std::size_t info_hash = 0;
+  /// A `std::type_info`. Null without RTTI.
+  const void* info = nullptr;
 };
 
 template <class T, class Base>
 constexpr BaseCast base_cast() {
-  return {&type_mark<Base>,
+  return {type_id<Base>,
           [](void* object) -> void* { return static_cast<Base*>(static_cast<T*>(object)); },
           [](const void* address) -> const void* {
             const auto* base = static_cast<const Base*>(address);
@@ -61,10 +60,7 @@ TypeOperations make_operations() {
     operations.destroy = [](void* object) { delete static_cast<T*>(object); };
   }
 #if HITCHLESS_HAS_RTTI
-  operations.has_info = [](const void* info) {
-    return *static_cast<const std::type_info*>(info) == typeid(T);
-  };
-  operations.info_hash = typeid(T).hash_code();
+  operations.info = &typeid(T);
 #endif
   return operations;
 }
@@ -126,7 +122,7 @@ class TypeRegistry {
 
   template <detail::Loadable T>
   [[nodiscard]] const RegisteredType* find() const noexcept {
-    return find_marked(&detail::type_mark<T>);
+    return find(detail::type_id<T>);
   }
 
  private:
@@ -134,7 +130,7 @@ class TypeRegistry {
 
   Result<void> insert(std::string_view name, std::initializer_list<std::string_view> former_names,
                       const detail::TypeOperations& operations) noexcept;
-  [[nodiscard]] const RegisteredType* find_marked(const char* mark) const noexcept;
+  [[nodiscard]] const RegisteredType* find(detail::TypeId type) const noexcept;
 
   detail::Shared<detail::RegistryData> data_;
 };

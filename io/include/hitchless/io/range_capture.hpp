@@ -1,8 +1,8 @@
 // Saving a large array over many frames, as it was at one instant.
 #pragma once
 
-#include <hitchless/core/detail/write/prefetch.hpp>
 #include <hitchless/core/detail/read/load_watch.hpp>
+#include <hitchless/core/detail/write/prefetch.hpp>
 #include <hitchless/core/detail/write/write_part.hpp>
 #include <hitchless/io/budget.hpp>
 #include <hitchless/io/capture.hpp>
@@ -30,7 +30,8 @@ inline namespace HITCHLESS_BACKEND_NAMESPACE {
 /// last `step` the game announces an index just before it changes, moves or removes the element
 /// there. The container may grow and reallocate; what is added is left out. The result loads like
 /// any array. Reading from a save into the container, or into a struct that has it as a member,
-/// completes a running capture first. For one thread at a time. Destroying it while it runs cancels the save.
+/// completes a running capture first. For one thread at a time. Destroying it while it runs cancels
+/// the save.
 template <detail::Indexable Range>
 class RangeCapture final : private detail::LoadWatch {
  public:

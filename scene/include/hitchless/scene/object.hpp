@@ -76,7 +76,7 @@ class Object {
   template <class T>
     requires std::is_object_v<T>
   [[nodiscard]] T* get() const noexcept {
-    return static_cast<T*>(find(&detail::type_mark<std::remove_const_t<T>>));
+    return static_cast<T*>(find(detail::type_id<T>));
   }
 
   /// The component must stay where it is until it is removed or the registration ends.
@@ -90,7 +90,7 @@ class Object {
   template <class T>
     requires std::is_object_v<T>
   [[nodiscard]] T* component(const Key& key) const noexcept {
-    return static_cast<T*>(find_component(key, &detail::type_mark<std::remove_const_t<T>>));
+    return static_cast<T*>(find_component(key, detail::type_id<T>));
   }
 
   [[nodiscard]] Object parent() const noexcept;
@@ -130,8 +130,8 @@ class Object {
   friend struct detail::WorldData;
   friend class Registration;
 
-  void* find(const char* type) const noexcept;
-  void* find_component(const Key& key, const char* type) const noexcept;
+  void* find(detail::TypeId type) const noexcept;
+  void* find_component(const Key& key, detail::TypeId type) const noexcept;
   Result<void> add_component(const Key& key, void* component,
                              const detail::Operations& operations) const;
   void capture_now(bool with_tree) const;

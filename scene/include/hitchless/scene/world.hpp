@@ -79,14 +79,14 @@ class World {
   template <class T>
     requires std::is_object_v<T>
   Result<void> add_asset(const Key& id, const T& asset) {
-    return add_asset(id, &asset, &detail::type_mark<T>);
+    return add_asset(id, &asset, detail::type_id<T>);
   }
   void remove_asset(const Key& id) noexcept;
   /// Null unless there is one, of exactly this type.
   template <class T>
     requires std::is_object_v<T>
   [[nodiscard]] const T* asset(const Key& id) const noexcept {
-    return static_cast<const T*>(find_asset(id, &detail::type_mark<std::remove_const_t<T>>));
+    return static_cast<const T*>(find_asset(id, detail::type_id<T>));
   }
 
   /// For objects without rules of their own.
@@ -123,8 +123,8 @@ class World {
   friend struct detail::WorldData;
 
   Result<void> add_factory(const Key& prefab, std::shared_ptr<detail::Factory> factory);
-  Result<void> add_asset(const Key& id, const void* asset, const char* type);
-  [[nodiscard]] const void* find_asset(const Key& id, const char* type) const noexcept;
+  Result<void> add_asset(const Key& id, const void* asset, detail::TypeId type);
+  [[nodiscard]] const void* find_asset(const Key& id, detail::TypeId type) const noexcept;
 
   detail::Shared<detail::WorldData> data_;
 };

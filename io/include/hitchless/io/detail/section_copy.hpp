@@ -1,4 +1,5 @@
-// Keeping a section's bytes as they go into a save, at no cost to the frame where there is a writer.
+// Keeping a section's bytes as they go into a save, at no cost to the frame where there is a
+// writer.
 #pragma once
 
 #include <hitchless/core/detail/base/counted.hpp>

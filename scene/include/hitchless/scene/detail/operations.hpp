@@ -15,7 +15,7 @@ namespace detail {
 
 /// Null where the type has nothing to do.
 struct Operations {
-  const char* type = nullptr;
+  TypeId type = {};
   std::size_t size = 0;
   /// For a type that is saved like any value.
   ValueOperations value = {};
@@ -137,7 +137,7 @@ constexpr Operations make_object_operations() {
   static_assert(!SavesItself<T> || LoadsItself<T>,
                 "A type with save(Writer&, const SaveEvent&) needs load(const Reader&, const "
                 "LoadEvent&).");
-  Operations made{.type = &type_mark<T>, .size = sizeof(T)};
+  Operations made{.type = type_id<T>, .size = sizeof(T)};
   if constexpr (SavesItself<T>) {
     made.save = &call_save<T>;
   } else if constexpr (HasState<T>) {

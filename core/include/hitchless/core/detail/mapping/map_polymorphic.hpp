@@ -2,6 +2,7 @@
 // has for the object's own type. Null is an empty scope.
 #pragma once
 
+#include <hitchless/core/detail/base/type_id.hpp>
 #include <hitchless/core/detail/mapping/map_formatter.hpp>
 #include <hitchless/core/detail/mapping/map_optional.hpp>
 
@@ -11,17 +12,12 @@
 
 namespace hitchless::detail {
 
-/// Only its address counts. Not const, so that no linker folds two of them into one.
-template <class T>
-inline char type_mark = 0;
-
 /// What can be found out about the type that an object really has.
 struct DynamicType {
   /// From `hitchless_type_name`, if the base has one.
   std::string_view name;
-  /// A `std::type_info` and its hash code, with RTTI.
+  /// A `std::type_info`, with RTTI.
   const void* info = nullptr;
-  std::size_t hash = 0;
 };
 
 template <class Base>
@@ -38,14 +34,13 @@ DynamicType dynamic_type_of(const Base& object) {
   if constexpr (NamesItsType<Base>) type.name = hitchless_type_name(object);
 #if HITCHLESS_HAS_RTTI
   type.info = &typeid(object);
-  if constexpr (!NamesItsType<Base>) type.hash = typeid(object).hash_code();
 #endif
   return type;
 }
 
-/// An object by its address as a `Base`, which `base` marks.
+/// An object by its address as a `Base`, which is the type `base`.
 struct Pointee {
-  const char* base = nullptr;
+  TypeId base = {};
   const void* object = nullptr;
   DynamicType type;
 };
@@ -87,8 +82,7 @@ struct Mapping<T, Family::polymorphic> : ScopeMapping {
 
  private:
   static Pointee pointee_of(const T& pointer) {
-    return {&type_mark<std::remove_const_t<Base>>, pointer.get(),
-            pointer ? dynamic_type_of(*pointer) : DynamicType{}};
+    return {type_id<Base>, pointer.get(), pointer ? dynamic_type_of(*pointer) : DynamicType{}};
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/detail/write/basic_writer.hpp>
+#include <hitchless/core/reader.hpp>
 
 namespace hitchless::detail {
 
