@@ -66,7 +66,7 @@ Result<Section> SectionCopy::to_section() const {
   }
   auto data = SectionData::make(info_, {.limits = limits_, .allocator = pieces_.allocator()});
   HITCHLESS_TRY(data);
-  if (!is_whole_ || !(*data)->reserve(size)) return out_of_memory();
+  if (!is_whole_ || !(*data)->reserve(count_, size)) return out_of_memory();
   for (const Shared<BufferCopy>& piece : pieces) HITCHLESS_TRY((*data)->add(piece->buffer_));
   return Section(std::move(*data));
 }
