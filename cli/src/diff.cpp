@@ -1,6 +1,7 @@
 // Recursion here is as deep as the values, which loading bounds.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "commands.hpp"
 #include "files.hpp"
@@ -43,6 +44,17 @@ std::string summary_of(const Value& stored) {
   return std::move(sink.text);
 }
 
+/// Which migrations the value has had, as far as its type says.
+std::string history_text(const detail::Type& type) {
+  std::string text;
+  for (const detail::Migration& step : type.migrations) {
+    text += (text.empty() ? "" : ", ") + std::to_string(step.version);
+  }
+  if (text.empty()) text = "none";
+  if (type.written_at == detail::section_version) return text;
+  return text + " at data version " + std::to_string(type.written_at);
+}
+
 class Differ {
  public:
   explicit Differ(const json::KeyNames& names) : names_(names) {}
@@ -57,6 +69,7 @@ class Differ {
       if (rows_a[i] == rows_b[i]) continue;
       say('~', rows_a[i][0] + ": " + rows_a[i][1] + " -> " + rows_b[i][1]);
     }
+    if (a.metadata().lineage != b.metadata().lineage) say('~', "the lineages differ");
     if (!same_bytes(a.thumbnail(), b.thumbnail())) say('~', "the thumbnails differ");
     compare_roots("game metadata", a.game_metadata(), b.game_metadata());
   }
@@ -89,6 +102,8 @@ class Differ {
   }
 
  private:
+  using TypePair = std::pair<const detail::Type*, const detail::Type*>;
+
   struct Step {
     /// Nothing for an element.
     std::optional<Key> key;
@@ -99,6 +114,7 @@ class Differ {
   void start(std::string part) {
     part_ = std::move(part);
     type_changes_.clear();
+    histories_compared_.clear();
   }
 
   std::string label_of(const Section& section) const {
@@ -145,6 +161,7 @@ class Differ {
   }
 
   void compare_types(const Value& a, const Value& b) {
+    if (a.kind() == Kind::scope && b.kind() == Kind::scope) return;
     const auto [change, is_new] = type_changes_.try_emplace({place_of(a).type, place_of(b).type});
     if (is_new && json::type_text(a) != json::type_text(b)) {
       change->second = "type " + json::type_text(a) + " -> " + json::type_text(b);
@@ -152,10 +169,20 @@ class Differ {
     if (!change->second.empty()) say('~', change->second);
   }
 
+  /// A history belongs to the type, so a difference is shown only at the first of its values.
+  void compare_histories(const detail::Type& a, const detail::Type& b) {
+    const bool are_alike =
+        a.written_at == b.written_at && std::equal(a.migrations.begin(), a.migrations.end(),
+                                                   b.migrations.begin(), b.migrations.end());
+    if (are_alike || !histories_compared_.insert({&a, &b}).second) return;
+    say('~', "migrations " + history_text(a) + " -> " + history_text(b));
+  }
+
   void compare(const Value& a, const Value& b) {
     if (a.kind() == Kind::optional && b.kind() == Kind::optional && a.size() + b.size() == 2) {
       compare(a[0], b[0]);
     } else if (has_members(a) && has_members(b)) {
+      compare_histories(*place_of(a).type, *place_of(b).type);
       compare_members(a.scope(), b.scope());
     } else if (is_list(a) && is_list(b)) {
       for (std::size_t i = 0; i < std::max(a.size(), b.size()); ++i)
@@ -177,7 +204,8 @@ class Differ {
   std::string part_;
   std::vector<Step> path_;
   /// For each pair of types met in this part: empty if they are spelled alike.
-  std::map<std::pair<const detail::Type*, const detail::Type*>, std::string> type_changes_;
+  std::map<TypePair, std::string> type_changes_;
+  std::set<TypePair> histories_compared_;
   bool found_any_ = false;
 };
 

@@ -66,7 +66,8 @@ class Tally {
  private:
   Usage& usage_of_type(const Value& value) {
     Usage*& usage = section_types_[place_of(value).type];
-    if (usage == nullptr) usage = &types_[json::type_text(value)];
+    // Scopes share a row, whatever their histories.
+    if (usage == nullptr) usage = &types_[value.kind() == Kind::scope ? "scope" : json::type_text(value)];
     return *usage;
   }
 

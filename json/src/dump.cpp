@@ -80,7 +80,8 @@ class ValuePrinter {
   /// Whether plain JSON gives the value this very type.
   static bool type_goes_without_saying(const Place& value) {
     const Kind kind = value.kind();
-    return kind == Kind::boolean || kind == Kind::i32 || kind == Kind::scope ||
+    return kind == Kind::boolean || kind == Kind::i32 ||
+           (kind == Kind::scope && !has_history(*value.type)) ||
            (kind == Kind::string && is_utf8(as_text(value.counted_bytes())));
   }
 

@@ -139,8 +139,38 @@ Result<void> Schema::define_container(Defined& container, const Node& definition
   return {};
 }
 
+Result<void> Schema::define_history(Defined& type, const Node& definition) {
+  if (const auto version = definition.find("data_version")) {
+    const auto number = version->number(Kind::u32);
+    HITCHLESS_TRY(number);
+    type.written_at = static_cast<std::uint32_t>(*number);
+  }
+  const auto steps = definition.find("migrations");
+  if (!steps) return {};
+  if (!steps->is(Syntax::array) || steps->size() > UINT16_MAX) {
+    return steps->is_not("an array of at most 65535 steps");
+  }
+  for (const Node step : *steps) {
+    if (!step.is(Syntax::array) || step.size() != 2) return step.is_not("[version, owner]");
+    auto part = step.begin();
+    const auto version = (*part).number(Kind::u32);
+    const auto owner = (*++part).number(Kind::u32);
+    HITCHLESS_TRY(version);
+    HITCHLESS_TRY(owner);
+    type.migration_list.push_back(
+        {static_cast<std::uint32_t>(*version), static_cast<std::uint32_t>(*owner)});
+  }
+  type.migrations = type.migration_list;
+  return {};
+}
+
 Result<void> Schema::define_record(Defined& record, const Node& definition) {
-  HITCHLESS_TRY(definition.allow_only({"name", "role", "fields"}));
+  HITCHLESS_TRY(definition.allow_only({"name", "role", "data_version", "migrations", "fields"}));
+  HITCHLESS_TRY(define_history(record, definition));
+  if (has_history(record) && !definition.find("fields")) {
+    record.kind = Kind::scope;
+    return definition.allow_only({"data_version", "migrations"});
+  }
   const auto name = definition.find("name").value_or(definition.key()).bytes();
   HITCHLESS_TRY(name);
   HITCHLESS_TRY(check_name(definition, *name));

@@ -37,9 +37,11 @@ class Schema {
     std::vector<std::string_view> spelled_keys;
     std::vector<detail::Field> field_list;
     std::map<detail::KeyId, std::size_t> ordinals;
+    std::vector<detail::Migration> migration_list;
     bool numbered = true;
   };
 
+  static Result<void> define_history(Defined& type, const Node& definition);
   Result<void> define_record(Defined& record, const Node& definition);
   Result<void> define_container(Defined& container, const Node& definition);
   const detail::Type* intern(const detail::Type& container);

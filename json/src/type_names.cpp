@@ -7,8 +7,14 @@ namespace {
 
 using detail::Type;
 
-/// A record needs a name, and so does a container that holds itself or nests very deeply.
+std::string_view builtin_name(const Type& type) {
+  return type.id == detail::char_id ? "char" : to_string(type.kind);
+}
+
+/// A record needs a name, and so do a scope with a history and a container that holds itself or
+/// nests very deeply.
 bool needs_name(const Type& type) {
+  if (has_history(type)) return true;
   const Type* inner = &type;
   for (int depth = 0; depth < 16; ++depth, inner = inner->element) {
     if (detail::is_builtin(inner->kind)) return false;
@@ -33,15 +39,30 @@ std::string preferred_name(const Type& type) {
   }
   if (name.ends_with('.')) name.pop_back();
   if (name.empty() && type.role != Role::none) name = role_name(type.role);
+  if (name.empty() && type.kind == Kind::scope) name = "versioned";
   if (name.empty()) name = type.kind == Kind::record ? "struct" : "nested";
   return name;
+}
+
+void print_history(Printer& out, const Type& type) {
+  if (type.written_at != detail::section_version) {
+    out.member("data_version") += std::to_string(type.written_at);
+  }
+  if (type.migrations.empty()) return;
+  out.member("migrations");
+  out.open('[', Printer::one_line);
+  for (const detail::Migration& step : type.migrations) {
+    out.item();
+    out.text() += '[' + std::to_string(step.version) + ", " + std::to_string(step.owner) + ']';
+  }
+  out.close(']');
 }
 
 }  // namespace
 
 const Type* find_builtin(std::string_view name) {
   for (const Type& type : detail::builtin_types) {
-    if (type.kind != Kind::missing && to_string(type.kind) == name) return &type;
+    if (type.kind != Kind::missing && builtin_name(type) == name) return &type;
   }
   return nullptr;
 }
@@ -52,7 +73,7 @@ const std::string& TypeNames::text_of(const Type& type) {
 }
 
 std::string TypeNames::spell_out(const Type& type) {
-  if (detail::is_builtin(type.kind)) return std::string(to_string(type.kind));
+  if (detail::is_builtin(type.kind)) return std::string(builtin_name(type));
   const std::string& element = text_of(*type.element);
   switch (type.kind) {
     case Kind::array:
@@ -85,6 +106,7 @@ void TypeNames::print_record(Printer& out, const Type& type, const KeyNames* key
     const std::string_view role = role_name(type.role);
     out.string(role.empty() ? std::to_string(static_cast<int>(type.role)) : role);
   }
+  print_history(out, type);
   out.member("fields");
   out.open('{', type.fields.size() <= 4 ? Printer::one_line : 1);
   for (const detail::Field& field : type.fields) {
@@ -105,6 +127,10 @@ void TypeNames::print_definitions(Printer& out, const KeyNames* key_names) {
     out.member(text_of(type));
     if (type.kind == Kind::record) {
       print_record(out, type, key_names);
+    } else if (type.kind == Kind::scope) {
+      out.open('{');
+      print_history(out, type);
+      out.close('}');
     } else {
       out.string(spell_out(type));
     }
