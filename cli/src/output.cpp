@@ -38,18 +38,17 @@ class OutputFile {
     if (!old_version) {
       const std::string aside = free_aside_name();
       HITCHLESS_TRY((*file)->commit(name_, is_empty(name_) ? std::string() : aside));
-      if (!is_missing(folder_->open(aside))) tell_of_aside(name_, aside, old_version.error());
+      if (!is_missing(folder_->open(aside)))
+        tell_of_aside(name_, aside, old_version.error().message());
       return {};
     }
     // The backup is about to be replaced, but it may be all that is left of some other save.
-    Result<std::uint32_t> backup_version = version_if_whole(backup, request);
-    if (backup_version && *backup_version > *old_version) {
-      backup_version = Error(ErrorCode::newer_format, "a later version of the game wrote it");
-    }
-    if (!backup_version && !is_missing(backup_version)) {
+    const Result<std::uint32_t> version = version_if_whole(backup, request);
+    if (version ? *version > *old_version : !is_missing(version)) {
       const std::string aside = free_aside_name();
       HITCHLESS_TRY(folder_->rename(backup, aside));
-      tell_of_aside(backup, aside, backup_version.error());
+      tell_of_aside(backup, aside,
+                    version ? "a later version of the game wrote it" : version.error().message());
     }
     return (*file)->commit(name_, backup);
   }
@@ -84,8 +83,9 @@ class OutputFile {
     }
   }
 
-  static void tell_of_aside(const std::string& name, const std::string& aside, const Error& cause) {
-    warn("set '" + name + "' aside as '" + aside + "': " + std::string(cause.message()));
+  static void tell_of_aside(const std::string& name, const std::string& aside,
+                            std::string_view cause) {
+    warn("set '" + name + "' aside as '" + aside + "': " + std::string(cause));
   }
 
   std::string path_;

@@ -67,7 +67,8 @@ class Tally {
   Usage& usage_of_type(const Value& value) {
     Usage*& usage = section_types_[place_of(value).type];
     // Scopes share a row, whatever their histories.
-    if (usage == nullptr) usage = &types_[value.kind() == Kind::scope ? "scope" : json::type_text(value)];
+    if (usage == nullptr)
+      usage = &types_[value.kind() == Kind::scope ? "scope" : json::type_text(value)];
     return *usage;
   }
 

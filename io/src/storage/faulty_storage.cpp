@@ -10,7 +10,7 @@
 #include <utility>
 
 namespace hitchless {
-namespace {
+namespace detail::faulty {
 
 using Operation = FaultyStorage::Operation;
 
@@ -162,12 +162,12 @@ class FaultyTransaction final : public Transaction {
   std::shared_ptr<Transaction> inner_;  // Shared with a commit that settles later.
 };
 
-}  // namespace
+}  // namespace detail::faulty
 
 struct FaultyStorage::State {
   /// A missing file is reported by the call itself, even when the change is put off.
   Result<void> change_file(Operation operation, std::string_view name,
-                           PendingChange::Change change) {
+                           detail::faulty::PendingChange::Change change) {
     if (faults.settle_polls > 0) {
       if (const auto file = inner->open(name);
           !file && file.error().code() == ErrorCode::not_found) {
@@ -179,8 +179,8 @@ struct FaultyStorage::State {
   }
 
   std::shared_ptr<Storage> inner;
-  Faults faults;
-  PendingChange pending;
+  detail::faulty::Faults faults;
+  detail::faulty::PendingChange pending;
 };
 
 FaultyStorage::FaultyStorage(std::shared_ptr<Storage> inner) : state_(std::make_unique<State>()) {
@@ -195,7 +195,7 @@ void FaultyStorage::slow_down(std::chrono::milliseconds delay) noexcept {
 }
 
 void FaultyStorage::block() noexcept {
-  for (Faults::Kind& kind : state_->faults.kinds) kind.blocked = true;
+  for (detail::faulty::Faults::Kind& kind : state_->faults.kinds) kind.blocked = true;
 }
 
 void FaultyStorage::block(Operation operation) noexcept {
@@ -203,18 +203,18 @@ void FaultyStorage::block(Operation operation) noexcept {
 }
 
 void FaultyStorage::release() noexcept {
-  for (Faults::Kind& kind : state_->faults.kinds) kind.blocked = false;
+  for (detail::faulty::Faults::Kind& kind : state_->faults.kinds) kind.blocked = false;
 }
 
 bool FaultyStorage::is_holding() const noexcept {
-  const Faults::Kind* held = state_->faults.held;
+  const detail::faulty::Faults::Kind* held = state_->faults.held;
   return held != nullptr && held->blocked;
 }
 
 bool FaultyStorage::wait_until_holding(std::chrono::milliseconds timeout) const {
   for (; timeout.count() > 0; --timeout) {
     if (is_holding()) return true;
-    sleep_ms(1);
+    detail::faulty::sleep_ms(1);
   }
   return is_holding();
 }
@@ -243,13 +243,13 @@ void FaultyStorage::heal() noexcept {
   slow_down({});
   full_after(always);
   cut_power_after(always);
-  for (Faults::Kind& kind : state_->faults.kinds) kind.failures_left = 0;
+  for (detail::faulty::Faults::Kind& kind : state_->faults.kinds) kind.failures_left = 0;
   release();
 }
 
 std::uint64_t FaultyStorage::operations() const noexcept {
   std::uint64_t total = 0;
-  for (const Faults::Kind& kind : state_->faults.kinds) total += kind.count;
+  for (const detail::faulty::Faults::Kind& kind : state_->faults.kinds) total += kind.count;
   return total;
 }
 
@@ -277,15 +277,15 @@ Result<std::unique_ptr<Source>> FaultyStorage::open(std::string_view name) {
   HITCHLESS_TRY(state_->faults.admit(Operation::open, name));
   auto source = state_->inner->open(name);
   if (!source) return source;
-  return std::make_unique<FaultySource>(state_->faults, name, std::move(*source));
+  return std::make_unique<detail::faulty::FaultySource>(state_->faults, name, std::move(*source));
 }
 
 Result<std::unique_ptr<Transaction>> FaultyStorage::begin() {
   HITCHLESS_TRY(state_->faults.admit(Operation::begin, "new file"));
   auto transaction = state_->inner->begin();
   if (!transaction) return transaction;
-  return std::make_unique<FaultyTransaction>(state_->faults, state_->pending,
-                                             std::move(*transaction));
+  return std::make_unique<detail::faulty::FaultyTransaction>(state_->faults, state_->pending,
+                                                             std::move(*transaction));
 }
 
 Result<void> FaultyStorage::rename(std::string_view from, std::string_view to) {

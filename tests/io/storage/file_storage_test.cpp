@@ -6,6 +6,8 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <cerrno>
+#include <concepts>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -13,6 +15,7 @@
 #include <thread>
 
 #include "support/storage_files.hpp"
+#include "support/system_call_filter.hpp"
 #include "support/temp_folder.hpp"
 
 #ifdef _WIN32
@@ -205,41 +208,52 @@ TEST_F(RealFiles, AFifoIsNeitherListedNorWaitedFor) {
   EXPECT_EQ(all_files(*storage), "");
 }
 
-TEST_F(RealFiles, AnotherProcessKeepsItsTempFileUntilItIsKilled) {
-  const pid_t child = fork();
-  ASSERT_GE(child, 0);
-  if (child == 0) {
-    const auto transaction = storage->begin();
-    static_cast<void>(std::raise(SIGSTOP));
-    std::_Exit(1);
+/// A child process that stands still with what `take` gave it, until it is killed when this goes.
+class StoppedProcess {
+ public:
+  explicit StoppedProcess(const std::invocable auto& take) : child_(fork()) {
+    if (child_ == 0) {
+      const auto held = take();
+      static_cast<void>(std::raise(SIGSTOP));
+      std::_Exit(1);
+    }
+    EXPECT_TRUE(child_ > 0 && waitpid(child_, nullptr, WUNTRACED) == child_);
   }
-  EXPECT_EQ(waitpid(child, nullptr, WUNTRACED), child);
-  EXPECT_TRUE(storage->mount());
-  EXPECT_EQ(file_count(), 1U);
-  ASSERT_EQ(kill(child, SIGKILL), 0);
-  EXPECT_EQ(waitpid(child, nullptr, 0), child);
+  ~StoppedProcess() {
+    EXPECT_TRUE(child_ > 0 && kill(child_, SIGKILL) == 0 && waitpid(child_, nullptr, 0) == child_);
+  }
+
+ private:
+  pid_t child_;
+};
+
+TEST_F(RealFiles, AnotherProcessKeepsItsTempFileAndItsTurnUntilItIsKilled) {
+  {
+    const StoppedProcess writer([&] { return storage->begin(); });
+    const StoppedProcess committer([&] { return files->lock_entries(folder.path()); });
+    EXPECT_TRUE(storage->mount());
+    EXPECT_EQ(file_count(), 2U);
+    EXPECT_EQ(failure_of(files->lock_entries(folder.path())), ErrorCode::already_exists);
+  }
   EXPECT_EQ(all_files(*storage), "");
   EXPECT_TRUE(storage->mount());
   EXPECT_EQ(file_count(), 0U);
 }
 
-TEST_F(RealFiles, AnotherProcessKeepsItsTurnUntilItIsKilled) {
-  const pid_t child = fork();
-  ASSERT_GE(child, 0);
-  if (child == 0) {
-    const auto turn = files->lock_entries(folder.path());
-    static_cast<void>(std::raise(SIGSTOP));
-    std::_Exit(1);
-  }
-  EXPECT_EQ(waitpid(child, nullptr, WUNTRACED), child);
-  EXPECT_TRUE(storage->mount());
-  EXPECT_EQ(failure_of(files->lock_entries(folder.path())), ErrorCode::already_exists);
-  ASSERT_EQ(kill(child, SIGKILL), 0);
-  EXPECT_EQ(waitpid(child, nullptr, 0), child);
-  EXPECT_EQ(all_files(*storage), "");
-  EXPECT_TRUE(storage->mount());
-  EXPECT_EQ(file_count(), 0U);
+#if HITCHLESS_TEST_FILTERS_SYSTEM_CALLS
+TEST_F(RealFiles, NoOperationOnOneNameReadsTheFolder) {
+  bool is_filtered = false;
+  std::thread([&] {
+    is_filtered = filter_system_calls({SYS_getdents64}, SECCOMP_RET_ERRNO | EIO, SECCOMP_RET_ALLOW);
+    if (!is_filtered) return;
+    EXPECT_FALSE(storage->list());
+    for (const char* text : {"1", "2", "3"}) EXPECT_TRUE(commit_file(*storage, "a", text, "b"));
+    EXPECT_EQ(file_text(*storage, "a"), "3");
+    EXPECT_TRUE(storage->rename("a", "b") && storage->remove("b"));
+  }).join();
+  if (!is_filtered) GTEST_SKIP() << "the kernel does not filter system calls";
 }
+#endif
 
 TEST_F(RealFiles, NewFoldersArePrivateAndAReplacedFileKeepsItsMode) {
   namespace fs = std::filesystem;

@@ -3,6 +3,7 @@
 
 #include <hitchless/io/storage.hpp>
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
