@@ -22,15 +22,6 @@ char byte_at(Parts parts, std::size_t index) {
 
 }  // namespace
 
-void detail::MessagePart::print(std::uint64_t magnitude, bool negative) noexcept {
-  do {
-    digits_[digit_count_++] = static_cast<char>('0' + (magnitude % 10));
-    magnitude /= 10;
-  } while (magnitude != 0);
-  if (negative) digits_[digit_count_++] = '-';
-  std::reverse(digits_.begin(), digits_.begin() + digit_count_);
-}
-
 Error::Error(ErrorCode code, std::string_view message) noexcept : Error(code, Parts{message}) {}
 
 Error::Error(ErrorCode code, Parts message) noexcept : code_(code) {

@@ -29,9 +29,5 @@ inline std::uint32_t count_before(const Step& step, ByteView bytes, std::size_t 
   if (step.count_size == 4) return bytes.little<std::uint32_t>(end - 4);
   return step.count_size == 1 ? bytes.little<std::uint8_t>(end - 1) : 0;
 }
-inline std::uint32_t count_before(const Step& step, const std::byte* end) noexcept {
-  if (step.count_size == 4) return load_little<std::uint32_t>(end - 4);
-  return step.count_size == 1 ? load_little<std::uint8_t>(end - 1) : 0;
-}
 
 }  // namespace hitchless::detail

@@ -1,6 +1,9 @@
 #include <hitchless/core/detail/base/hash.hpp>
 #include <hitchless/core/key.hpp>
 
+#include <cinttypes>
+#include <cstdio>
+
 #include "base/key_text.hpp"
 
 namespace hitchless {
@@ -15,14 +18,9 @@ Key Key::from(std::string_view name) noexcept {
 
 detail::KeyText::KeyText(KeyView key) noexcept : name_(key.name) {
   if (!name_.empty()) return;
-  text_[size_++] = key.id.is_number ? '#' : '@';
-  if (key.id.is_number) {
-    const MessagePart digits(key.id.value);
-    for (const char digit : digits.text()) text_[size_++] = digit;
-    return;
-  }
-  constexpr std::string_view hex = "0123456789abcdef";
-  for (int shift = 60; shift >= 0; shift -= 4) text_[size_++] = hex[(key.id.value >> shift) & 15];
+  const int size = std::snprintf(text_.data(), text_.size(),
+                                 key.id.is_number ? "#%" PRIu64 : "@%016" PRIx64, key.id.value);
+  size_ = static_cast<std::size_t>(size);
 }
 
 }  // namespace hitchless

@@ -24,7 +24,7 @@ std::uint64_t all_bits(Kind kind) {
 std::uint64_t stored_bits(const Place& in) {
   std::uint64_t bits = 0;
   for (std::uint32_t i = 0; i < in.type->fixed_size; ++i) {
-    bits |= static_cast<std::uint64_t>(in.bytes()[i]) << (8 * i);
+    bits |= static_cast<std::uint64_t>(in.index->bytes[in.at.offset + i]) << (8 * i);
   }
   return in.type->kind == Kind::boolean && bits != 0 ? 1 : bits;
 }

@@ -10,8 +10,8 @@ namespace {
 std::optional<Whole> whole_in(std::string_view text) {
   Whole whole{0, text.starts_with('-')};
   text.remove_prefix(whole.negative ? 1 : 0);
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(end - text.size(), end, whole.magnitude);
+  const char* end = std::to_address(text.end());
+  const auto parsed = std::from_chars(text.data(), end, whole.magnitude);
   if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
   return whole;
 }
@@ -19,8 +19,7 @@ std::optional<Whole> whole_in(std::string_view text) {
 std::optional<std::uint64_t> enumerator_named(const Place& in,
                                               std::span<const EnumSpelling> spellings,
                                               Kind underlying) {
-  const auto bytes = in.counted_bytes();
-  const std::string_view name(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  const std::string_view name = ByteView(in.counted_bytes()).text();
   for (const EnumSpelling& spelling : spellings) {
     if (!name.empty() && spelling.name == name) return spelling.value;
   }

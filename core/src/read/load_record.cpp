@@ -5,18 +5,9 @@ namespace hitchless::detail {
 namespace {
 
 const FieldKey* find_key(std::span<const FieldKey> keys, KeyId key) {
-  std::size_t low = 0;
-  std::size_t high = keys.size();
-  while (low < high) {
-    const std::size_t middle = (low + high) / 2;
-    if (keys[middle].key == key) return &keys[middle];
-    if (keys[middle].key < key) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return nullptr;
+  const auto found = std::lower_bound(keys.begin(), keys.end(), key,
+                                      [](const FieldKey& one, KeyId id) { return one.key < id; });
+  return found != keys.end() && found->key == key ? &*found : nullptr;
 }
 
 bool has_newer_key(const Place& in, const RecordPlan& plan, const FieldKey& former) {
@@ -100,19 +91,19 @@ bool RecordTranslation::prepare(const Place& array, const RecordPlan& plan,
 }
 
 void RecordTranslation::load(Position& at, void* object) {
-  const std::byte* const start = field_.index->bytes;
-  const std::byte* next = start + at.offset;
+  const ByteView bytes = field_.index->bytes;
+  Unpacker next(bytes, at.offset);
   for (const Move& move : std::span(moves_).first(move_count_)) {
     if (move.unpack != nullptr) {
       next = move.unpack(next, object);
       continue;
     }
     field_.type = move.stored;
-    field_.at = {static_cast<std::uint32_t>(next - start), at.node};
+    field_.at = {static_cast<std::uint32_t>(next.offset_in(bytes)), at.node};
     if (move.load != nullptr) move.load(field_, object);
-    next = start + skip(*field_.index, *move.stored, field_.at).offset;
+    next = Unpacker(bytes, skip(*field_.index, *move.stored, field_.at).offset);
   }
-  at.offset = static_cast<std::uint32_t>(next - start);
+  at.offset = static_cast<std::uint32_t>(next.offset_in(bytes));
 }
 
 bool is_numbered_scope(const Place& in) noexcept {

@@ -1,5 +1,7 @@
 #include <hitchless/core/detail/read/place.hpp>
 
+#include <hitchless/core/detail/base/assert.hpp>
+
 #include <algorithm>
 
 #include "base/flat_layout.hpp"
@@ -8,32 +10,28 @@
 namespace hitchless::detail {
 namespace {
 
-std::uint32_t number_at(const Index& index, std::uint32_t offset) {
-  return load_little<std::uint32_t>(index.bytes + offset);
-}
-
 FoundMember find_field(const Place& owner, KeyId key) {
   const Type& type = *owner.type;
+  const View<const Field> fields(type.fields);
   const auto found = std::lower_bound(
       type.by_key.begin(), type.by_key.end(), key,
-      [&](std::uint16_t field, KeyId wanted) { return type.fields[field].key < wanted; });
-  if (found == type.by_key.end() || type.fields[*found].key != key)
-    return {owner.inner(nullptr, {})};
+      [&](std::uint16_t field, KeyId wanted) { return fields[field].key < wanted; });
+  if (found == type.by_key.end() || fields[*found].key != key) return {owner.inner(nullptr, {})};
   Position at = owner.at;
   for (const Field& earlier : type.fields.first(*found)) at = skip(*owner.index, *earlier.type, at);
-  return {owner.inner(type.fields[*found].type, at), *found};
+  return {owner.inner(fields[*found].type, at), *found};
 }
 
 FoundMember find_entry(const Place& owner, KeyId key) {
   const auto& document = DocumentData::of(*owner.index);
   const Node& node = document.nodes[owner.at.node];
-  const Entry* entries = document.entries + node.first_entry;
+  const View<const Entry> entries = document.entries_of(node);
   std::uint32_t ordinal = 0;
   if (node.table != 0) {
     ordinal = document.likely_ordinal.load(std::memory_order_relaxed);
     if (ordinal >= node.entry_count || entries[ordinal].state != Entry::State::live ||
         document.key_of(entries[ordinal]) != key) {
-      ordinal = document.tables[document.slot_of(node, key)] - 1;
+      ordinal = View<const std::uint32_t>(document.tables.span())[document.slot_of(node, key)] - 1;
     }
     if (ordinal < node.entry_count)
       document.likely_ordinal.store(ordinal + 1, std::memory_order_relaxed);
@@ -52,7 +50,7 @@ Position skip_varying(const Index& index, const Type& type, Position at) noexcep
   if (!type.steps.empty()) {
     for (const Step& step : type.steps) {
       at.offset += step.fixed;
-      at.offset += count_before(step, index.bytes + at.offset) * step.element_size;
+      at.offset += count_before(step, index.bytes, at.offset) * step.element_size;
     }
   } else if (type.kind == Kind::record) {
     for (const Field& field : type.fields) {
@@ -68,8 +66,8 @@ Position skip_varying(const Index& index, const Type& type, Position at) noexcep
 }
 
 std::string_view recorded_name(const Index& index, KeyId key) noexcept {
-  const auto& names = DocumentData::of(index).names;
-  const RecordedName* found = std::lower_bound(
+  const auto names = DocumentData::of(index).names.span();
+  const auto found = std::lower_bound(
       names.begin(), names.end(), key.value,
       [](const RecordedName& name, std::uint64_t value) { return name.key < value; });
   if (key.is_number || found == names.end() || found->key != key.value) return {};
@@ -90,11 +88,11 @@ std::uint32_t size_of(const Place& place) noexcept {
       return static_cast<std::uint32_t>(place.type->fields.size());
     case Kind::array:
     case Kind::blob:
-      return number_at(*place.index, place.at.offset);
+      return place.index->u32_at(place.at.offset);
     case Kind::fixed_array:
       return place.type->length;
     case Kind::optional:
-      return load_little<std::uint8_t>(place.bytes());
+      return place.unpacker().take<std::uint8_t>();
     default:
       return 0;
   }
@@ -112,11 +110,12 @@ std::uint32_t run_count(const Place& owner) noexcept {
 }
 
 Run run_at(const Place& owner, std::uint32_t run) noexcept {
+  HITCHLESS_ASSERT(run < run_count(owner));
   const Index& index = *owner.index;
   const Type& type = *owner.type;
   if (type.is_range) {
     const Position part = index.parts[index.nodes[owner.at.node].table + run];
-    return {{part.offset + 12, part.node + 1}, number_at(index, part.offset + 8)};
+    return {{part.offset + 12, part.node + 1}, index.u32_at(part.offset + 8)};
   }
   if (type.kind == Kind::fixed_array) return {owner.at, type.length};
   const std::uint32_t count_size = type.kind == Kind::optional ? 1 : 4;
@@ -130,12 +129,12 @@ Place find_element(const Place& owner, std::uint32_t index) noexcept {
   std::uint32_t run = 0;
   if (owner.type->is_range) {
     const Node& leader = document.nodes[owner.at.node];
-    const Position* parts = document.parts + leader.table;
-    const auto first_of = [&](Position part) { return number_at(document, part.offset + 4); };
-    const Position* after = std::upper_bound(
-        parts, parts + leader.live_count, index,
+    const auto parts = document.parts.subview(leader.table, leader.live_count);
+    const auto first_of = [&](Position part) { return document.u32_at(part.offset + 4); };
+    const auto after = std::upper_bound(
+        parts.span().begin(), parts.span().end(), index,
         [&](std::uint32_t wanted, Position part) { return wanted < first_of(part); });
-    run = static_cast<std::uint32_t>(after - parts) - 1;
+    run = static_cast<std::uint32_t>(after - parts.span().begin()) - 1;
     index -= first_of(parts[run]);
   }
 

@@ -9,7 +9,7 @@ namespace {
 constexpr std::uint32_t max_uncrowded_keys = 256;
 
 std::span<const Entry> entries_of_node(const Index& index, std::uint32_t node) {
-  return {index.entries + index.nodes[node].first_entry, index.nodes[node].entry_count};
+  return index.entries_of(index.nodes[node]).span();
 }
 
 /// How many of the entries start at or before `offset`.
@@ -48,7 +48,7 @@ Hop hop_to_element(const Place& list, std::uint32_t offset, const Hop& last) {
   const Type* element = list.type->element;
   const bool is_part = list.type->is_range;
   Position at = is_part ? Position{list.at.offset + 12, list.at.node + 1} : run_at(list, 0).at;
-  std::uint32_t index = is_part ? load_little<std::uint32_t>(list.bytes() + 4) : 0;
+  std::uint32_t index = is_part ? list.index->u32_at(list.at.offset + 4) : 0;
   if (element->fixed_size != 0) {
     const std::uint32_t passed = (offset - at.offset) / element->fixed_size;
     at.offset += passed * element->fixed_size;

@@ -1,6 +1,7 @@
 // Recursion here is as deep as the value, which the parser and the encoder both bound.
 // NOLINTBEGIN(misc-no-recursion)
 #include <hitchless/core/detail/write/basic_writer.hpp>
+#include <hitchless/core/value.hpp>
 
 namespace hitchless::detail {
 namespace {
@@ -22,7 +23,8 @@ void copy_elements(Encoder& out, const Place& value) {
 void copy_value(Encoder& out, const Place& value) {
   const Type& type = *value.type;
   if (type.fixed_size != 0 || !type.steps.empty()) {
-    out.put_bytes({value.bytes(), skip(*value.index, type, value.at).offset - value.at.offset});
+    const std::uint32_t end = skip(*value.index, type, value.at).offset;
+    out.put_bytes(value.index->bytes.subview(value.at.offset, end - value.at.offset).span());
     return;
   }
   if (!out.enter()) return;
@@ -44,6 +46,10 @@ void copy_entry(Encoder& out, KeyView key, const Place& value) {
   if (value.type == nullptr || out.failed()) return;
   out.put_entry_header(key, *value.type);
   copy_value(out, value);
+}
+
+void copy_entry(Encoder& out, KeyView key, const Value& value) {
+  copy_entry(out, key, place_of(value));
 }
 
 }  // namespace hitchless::detail

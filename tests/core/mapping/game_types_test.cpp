@@ -63,9 +63,9 @@ TEST(GameTypes, MatricesKeepTheirRowsAndColumnsWhateverTheLayout) {
 }
 
 TEST(GameTypes, MappedTypesAreCopiedInBulkWhereTheirOrderAllows) {
-  EXPECT_EQ(detail::is_plain(Point{}), detail::little_endian);
-  EXPECT_EQ(detail::is_plain(Mat4f{}), detail::little_endian);
-  EXPECT_FALSE(detail::is_plain(Tint{}));
+  EXPECT_EQ(detail::is_plain<detail::PointerCursor>(Point{}), detail::little_endian);
+  EXPECT_EQ(detail::is_plain<detail::PointerCursor>(Mat4f{}), detail::little_endian);
+  EXPECT_FALSE(detail::is_plain<detail::PointerCursor>(Tint{}));
   static_assert(detail::traits_of<Tint>.packable && detail::traits_of<Tint>.unpackable);
 }
 

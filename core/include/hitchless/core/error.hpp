@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <charconv>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -45,12 +46,9 @@ class MessagePart {
 
   template <std::integral Number>
   MessagePart(Number number) noexcept {
-    if constexpr (std::signed_integral<Number>) {
-      const auto bits = static_cast<std::uint64_t>(static_cast<std::int64_t>(number));
-      print(number < 0 ? 0 - bits : bits, number < 0);
-    } else {
-      print(number, false);
-    }
+    // The plus makes a number of a bool or a character.
+    const char* end = std::to_chars(digits_.data(), &digits_.back(), +number).ptr;
+    digit_count_ = static_cast<std::uint8_t>(end - digits_.data());
   }
 
   [[nodiscard]] std::string_view text() const noexcept {
@@ -58,8 +56,6 @@ class MessagePart {
   }
 
  private:
-  void print(std::uint64_t magnitude, bool negative) noexcept;
-
   std::string_view text_;
   std::array<char, 21> digits_{};
   std::uint8_t digit_count_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hitchless/core/allocator.hpp>
+#include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/compiler.hpp>
 
 #include <cstddef>
@@ -95,9 +96,15 @@ class Vector {
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
   [[nodiscard]] std::span<T> span() noexcept { return {data_, size_}; }
   [[nodiscard]] std::span<const T> span() const noexcept { return {data_, size_}; }
-  T& operator[](std::size_t index) noexcept { return data_[index]; }
-  const T& operator[](std::size_t index) const noexcept { return data_[index]; }
-  T& back() noexcept { return data_[size_ - 1]; }
+  T& operator[](std::size_t index) noexcept {
+    HITCHLESS_ASSERT(index < size_);
+    return data_[index];
+  }
+  const T& operator[](std::size_t index) const noexcept {
+    HITCHLESS_ASSERT(index < size_);
+    return data_[index];
+  }
+  T& back() noexcept { return (*this)[size_ - 1]; }
   T* begin() noexcept { return data_; }
   T* end() noexcept { return data_ + size_; }
   [[nodiscard]] const T* begin() const noexcept { return data_; }

@@ -76,12 +76,4 @@ HITCHLESS_INLINE Number load_little(const std::byte* at) noexcept {
   return number_from<Number>(bits);
 }
 
-/// `load_little`, and steps past the number.
-template <class Number>
-HITCHLESS_INLINE Number take_little(const std::byte*& at) noexcept {
-  const auto number = load_little<Number>(at);
-  at += sizeof(Number);
-  return number;
-}
-
 }  // namespace hitchless::detail

@@ -1,8 +1,9 @@
 // Containers. All are stored as arrays, a map as an array of pairs, so one kind loads as another.
 #pragma once
 
-#include <hitchless/core/detail/mapping/load_keyed.hpp>
+#include <hitchless/core/detail/mapping/load_elements.hpp>
 #include <hitchless/core/detail/mapping/map_number.hpp>
+#include <hitchless/core/detail/mapping/map_text.hpp>
 #include <hitchless/core/detail/read/load_record.hpp>
 
 namespace hitchless::detail {
@@ -55,8 +56,8 @@ struct Mapping<T, Family::sequence> {
     });
   }
 
-  HITCHLESS_INLINE static void unpack(const std::byte*& at, T& list) {
-    const auto count = take_little<std::uint32_t>(at);
+  HITCHLESS_INLINE static void unpack(Unpacker& at, T& list) {
+    const auto count = at.take<std::uint32_t>();
     list.clear();
     if (count == 0) return;
     if constexpr (Mapping<Element>::fixed_size != 0) {
@@ -91,7 +92,7 @@ struct Mapping<T, Family::sequence> {
           if (translate_all(in, list)) return true;
         }
       }
-      if (in.kind() == Kind::array && load_little<std::uint32_t>(in.bytes()) == 0) {
+      if (in.kind() == Kind::array && size_of(in) == 0) {
         list.clear();
         return true;
       }
@@ -134,14 +135,13 @@ struct Mapping<T, Family::sequence> {
     list.clear();
     for (std::uint32_t i = 0, runs = run_count(in); i < runs; ++i) {
       const Run run = run_at(in, i);
-      append_unpacked(in.index->bytes + run.at.offset, list, run.count, size_of(in));
+      append_unpacked(Unpacker(in.index->bytes, run.at.offset), list, run.count, size_of(in));
     }
     return true;
   }
 
   /// Adds `count` of the `total` elements, and returns where they end.
-  static const std::byte* append_unpacked(const std::byte* at, T& list, std::size_t count,
-                                          std::size_t total) {
+  static Unpacker append_unpacked(Unpacker at, T& list, std::size_t count, std::size_t total) {
     if constexpr (requires { list.reserve(1); }) list.reserve(total);
     if constexpr (traits_of<Element>.plain && Contiguous<T>) {
       // In slices, so that each is still in cache from being constructed when it is filled.
@@ -149,7 +149,8 @@ struct Mapping<T, Family::sequence> {
       while (count != 0) {
         const std::size_t added = count < slice ? count : slice;
         list.resize(list.size() + added);
-        unpack_elements<Element>(at, list.data() + (list.size() - added), added);
+        unpack_elements<Element>(at, std::span(list.data(), list.size()).last(added).begin(),
+                                 added);
         count -= added;
       }
     } else {
@@ -163,6 +164,43 @@ struct Mapping<T, Family::sequence> {
       }
     }
     return at;
+  }
+};
+
+/// Contiguous containers of std::byte.
+template <class T>
+struct Mapping<T, Family::blob> : CountedBytes<T, Mapping<T>, Kind::blob> {
+  static constexpr bool is_view = std::same_as<T, std::span<const std::byte>>;
+  static constexpr bool takes_any_size = is_view || requires { typename T::allocator_type; };
+
+  static constexpr Traits traits() { return {true, takes_any_size, false, 1}; }
+  HITCHLESS_INLINE static std::span<const std::byte> view(const T& blob) {
+    return {blob.data(), blob.size()};
+  }
+
+  /// A span of const bytes comes to point into the save.
+  static void unpack(Unpacker& at, T& blob) {
+    const auto bytes = at.take_bytes(at.take<std::uint32_t>()).span();
+    if constexpr (is_view) {
+      blob = bytes;
+    } else {
+      blob.assign(bytes.begin(), bytes.end());
+    }
+  }
+
+  static bool load(const Place& in, T& blob) {
+    if constexpr (takes_any_size) {
+      if (in.kind() == Kind::blob || in.kind() == Kind::string) {
+        Unpacker at = in.unpacker();
+        unpack(at, blob);
+        return true;
+      }
+    }
+    if constexpr (is_view) {
+      return false;
+    } else {
+      return Mapping<T, Family::sequence>::load(in, blob);
+    }
   }
 };
 

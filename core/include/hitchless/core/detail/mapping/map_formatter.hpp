@@ -97,7 +97,7 @@ struct Mapping<T, Family::proxy> {
     put_value<C, Saved>(out, to_saved(value, *out.settings().context));
   }
 
-  HITCHLESS_INLINE static void unpack(const std::byte*& at, T& value) {
+  HITCHLESS_INLINE static void unpack(Unpacker& at, T& value) {
     Saved saved{};
     Mapping<Saved>::unpack(at, saved);
     Formatter<T>::from_saved(saved, value);

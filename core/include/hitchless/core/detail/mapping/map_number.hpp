@@ -46,7 +46,10 @@ struct Mapping<T, Family::number> {
   static constexpr Traits traits() {
     return {true, true, builtin != Kind::boolean && sizeof(T) == sizeof(Stored)};
   }
-  HITCHLESS_INLINE static bool in_stored_order(const T& /*value*/) { return true; }
+  template <class Memory>
+  HITCHLESS_INLINE static bool in_stored_order(const T& /*value*/) {
+    return true;
+  }
 
   HITCHLESS_INLINE static Bits bits_of(T value) {
     return detail::bit_cast<Bits>(static_cast<Stored>(value));
@@ -60,8 +63,8 @@ struct Mapping<T, Family::number> {
   static void stream(Encoder& out, T value) {
     out.put_number(bits_of(value), fixed_size);
   }
-  HITCHLESS_INLINE static void unpack(const std::byte*& at, T& value) {
-    value = static_cast<T>(take_little<Stored>(at));
+  HITCHLESS_INLINE static void unpack(Unpacker& at, T& value) {
+    value = static_cast<T>(at.take<Stored>());
   }
   static bool load(const Place& in, T& value) {
     std::uint64_t bits = 0;

@@ -54,8 +54,8 @@ struct Mapping<T, Family::optional> {
     });
   }
 
-  static void unpack(const std::byte*& at, T& optional) {
-    if (!take_little<bool>(at)) {
+  static void unpack(Unpacker& at, T& optional) {
+    if (!at.take<bool>()) {
       optional.reset();
     } else if constexpr (traits_of<Element>.has_unpack()) {
       Mapping<Element>::unpack(at, filled(optional));

@@ -76,12 +76,12 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
             .fields = fields};
   }
 
+  template <class Memory>
   HITCHLESS_INLINE static bool in_stored_order(const T& object) {
-    const auto* next = reinterpret_cast<const std::byte*>(&object);
+    std::size_t offset = 0;
     const auto is_next = [&](const auto& member) HITCHLESS_INLINE_LAMBDA {
-      return reinterpret_cast<const std::byte*>(&member) ==
-                 std::exchange(next, next + sizeof member) &&
-             is_plain(member);
+      return Memory::lies_at(&object, &member, std::exchange(offset, offset + sizeof member)) &&
+             is_plain<Memory>(member);
     };
     return (is_next(At<Index>::get(object)) && ...);
   }
@@ -93,7 +93,7 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   template <Cursor C>
   HITCHLESS_INLINE static void pack(C& out, const T& object) {
     if constexpr (C::copies_objects && traits_of<T>.plain) {
-      if (in_stored_order(object)) return out.put_object(object);
+      if (in_stored_order<C>(object)) return out.put_object(object);
     }
     (At<Index>::Map::pack(out, At<Index>::get(object)), ...);
   }
@@ -110,7 +110,7 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
     }
   }
 
-  HITCHLESS_INLINE static void unpack(const std::byte*& at, T& object) {
+  HITCHLESS_INLINE static void unpack(Unpacker& at, T& object) {
     (At<Index>::Map::unpack(at, At<Index>::access.get(object)), ...);
   }
   static bool load(const Place& in, T& object) {

@@ -3,6 +3,8 @@
 
 #include <hitchless/core/detail/mapping/mapping.hpp>
 
+#include <algorithm>
+
 namespace hitchless::detail {
 
 /// The writing half, for a `Self` whose `view` gives the bytes.
@@ -40,40 +42,40 @@ struct Mapping<T, Family::text> : CountedBytes<T, Mapping<T>, Kind::string> {
   HITCHLESS_INLINE static auto view(const T& text) {
     if constexpr (is_class) {
       return std::span<const typename T::value_type>(text.data(), text.size());
+    } else if constexpr (std::is_array_v<T>) {
+      const std::basic_string_view whole(std::data(text), std::size(text));
+      return std::span(whole.data(), std::min(whole.find('\0'), whole.size()));
     } else {
-      const auto* start = static_cast<std::decay_t<const T>>(text);
-      const std::size_t most = std::is_array_v<T> ? std::extent_v<T> : SIZE_MAX;
-      std::size_t size = 0;
-      while (start != nullptr && size < most && start[size] != 0) ++size;
-      return std::span(start, size);
+      using Text = std::basic_string_view<std::remove_const_t<std::remove_pointer_t<T>>>;
+      const Text whole = text != nullptr ? Text(text) : Text();
+      return std::span(whole.data(), whole.size());
     }
   }
 
   /// A string_view comes to point into the save.
-  HITCHLESS_INLINE static void unpack(const std::byte*& at, T& text) {
-    const auto size = take_little<std::uint32_t>(at);
-    const auto* start = reinterpret_cast<const typename T::value_type*>(at);
-    if constexpr (requires { text.append(start, size); }) {
+  HITCHLESS_INLINE static void unpack(Unpacker& at, T& text) {
+    const auto stored =
+        at.take_bytes(at.take<std::uint32_t>()).template text<typename T::value_type>();
+    if constexpr (requires { text.append(stored.data(), stored.size()); }) {
       text.clear();
-      text.append(start, size);
+      text.append(stored.data(), stored.size());
     } else {
-      text = T(start, size);
+      text = T(stored.data(), stored.size());
     }
-    at += size;
   }
 
   static bool load(const Place& in, T& text) {
     static_assert(!std::is_pointer_v<T>, "Read into a std::string or a std::string_view.");
     if (in.kind() != Kind::string && in.kind() != Kind::blob) return false;
     if constexpr (is_class) {
-      const std::byte* at = in.bytes();
+      Unpacker at = in.unpacker();
       unpack(at, text);
     } else if constexpr (std::is_array_v<T>) {
       // Filling it to the brim would leave the game a string without its NUL.
-      const auto bytes = in.counted_bytes();
-      if (bytes.size() >= sizeof text) return false;
-      std::memset(text, 0, sizeof text);
-      std::memcpy(text, bytes.data(), bytes.size());
+      const auto stored = ByteView(in.counted_bytes()).text<std::remove_extent_t<T>>();
+      if (stored.size() >= std::size(text)) return false;
+      const std::span room(text);
+      std::fill(std::copy(stored.begin(), stored.end(), room.begin()), room.end(), 0);
     }
     return true;
   }

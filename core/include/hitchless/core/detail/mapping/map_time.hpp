@@ -34,9 +34,7 @@ struct Mapping<T, Family::time> {
   static void stream(Encoder& out, const T& time) {
     Ticks::template stream<C>(out, ticks_of(time));
   }
-  HITCHLESS_INLINE static void unpack(const std::byte*& at, T& time) {
-    time = from_ticks(take_little<Rep>(at));
-  }
+  HITCHLESS_INLINE static void unpack(Unpacker& at, T& time) { time = from_ticks(at.take<Rep>()); }
 
   /// Time points round, as system_clock's tick differs from platform to platform.
   static bool load(const Place& in, T& time) {

@@ -35,8 +35,8 @@ struct Traits {
 ///   definition()            the stored type; or the Kind `builtin`, or the C++ type `Saved`
 ///   stream<C>(Encoder&, v)  writes in pieces, checking for room
 ///   load(const Place&, v)   reads from any stored type that fits; false leaves `v` as it was
-/// and, as its traits promise: size(v) unless fixed, pack(C&, v), unpack(const std::byte*&, v),
-/// in_stored_order(v). It adds `takes_optionals` if `load` wants to see them.
+/// and, as its traits promise: size(v) unless fixed, pack(C&, v), unpack(Unpacker&, v),
+/// in_stored_order<Memory>(v). It adds `takes_optionals` if `load` wants to see them.
 template <class T, Family = family_of<T>()>
 struct Mapping {
   static constexpr std::uint32_t fixed_size = 0;
@@ -116,10 +116,11 @@ HITCHLESS_INLINE std::uint64_t packed_size(const T& value) {
 }
 
 /// Whether the object's bytes in memory are its stored bytes. The optimiser settles this.
-template <class T>
+/// `Memory` is a cursor or an unpacker.
+template <class Memory, class T>
 HITCHLESS_INLINE bool is_plain(const T& value) {
-  if constexpr (traits_of<T>.plain && little_endian) {
-    return Mapping<T>::in_stored_order(value);
+  if constexpr (Memory::copies_objects && traits_of<T>.plain) {
+    return Mapping<T>::template in_stored_order<Memory>(value);
   } else {
     return false;
   }
@@ -183,7 +184,7 @@ template <class T>
 HITCHLESS_INLINE bool load_unreported(const Place& in, T& value) {
   if constexpr (traits_of<T>.has_unpack()) {
     if (builtin_id<T> != 0 ? in.type->id == builtin_id<T> : can_unpack<T>(in, *in.type)) {
-      const std::byte* at = in.bytes();
+      Unpacker at = in.unpacker();
       Mapping<T>::unpack(at, value);
       return true;
     }

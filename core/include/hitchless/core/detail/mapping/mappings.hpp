@@ -1,8 +1,6 @@
 // Every family's mapping.
 #pragma once
 
-#include <hitchless/core/detail/mapping/map_bits.hpp>
-#include <hitchless/core/detail/mapping/map_blob.hpp>
 #include <hitchless/core/detail/mapping/map_containers.hpp>
 #include <hitchless/core/detail/mapping/map_enum.hpp>
 #include <hitchless/core/detail/mapping/map_fixed_array.hpp>

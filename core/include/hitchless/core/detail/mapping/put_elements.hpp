@@ -3,29 +3,38 @@
 
 #include <hitchless/core/detail/mapping/mapping.hpp>
 
+#include <algorithm>
+#include <iterator>
+#include <memory>
+
 namespace hitchless::detail {
+
+/// Whether `Memory`, a cursor or an unpacker, may take such elements in one copy. `is_plain` has
+/// the last word.
+template <class Memory, class Element, class Iterator>
+concept MayCopyWhole =
+    Memory::copies_objects && std::contiguous_iterator<Iterator> && traits_of<Element>.plain;
+
+/// Hands the elements to `put(span)`, and steps past them, if their memory is their stored form.
+template <class Element, Cursor C, class Iterator, class Put>
+HITCHLESS_INLINE bool put_whole(Iterator& at, std::size_t count, Put put) {
+  if constexpr (MayCopyWhole<C, Element, Iterator>) {
+    if (count == 0 || is_plain<C, Element>(*at)) {
+      put(std::span<const Element>(std::to_address(at), count));
+      std::advance(at, static_cast<std::ptrdiff_t>(count));
+      return true;
+    }
+  }
+  return false;
+}
 
 /// Packs elements for which there is room.
 template <class Element, Cursor C, class Iterator>
 HITCHLESS_INLINE Iterator pack_elements(C& out, Iterator at, std::size_t count) {
-  if constexpr (std::is_pointer_v<Iterator> && C::copies_objects && traits_of<Element>.plain) {
-    if (count == 0 || is_plain<Element>(*at)) {
-      out.put_bytes(std::span<const Element>(at, count));
-      return at + count;
-    }
-  }
+  const auto put = [&](auto elements) HITCHLESS_INLINE_LAMBDA { out.put_bytes(elements); };
+  if (put_whole<Element, C>(at, count, put)) return at;
   for (; count != 0; --count, ++at) Mapping<Element>::pack(out, *at);
   return at;
-}
-
-/// Asks for the lines that lie `Distance` bytes on, as many as an element of this size passes. The
-/// processor's own prefetcher stops at the end of each page.
-template <std::size_t Distance, std::size_t ElementSize>
-HITCHLESS_INLINE void prefetch_ahead(const void* from) {
-  // As a number, since the place may lie past the end of the array.
-  const auto ahead = detail::bit_cast<std::uintptr_t>(from) + Distance;
-  for (std::size_t i = 0; i == 0 || (i + 64 <= ElementSize && i < 256); i += 64)
-    HITCHLESS_PREFETCH(detail::bit_cast<const void*>(ahead + i));
 }
 
 /// Packs as many of `count` elements as the buffer in hand has room for, and says how many.
@@ -38,22 +47,22 @@ std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
   if constexpr (Mapping<Element>::fixed_size != 0) {
     const std::size_t fitting = out.room() / Mapping<Element>::fixed_size;
     packed = fitting < count ? fitting : count;
-    if constexpr (std::is_pointer_v<Iterator> && C::copies_objects && traits_of<Element>.plain) {
-      if (packed >= min_packed_run && is_plain<Element>(*at)) {
-        out.put_bytes({reinterpret_cast<const std::byte*>(at), packed * sizeof(Element)});
-        out.note_run(type_of<Element>(), start, packed);
-        next = at + packed;
-        return packed;
-      }
+    // A long copy is the encoder's, which can take it around the caches.
+    const auto put = [&](auto elements) { out.put_bytes(std::as_bytes(elements)); };
+    if (packed >= min_packed_run && put_whole<Element, C>(next, packed, put)) {
+      out.note_run(type_of<Element>(), start, packed);
+      return packed;
     }
     at = pack_elements<Element>(cursor, at, packed);
   } else {
     [[maybe_unused]] const std::byte* const out_start = out.bytes().data();
     for (std::size_t room = out.room(); packed != count; ++packed, ++at) {
       const Element& element = *at;
-      if constexpr (std::is_pointer_v<Iterator> && C::copies_objects) {
-        prefetch_ahead<4096, sizeof(Element)>(at);
-        prefetch_ahead<2048, sizeof(Element)>(out_start + cursor.index());
+      if constexpr (std::contiguous_iterator<Iterator> && C::copies_objects) {
+        // The processor's own prefetcher stops at the end of each page.
+        constexpr auto passed = std::clamp<std::size_t>(sizeof(Element) / 64 * 64, 1, 256);
+        Backend::prefetch(std::to_address(at), passed, 4096);
+        Backend::prefetch(out_start, passed, cursor.index() + 2048);
       }
       const std::uint64_t size = Mapping<Element>::size(element);
       if (size > room) break;
@@ -91,13 +100,13 @@ void put_elements(Encoder& out, Iterator at, std::size_t count) {
   }
 }
 
-/// A pointer where the elements lie side by side, which opens the bulk paths.
+/// A contiguous iterator where the elements lie side by side, which opens the bulk paths.
 template <class T>
 HITCHLESS_INLINE auto first_of(T& container) {
   if constexpr (std::is_array_v<T>) {
-    return &container[0];
+    return std::span(container).begin();
   } else if constexpr (Contiguous<T>) {
-    return container.data();
+    return std::span(container.data(), static_cast<std::size_t>(container.size())).begin();
   } else {
     return container.begin();
   }

@@ -85,7 +85,7 @@ struct FieldOf {
 
   static constexpr FieldUnpacker unpacker() {
     if constexpr (traits().unpackable) {
-      return {[](const std::byte* at, void* object) {
+      return {[](Unpacker at, void* object) {
                 Map::unpack(at, access.get(*static_cast<T*>(object)));
                 return at;
               },

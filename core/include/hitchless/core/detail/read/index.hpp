@@ -36,30 +36,32 @@ struct Entry {
 
 /// The part of a document that inline code reads. Nothing in it changes after parsing.
 struct Index {
-  const std::byte* bytes = nullptr;
-  const Node* nodes = nullptr;
-  const Entry* entries = nullptr;
-  const Position* parts = nullptr;
+  ByteView bytes;
+  View<const Node> nodes;
+  View<const Entry> entries;
+  View<const Position> parts;
   /// By id.
-  const Type* const* types = nullptr;
+  View<const Type* const> types;
 
   /// Before parsing, and after it.
-  void set_bytes(std::span<const std::byte> section) noexcept { bytes = section.data(); }
+  void set_bytes(std::span<const std::byte> section) noexcept { bytes = section; }
   void set_tables(std::span<const Node> all_nodes, std::span<const Entry> all_entries,
                   std::span<const Position> all_parts,
                   std::span<const Type* const> all_types) noexcept {
-    nodes = all_nodes.data();
-    entries = all_entries.data();
-    parts = all_parts.data();
-    types = all_types.data();
+    nodes = all_nodes;
+    entries = all_entries;
+    parts = all_parts;
+    types = all_types;
   }
 
   [[nodiscard]] std::uint32_t u32_at(std::size_t offset) const noexcept {
-    return load_little<std::uint32_t>(bytes + offset);
+    return bytes.little<std::uint32_t>(offset);
+  }
+  [[nodiscard]] View<const Entry> entries_of(const Node& node) const noexcept {
+    return entries.subview(node.first_entry, node.entry_count);
   }
   [[nodiscard]] KeyId key_of(const Entry& entry) const noexcept {
-    return {load_little<std::uint64_t>(bytes + entry.at.offset - 8),
-            (entry.tag & wire::number_bit) != 0};
+    return {bytes.little<std::uint64_t>(entry.at.offset - 8), (entry.tag & wire::number_bit) != 0};
   }
   [[nodiscard]] const Type* type_of(const Entry& entry) const noexcept {
     return types[entry.tag & wire::last_type];
@@ -71,8 +73,7 @@ Position skip_varying(const Index& index, const Type& type, Position at) noexcep
 /// The position after the value at `at`.
 HITCHLESS_INLINE Position skip(const Index& index, const Type& type, Position at) noexcept {
   if (type.fixed_size != 0) return {at.offset + type.fixed_size, at.node};
-  if (type.kind == Kind::string)
-    return {at.offset + 4 + load_little<std::uint32_t>(index.bytes + at.offset), at.node};
+  if (type.kind == Kind::string) return {at.offset + 4 + index.u32_at(at.offset), at.node};
   return skip_varying(index, type, at);
 }
 

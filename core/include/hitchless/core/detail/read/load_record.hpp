@@ -30,7 +30,7 @@ bool load_record(const Place& in, const RecordPlan& plan, void* object,
 
 /// How to read a field straight from its own layout. `unpack` is null where that cannot be done.
 struct FieldUnpacker {
-  const std::byte* (*unpack)(const std::byte* at, void* object) = nullptr;
+  Unpacker (*unpack)(Unpacker at, void* object) = nullptr;
   std::uint32_t settled_version = 0;
 };
 

@@ -15,7 +15,9 @@ struct Place {
   std::uint32_t data_version = 0;
 
   [[nodiscard]] Kind kind() const noexcept { return type != nullptr ? type->kind : Kind::missing; }
-  [[nodiscard]] const std::byte* bytes() const noexcept { return index->bytes + at.offset; }
+  [[nodiscard]] Unpacker unpacker() const noexcept { return {index->bytes, at.offset}; }
+  /// Where the value starts, for tools.
+  [[nodiscard]] const std::byte* bytes() const noexcept { return &index->bytes[at.offset]; }
   [[nodiscard]] bool has_members() const noexcept {
     return kind() == Kind::scope || kind() == Kind::record;
   }
@@ -30,7 +32,7 @@ struct Place {
   }
   /// The bytes of a string or blob.
   [[nodiscard]] std::span<const std::byte> counted_bytes() const noexcept {
-    return {bytes() + 4, load_little<std::uint32_t>(bytes())};
+    return index->bytes.subview(std::size_t{at.offset} + 4, index->u32_at(at.offset)).span();
   }
 };
 
@@ -59,17 +61,17 @@ class MemberWalk {
  public:
   explicit MemberWalk(const Place& owner) noexcept : place_(owner.inner(nullptr, owner.at)) {
     if (owner.kind() == Kind::record) {
-      fields_ = owner.type->fields.data();
+      fields_ = owner.type->fields;
       end_ = static_cast<std::uint32_t>(owner.type->fields.size());
     } else if (owner.kind() == Kind::scope) {
       const Node& node = owner.index->nodes[owner.at.node];
-      entries_ = owner.index->entries + node.first_entry;
+      entries_ = owner.index->entries_of(node);
       end_ = node.entry_count;
     }
   }
 
   HITCHLESS_INLINE bool next() noexcept {
-    if (fields_ != nullptr) {
+    if (fields_.size() != 0) {
       if (next_ == end_) return false;
       if (next_ != 0) place_.at = skip(*place_.index, *place_.type, place_.at);
       key_ = fields_[next_].key;
@@ -91,14 +93,14 @@ class MemberWalk {
   [[nodiscard]] KeyId key() const noexcept { return key_; }
   [[nodiscard]] std::uint32_t ordinal() const noexcept { return next_ - 1; }
   [[nodiscard]] std::string_view name() const noexcept {
-    return fields_ != nullptr ? fields_[ordinal()].name : recorded_name(*place_.index, key_);
+    return fields_.size() != 0 ? fields_[ordinal()].name : recorded_name(*place_.index, key_);
   }
 
  private:
   Place place_;
   KeyId key_;
-  const Field* fields_ = nullptr;
-  const Entry* entries_ = nullptr;
+  View<const Field> fields_;
+  View<const Entry> entries_;
   std::uint32_t next_ = 0;
   std::uint32_t end_ = 0;
 };

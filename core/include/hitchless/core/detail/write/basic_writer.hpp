@@ -3,12 +3,13 @@
 
 #include <hitchless/core/detail/mapping/mappings.hpp>
 #include <hitchless/core/detail/write/entry_header.hpp>
-#include <hitchless/core/reader.hpp>
+#include <hitchless/core/fields.hpp>
 
 namespace hitchless::detail {
 
 /// Copies an entry from a loaded save, with its types and recorded names.
 void copy_entry(Encoder& out, KeyView key, const Place& value);
+void copy_entry(Encoder& out, KeyView key, const Value& value);
 
 /// Writes keyed values into one section of a save. Use it on one thread at a time, and only until
 /// that section ends. Values are copied at once. Writes report nothing: the first failure sticks,
@@ -46,9 +47,7 @@ class BasicWriter {
 
   /// Copies a value from a loaded save as it is, without knowing its type. A missing one is
   /// skipped.
-  void write(const Key& key, const Value& value) {
-    copy_entry(out_, view_of(key), place_of(value));
-  }
+  void write(const Key& key, const Value& value) { copy_entry(out_, view_of(key), value); }
 
   /// Calls `body(Writer&)` now. What it writes goes into a scope of its own under `key`.
   template <std::invocable<BasicWriter&> Body>

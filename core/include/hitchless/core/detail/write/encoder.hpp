@@ -3,6 +3,7 @@
 
 #include <hitchless/backend.hpp>
 #include <hitchless/core/context.hpp>
+#include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/wire.hpp>
 #include <hitchless/core/detail/write/buffer.hpp>
 #include <hitchless/core/detail/write/type_table.hpp>
@@ -61,7 +62,10 @@ class Encoder {
   [[nodiscard]] HITCHLESS_INLINE Mark mark_after(std::uint64_t size) const noexcept {
     return Mark{next_ + static_cast<std::uintptr_t>(size)};
   }
-  HITCHLESS_INLINE void advance_to(Mark end) noexcept { next_ = static_cast<std::uintptr_t>(end); }
+  HITCHLESS_INLINE void advance_to(Mark end) noexcept {
+    HITCHLESS_ASSERT(static_cast<std::uintptr_t>(end) <= limit_);
+    next_ = static_cast<std::uintptr_t>(end);
+  }
 
   /// Whether an entry of this size may be written inline. Never, while names are recorded.
   [[nodiscard]] HITCHLESS_INLINE bool entry_fits(std::uint64_t size) const noexcept {
@@ -102,7 +106,10 @@ class Encoder {
     ++depth_;
     return true;
   }
-  HITCHLESS_INLINE void leave() noexcept { --depth_; }
+  HITCHLESS_INLINE void leave() noexcept {
+    HITCHLESS_ASSERT(depth_ != 0);
+    --depth_;
+  }
 
   /// Fails the section if it is destroyed by an exception, which leaves a value half written.
   class Unfinished {

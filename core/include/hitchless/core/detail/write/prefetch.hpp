@@ -7,9 +7,8 @@ namespace hitchless::detail {
 
 template <class T>
 HITCHLESS_INLINE void prefetch_object(const T& object) {
-  const auto bytes = std::as_bytes(std::span(&object, 1));
-  for (std::size_t i = 0; i < bytes.size() && i < 512; i += 64) HITCHLESS_PREFETCH(&bytes[i]);
-  HITCHLESS_PREFETCH(&bytes.back());
+  Backend::prefetch(&object, sizeof object);
+  Backend::prefetch(&object, 1, sizeof object - 1);
 }
 
 /// The start of each string and contiguous container in it. This reads the object itself.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <hitchless/core/detail/base/hash_index.hpp>
 #include <hitchless/core/detail/base/type.hpp>
+#include <hitchless/core/detail/base/type_id.hpp>
 #include <hitchless/core/detail/base/vector.hpp>
 #include <hitchless/core/result.hpp>
 
@@ -9,10 +11,12 @@ namespace hitchless::detail {
 /// The ids that a writer has given to types in the current section.
 class TypeTable {
  public:
-  explicit TypeTable(Allocator* allocator) noexcept : slots_(allocator), in_order_(allocator) {}
+  explicit TypeTable(Allocator* allocator) noexcept : ids_(allocator), in_order_(allocator) {}
 
   /// Makes room for `count` types, so that adding them allocates nothing.
-  [[nodiscard]] bool reserve(std::size_t count) noexcept;
+  [[nodiscard]] bool reserve(std::size_t count) noexcept {
+    return ids_.reserve(count) && in_order_.reserve(count);
+  }
   void clear() noexcept;
 
   /// A cache of the ids of types described at compile time. Each has a `line` of its own choice.
@@ -37,32 +41,16 @@ class TypeTable {
   }
 
  private:
-  struct Slot {
-    const Type* type = nullptr;
-    std::uint32_t origin = 0;
-    std::uint16_t id = 0;
-  };
-
-  Slot& slot_for(const Type* type, std::uint32_t origin) noexcept;
-
-  Vector<Slot> slots_;
-  std::size_t mask_ = 0;
+  HashIndex ids_;
   Vector<const Type*> in_order_;
   std::size_t defined_ = 0;
   std::array<const Type*, 256> cached_types_{};
   std::array<std::uint16_t, 256> cached_ids_{};
 };
 
-template <class T>
-constexpr std::uint8_t pick_cache_line() {
-  std::uint32_t hash = 0;
-  for (const char* letter = HITCHLESS_FUNCTION_NAME; *letter != 0; ++letter)
-    hash = (hash + static_cast<std::uint8_t>(*letter)) * 0x9E3779B1U;
-  return static_cast<std::uint8_t>(hash >> 24);
-}
-
 /// A constant, so that looking a type up takes one comparison. It is never stored.
 template <class T>
-inline constexpr std::uint8_t cache_line_of = pick_cache_line<T>();
+inline constexpr std::uint8_t cache_line_of =
+    static_cast<std::uint8_t>(Xxh64::of(signature_with<T>()));
 
 }  // namespace hitchless::detail

@@ -24,7 +24,11 @@ void write_part(BasicWriter<C>& writer, const Key& key, std::size_t total, std::
   for (const std::size_t number : {total, first, count})
     put_value<C>(out, static_cast<std::uint32_t>(number));
   if (out.enter()) {
-    put_elements<Element, C>(out, elements, count);
+    if constexpr (std::is_pointer_v<Iterator>) {
+      put_elements<Element, C>(out, std::span(elements, count).begin(), count);
+    } else {
+      put_elements<Element, C>(out, elements, count);
+    }
     out.leave();
   }
   unfinished.done();
