@@ -10,3 +10,4 @@ foreach(source IN LISTS sources)
 endforeach()
 
 hitchless_program(fuzz_seeds seeds.cpp)
+target_compile_definitions(fuzz_seeds PRIVATE HITCHLESS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

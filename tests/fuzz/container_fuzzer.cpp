@@ -20,9 +20,12 @@ void check_rewrite(const Save& save) {
 }
 
 void read_file(std::span<const std::byte> file) {
-  const LoadOptions options{.codec = std::make_shared<test::RunLengthCodec>(), .limits = limits};
+  test::MeteredAllocator memory;
+  const LoadOptions options{
+      .codec = std::make_shared<test::RunLengthCodec>(), .limits = limits, .allocator = &memory};
   SpanSource source(file);
   const auto save = load_from(source, options);
+  require(memory.peak <= (20 * limits.max_decoded_size) + (64 * file.size()));
   const bool listed = static_cast<bool>(load_info_from(source, options));
   const bool verified = static_cast<bool>(verify_checksums(source, options));
   const auto salvaged = detail::salvage(source, options);

@@ -6,6 +6,8 @@
 #include <iostream>
 
 #include "fuzz/sample.hpp"
+#include "support/golden_save.hpp"
+#include "support/raw_section.hpp"
 #include "support/save_bytes.hpp"
 #include "support/section.hpp"
 
@@ -32,6 +34,25 @@ void write_sections(Capture& capture) {
   capture.game_metadata([](Writer& out) { out.write("chapter", 2); });
 }
 
+/// Wide values, values too small for a node, and a history.
+std::vector<std::byte> odd_shapes() {
+  using test::RawSection;
+  RawSection raw;
+  const auto link = raw.holder(Kind::optional, raw.next_id());
+  raw.entry(raw.record(std::vector(70, link)), 1);
+  for (int i = 0; i < 70; ++i) raw.put(0x0101, 2).put(0, 1);
+  raw.entry(raw.holder(Kind::fixed_array, RawSection::scope, 70), 2);
+  for (int i = 0; i < 70; ++i) raw.end();
+  std::vector fields(70, RawSection::u8);
+  fields[30] = RawSection::string;
+  raw.entry(raw.record(fields), 3);
+  raw.bytes.resize(raw.bytes.size() + 73);
+  const auto scope = raw.define(static_cast<Kind>(detail::wire::history_kind));
+  raw.put(2, 4).put(1, 2).put(3, 4).put(4, 4).put(RawSection::scope, 1);
+  raw.entry(scope, 4).entry(detail::char_id).put('a', 1).end();
+  return raw.bytes;
+}
+
 void put_seed(const std::filesystem::path& path, std::span<const std::byte> bytes) {
   std::filesystem::create_directories(path.parent_path());
   std::ofstream file(path, std::ios::binary);
@@ -52,6 +73,8 @@ void write_seeds(const std::filesystem::path& folder) {
   put_save("plain", {.compress = false, .buffer_size = 1024});
   put_save("zstd", {});
   put_save("runs", {.codec = std::make_shared<test::RunLengthCodec>()});
+  put_seed(folder / "container/format-1", test::golden_save("scenes"));
+  put_seed(folder / "values/odd", odd_shapes());
   put_seed(folder / "values/plain", *test::encode(write_values));
   put_seed(folder / "values/named",
            *test::encode(write_values, {.encoder = {.record_names = true}}));

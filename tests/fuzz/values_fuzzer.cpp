@@ -14,12 +14,12 @@ void walk(const Value& value) {
   static_cast<void>(value.get(Point{}));
   const Reader scope = value.scope();
   for (const Member& member : scope) {
-    require(scope.contains(member.key));
+    require(place_of(scope.value(member.key)).at.offset == place_of(member.value).at.offset);
     walk(member.value);
   }
   std::size_t index = 0;
   for (const Value& element : value.elements()) {
-    if (index < 4) require(value[index++].kind() == element.kind());
+    require(place_of(value[index++]).at.offset == place_of(element).at.offset);
     walk(element);
   }
 }

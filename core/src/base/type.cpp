@@ -46,6 +46,13 @@ bool FlatLayout::describe(const Type& type) noexcept {
 // Recurses only into records, whose nesting is bounded.
 bool FlatLayout::add(const Type& type) noexcept {  // NOLINT(misc-no-recursion)
   if (type.fixed_size != 0) return add_fixed(type.fixed_size);
+  // A stored type that knows its steps is not opened again.
+  for (const Step& step : type.steps) {
+    if (!add_fixed(step.fixed - step.count_size)) return false;
+    if (step.count_size != 0 && !add_counted(step.count_size, step.element_size, step.is_text))
+      return false;
+  }
+  if (!type.steps.empty()) return true;
   switch (type.kind) {
     case Kind::string:
     case Kind::blob:

@@ -252,16 +252,20 @@ class ContainerReader::State final : public Counted {
 
   Result<void> decode_piece() {
     SectionData& section = *streams_[next_to_decode_].data;
-    if (section.compressed() && !decoder_) decoder_.emplace(section);
+    // Each section's types are limited, but not their sum. Past the same limit a section is only
+    // checked here, and is decoded again when the game asks for it.
+    const bool keep = kept_types_ <= max_types(settings_.limits);
+    if ((section.compressed() || !keep) && !decoder_) decoder_.emplace(section);
     if (decoder_ && !decoder_->done()) return decoder_->step();
 
     auto document = decoder_ ? decoder_->document(settings_.limits) : section.decode_in_place();
     decoder_.reset();
     decoded_ += section.raw_size();
     HITCHLESS_TRY(document);
+    kept_types_ += type_count(*document);
     if (next_to_decode_ == 0) {
       save_->root_document = *document;
-    } else {
+    } else if (keep) {
       HITCHLESS_TRY(save_->documents[next_to_decode_ - 1].keep(*document, settings_.allocator));
     }
     ++next_to_decode_;
@@ -285,6 +289,7 @@ class ContainerReader::State final : public Counted {
   std::size_t decode_count_ = 0;
   std::uint64_t decoded_ = 0;
   std::uint64_t to_decode_ = 0;
+  std::uint64_t kept_types_ = 0;
 };
 
 ContainerReader::ContainerReader(Source& source, const ReadSettings& settings, Goal goal) noexcept

@@ -12,6 +12,8 @@
 namespace hitchless::detail {
 namespace {
 
+constexpr std::size_t min_definition_size = 5;
+
 class ObservedCompression {
  public:
   explicit ObservedCompression(CompressionObserver* observer) : observer_(observer) {
@@ -130,7 +132,9 @@ Result<bool> ContainerWriter::State::carry(Carried& carried) {
     const Limits& limits = settings_.limits;
     // It was only checked against the limits that it was captured or loaded with.
     if (section.limits().max_depth > limits.max_depth ||
-        section.limits().max_elements > limits.max_elements) {
+        section.limits().max_elements > limits.max_elements ||
+        std::min<std::uint64_t>(max_types(section.limits()),
+                                section.raw_size() / min_definition_size) > max_types(limits)) {
       HITCHLESS_TRY(SectionDecoder(section).document(limits));
     }
     const auto stream = open(section.info());

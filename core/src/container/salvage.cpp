@@ -129,7 +129,8 @@ class Salvager {
   Result<BlockAt> intact_block_at(std::uint64_t offset) {
     // A file full of false headers must not cost a pass over the rest for each of them.
     HITCHLESS_TRY(check_limit("the work of searching for blocks", blocks_->checked_size(),
-                              "its bound", 4 * (end_ + max_block_size)));
+                              "its bound",
+                              4 * (end_ + std::min<std::uint64_t>(end_, max_block_size))));
     auto block = blocks_->locate(offset, end_);
     HITCHLESS_TRY(block);
     HITCHLESS_TRY(blocks_->check(*block));
@@ -229,7 +230,8 @@ class Salvager {
 
     const bool has_values = is_body(stream) || stream.role == StreamRole::game_data;
     if (whole && has_values) {
-      HITCHLESS_TRY(data.decode_in_place());
+      // Only checked: the indexes of all sections together may be more than the limits allow.
+      HITCHLESS_TRY(SectionDecoder(data).document(settings_.limits));
       return save_->add(Section(*made));
     }
     if (!whole && (!has_values || data.block_count() == 0)) {
@@ -251,9 +253,9 @@ class Salvager {
              " entries are kept");
     Bytes kept(settings_.allocator);
     if (!kept.append(bytes_of(*document))) return out_of_memory();
-    const auto section = SectionData::of_raw(stream, settings_, std::move(kept));
+    const auto section = SectionData::of_unchecked(stream, settings_, std::move(kept));
     HITCHLESS_TRY(section);
-    return save_->add(*section);
+    return save_->add(Section(*section));
   }
 
   Result<void> use_tail(StreamRole role, Bytes bytes) {

@@ -57,8 +57,8 @@ Result<Shared<SectionData>> SectionData::make(const StreamInfo& info,
   return data;
 }
 
-Result<Section> SectionData::of_raw(const StreamInfo& info, const ReadSettings& settings,
-                                    Bytes raw) {
+Result<Shared<SectionData>> SectionData::of_unchecked(const StreamInfo& info,
+                                                      const ReadSettings& settings, Bytes raw) {
   auto made = make(info, settings);
   HITCHLESS_TRY(made);
   SectionData& data = **made;
@@ -70,7 +70,14 @@ Result<Section> SectionData::of_raw(const StreamInfo& info, const ReadSettings& 
     data.raw_size_ += size;
   }
   data.payloads_ = std::move(raw);
-  HITCHLESS_TRY(data.decode_in_place());
+  return made;
+}
+
+Result<Section> SectionData::of_raw(const StreamInfo& info, const ReadSettings& settings,
+                                    Bytes raw) {
+  auto made = of_unchecked(info, settings, std::move(raw));
+  HITCHLESS_TRY(made);
+  HITCHLESS_TRY((*made)->decode_in_place());
   return Section(std::move(*made));
 }
 

@@ -13,10 +13,11 @@ void sort_names(Vector<RecordedName>& names) {
   std::sort(names.begin(), names.end(), [](const RecordedName& a, const RecordedName& b) {
     return a.key != b.key ? a.key < b.key : a.name.compare(b.name) < 0;
   });
-  const RecordedName* end =
-      std::unique(names.begin(), names.end(),
-                  [](const auto& a, const auto& b) { return a.key == b.key && a.name == b.name; });
-  names.truncate(static_cast<std::size_t>(end - names.begin()));
+  const auto all = names.span();
+  const auto end = std::unique(all.begin(), all.end(), [](const auto& a, const auto& b) {
+    return a.key == b.key && a.name == b.name;
+  });
+  names.truncate(static_cast<std::size_t>(end - all.begin()));
 }
 
 /// On failure `bytes` keeps only its whole top-level entries.
@@ -45,6 +46,39 @@ Result<Document> parse_or_trim(Bytes& bytes, std::uint32_t data_version, const L
 }
 
 }  // namespace
+
+Position DocumentData::member_at(const Type& owner, Position at,
+                                 std::uint32_t member) const noexcept {
+  HITCHLESS_ASSERT(member < member_count(owner));
+  std::uint32_t passed = 0;
+  if (is_wide(owner) && is_flat(owner)) {
+    const FieldStart start = stored_types.field_start(owner, member);
+    for (const Step& step : owner.steps.first(start.steps)) {
+      at.offset += step.fixed;
+      at.offset += count_before(step, content.span(), at.offset) * step.element_size;
+    }
+    return {at.offset + start.offset, at.node};
+  }
+  if (is_wide(owner) && member >= checkpoint_interval) {
+    const auto all = wide_list.span();
+    auto found = static_cast<std::size_t>(
+        std::partition_point(all.begin(), all.end(),
+                             [&](const WideValue& value) { return value.offset < at.offset; }) -
+        all.begin());
+    // Values that share a start lie directly inside one another, so their types differ.
+    while (wide_list[found].type != owner.id) ++found;
+    const std::uint32_t checkpoint = member / checkpoint_interval;
+    at = entry_list[wide_list[found].first_checkpoint + checkpoint - 1].at;
+    passed = checkpoint * checkpoint_interval;
+  }
+  for (; passed < member; ++passed) at = skip(*this, member_type(owner, passed), at);
+  return at;
+}
+
+std::size_t type_count(const Document& document) noexcept {
+  const Reader root = document.root();
+  return DocumentData::of(*place_of(root).index).stored_types.count();
+}
 
 Result<Document> parse_document(Bytes bytes, std::uint32_t data_version, const Limits& limits) {
   return parse_or_trim(bytes, data_version, limits);

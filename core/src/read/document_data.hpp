@@ -14,6 +14,15 @@ struct RecordedName {
   std::string_view name;
 };
 
+/// A value of a wide type that is not flat. It has no node, since it starts where its first member
+/// does, so it is found by its offset and type.
+struct WideValue {
+  std::uint32_t offset = 0;
+  /// Among the entries: every `checkpoint_interval`th member.
+  std::uint32_t first_checkpoint = 0;
+  std::uint16_t type = 0;
+};
+
 /// Owns what an `Index` points to.
 struct DocumentData final : Counted, Index {
   explicit DocumentData(Allocator* allocator) noexcept
@@ -21,12 +30,18 @@ struct DocumentData final : Counted, Index {
         node_list(allocator),
         entry_list(allocator),
         part_list(allocator),
+        wide_list(allocator),
         tables(allocator),
         names(allocator) {}
 
   static const DocumentData& of(const Index& index) noexcept {
     return static_cast<const DocumentData&>(index);
   }
+
+  /// Where a member starts, of the record at `at` or of the fixed array whose elements vary. It
+  /// skips fewer than `max_passed_members` others.
+  [[nodiscard]] Position member_at(const Type& owner, Position at,
+                                   std::uint32_t member) const noexcept;
 
   /// Where the search for a key starts in a hash table of `size` slots.
   [[nodiscard]] std::uint32_t home_of(KeyId key, std::uint32_t size) const noexcept {
@@ -51,6 +66,8 @@ struct DocumentData final : Counted, Index {
   Vector<Node> node_list;
   Vector<Entry> entry_list;
   Vector<Position> part_list;
+  /// In the order of their starts.
+  Vector<WideValue> wide_list;
   /// Hash tables of large scopes. A slot holds an ordinal plus one, or 0.
   Vector<std::uint32_t> tables;
   /// Differs from load to load, so that a file cannot choose keys that all collide.

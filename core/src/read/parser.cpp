@@ -4,15 +4,8 @@
 
 #include <algorithm>
 
-#include "base/flat_layout.hpp"
-
 namespace hitchless::detail {
 namespace {
-
-bool has_node(const Type& type) {
-  return type.kind != Kind::record && type.kind != Kind::fixed_array;
-}
-bool is_flat(const Type& type) { return type.fixed_size != 0 || !type.steps.empty(); }
 
 constexpr std::string_view past_the_end = "a value reaches past the end of its section";
 
@@ -65,34 +58,86 @@ HITCHLESS_INLINE bool Parser::note(std::uint16_t tag) noexcept {
   return true;
 }
 
+// Doubling would leave up to half of a large list unused, and hold it three times over as it grows.
+// Most sections are much the same throughout, so what has been read foretells the whole.
+template <class T>
+bool Parser::make_room(Vector<T>& list, std::size_t more) noexcept {
+  const std::uint64_t needed = std::uint64_t{list.size()} + more;
+  std::uint64_t foretold = needed * document_.content.size() / (in_.offset() + 1);
+  foretold += foretold / 16;
+  // It is trusted only so far, and in steps that leave the last copy a small one.
+  while (foretold > 16 * needed) foretold /= 8;
+  const std::uint64_t capacity = std::max(foretold, needed + (list.size() / 4)) + 7;
+  return check(capacity <= SIZE_MAX && list.reserve(static_cast<std::size_t>(capacity)));
+}
+
+HITCHLESS_INLINE Node* Parser::add_node(std::uint32_t start) noexcept {
+  Vector<Node>& nodes = document_.node_list;
+  if (nodes.size() == nodes.capacity() && !make_room(nodes, 1)) [[unlikely]]
+    return nullptr;
+  Node* node = nodes.add();
+  node->start = start;
+  return node;
+}
+
 HITCHLESS_INLINE bool Parser::open(const Type& type, std::uint32_t count) noexcept {
   if (frames_.size() > limits_.max_depth) return too_deep();
+  const std::uint32_t node_start = frames_.empty() ? 0 : frames_.back().node_start;
   Frame* frame = frames_.add();
   if (frame == nullptr) return no_memory();
   frame->type = &type;
-  frame->node = position().node;
+  frame->node = no_node;
+  frame->node_start = node_start;
   frame->count = count;
   frame->first_pending = static_cast<std::uint32_t>(pending_.size());
-  return !has_node(type) || check(document_.node_list.add() != nullptr);
+  return true;
+}
+
+HITCHLESS_INLINE bool Parser::open_with_node(const Type& type, std::uint32_t count,
+                                             std::uint32_t start) noexcept {
+  if (!open(type, count)) return false;
+  frames_.back().node = position().node;
+  frames_.back().node_start = start;
+  return add_node(start) != nullptr;
 }
 
 HITCHLESS_INLINE bool Parser::close() noexcept {
   const Frame& frame = frames_.back();
-  const bool fine = !has_node(*frame.type) || finish_node(frame);
+  const bool fine = frame.node == no_node || finish_node(frame);
   frames_.truncate(frames_.size() - 1);
   return fine;
 }
 
-HITCHLESS_INLINE bool Parser::finish_node(const Frame& frame) noexcept {
-  Node& node = document_.node_list[frame.node];
-  node.after = position();
+HITCHLESS_INLINE bool Parser::move_pending(const Frame& frame) noexcept {
   const auto entries = pending_.span().subspan(frame.first_pending);
-  if (entries.empty()) return true;
-  node.first_entry = static_cast<std::uint32_t>(document_.entry_list.size());
-  node.entry_count = static_cast<std::uint32_t>(entries.size());
-  if (!check(document_.entry_list.append(entries))) return false;
+  Vector<Entry>& list = document_.entry_list;
+  if (entries.size() > list.capacity() - list.size() && !make_room(list, entries.size())) {
+    return false;
+  }
+  const bool moved = check(list.append(entries));
   pending_.truncate(frame.first_pending);
-  return frame.type->kind != Kind::scope || check(settle_scope(document_, node, frame.has_parts));
+  return moved;
+}
+
+HITCHLESS_INLINE bool Parser::finish_node(const Frame& frame) noexcept {
+  Vector<Node>& nodes = document_.node_list;
+  Node& node = nodes[frame.node];
+  node.after = position();
+  const bool is_scope = frame.type->kind == Kind::scope;
+  if (pending_.size() == frame.first_pending) {
+    // Only the last node can be taken back: positions count on the others. A scope must be its End
+    // alone, for a reader to know its size. The root and parts of ranges always keep theirs.
+    const std::uint32_t size = node.after.offset - node.start;
+    if (size < (is_scope ? 3 : min_node_gap) && frame.node + 1 == nodes.size() && frame.node != 0 &&
+        !frame.type->is_range) {
+      nodes.truncate(frame.node);
+    }
+    return true;
+  }
+  node.first_entry = static_cast<std::uint32_t>(document_.entry_list.size());
+  node.entry_count = static_cast<std::uint32_t>(pending_.size() - frame.first_pending);
+  return move_pending(frame) &&
+         (!is_scope || check(settle_scope(document_, node, frame.has_parts)));
 }
 
 HITCHLESS_INLINE bool Parser::skip_flat(const Type& type, std::uint32_t count) noexcept {
@@ -128,6 +173,7 @@ bool Parser::skip_steps(const Type& type, std::uint32_t count) noexcept {
 }
 
 HITCHLESS_INLINE bool Parser::begin_elements(const Type& type) noexcept {
+  const std::uint32_t start = position().offset;
   std::uint32_t count = type.length;
   if (type.kind == Kind::optional) {
     count = in_.take<std::uint8_t>();
@@ -145,23 +191,26 @@ HITCHLESS_INLINE bool Parser::begin_elements(const Type& type) noexcept {
   }
   // Every value takes at least a byte.
   if (in_.overran() || count > in_.left()) return damaged(past_the_end);
-  const bool is_leaf = count == 0 || (count <= checkpoint_interval && is_flat(*type.element));
-  if (!is_leaf || !has_node(type)) return open(type, count);
+  if (type.kind == Kind::fixed_array) return open(type, count);
+  if (type.is_range || count > checkpoint_interval) return open_with_node(type, count, start);
+  if (count != 0 && !is_flat(*type.element)) {
+    const bool is_far = start - frames_.back().node_start >= min_node_gap;
+    return is_far ? open_with_node(type, count, start) : open(type, count);
+  }
 
   // With nothing inside to index, it needs no frame.
   if (frames_.size() > limits_.max_depth) return too_deep();
-  Node* node = document_.node_list.add();
-  if (node == nullptr) return no_memory();
   if (count != 0 && !skip_flat(*type.element, count)) return false;
-  node->after = position();
-  return true;
+  if (in_.offset() - start < min_node_gap) return true;
+  Node* node = add_node(start);
+  if (node != nullptr) node->after = position();
+  return node != nullptr;
 }
 
 HITCHLESS_INLINE bool Parser::begin_value(const Type& type) noexcept {
   if (is_flat(type)) return skip_flat(type, 1);
-  if (type.kind == Kind::scope || type.kind == Kind::record) {
-    return open(type, static_cast<std::uint32_t>(type.fields.size()));
-  }
+  if (type.kind == Kind::scope) return open_with_node(type, 0, position().offset);
+  if (type.kind == Kind::record) return open(type, member_count(type));
   return begin_elements(type);
 }
 
@@ -169,7 +218,9 @@ HITCHLESS_INLINE bool Parser::begin_value(const Type& type) noexcept {
 HITCHLESS_INLINE bool Parser::step_record() noexcept {
   const std::size_t depth = frames_.size();
   Frame& frame = frames_.back();
-  const std::span<const Field> fields = frame.type->fields;
+  if (frame.count > max_passed_members) [[unlikely]]
+    return step_wide();
+  const View<const Field> fields(frame.type->fields);
   for (std::uint32_t next = frame.next; next != fields.size(); ++next) {
     const Type& field = *fields[next].type;
     if (is_flat(field)) {
@@ -183,8 +234,26 @@ HITCHLESS_INLINE bool Parser::step_record() noexcept {
   return close();
 }
 
+bool Parser::step_wide() noexcept {
+  Frame& frame = frames_.back();
+  Vector<WideValue>& wide = document_.wide_list;
+  if (frame.next == 0) {
+    frame.node = static_cast<std::uint32_t>(wide.size());
+    if (!check(wide.push_back({position().offset, 0, frame.type->id}))) return false;
+  }
+  if (frame.next == frame.count) {
+    wide[std::exchange(frame.node, no_node)].first_checkpoint =
+        static_cast<std::uint32_t>(document_.entry_list.size());
+    return move_pending(frame) && close();
+  }
+  if (frame.next != 0 && frame.next % checkpoint_interval == 0 && !note(0)) return false;
+  return begin_value(member_type(*frame.type, frame.next++));
+}
+
 HITCHLESS_INLINE bool Parser::step_elements() noexcept {
   Frame& frame = frames_.back();
+  if (frame.type->length > max_passed_members) [[unlikely]]
+    return step_wide();
   if (frame.next == frame.count) return close();
 
   const Type& element = *frame.type->element;
@@ -211,7 +280,7 @@ HITCHLESS_INLINE bool Parser::step_entry() noexcept {
 
   const auto tag = in_.take<std::uint16_t>();
   if (in_.overran()) return damaged("a scope has no end");
-  if (tag == wire::define_tag) return check(types.define(in_));
+  if (tag == wire::define_tag) return check(types.define(in_, limits_));
   if (types.needs_resolving() && !check(types.resolve())) return false;
   if (tag == wire::end_tag) return is_root ? damaged("a scope ends that never began") : close();
 
@@ -228,7 +297,8 @@ HITCHLESS_INLINE bool Parser::step_entry() noexcept {
 }
 
 Result<void> Parser::run() noexcept {
-  bool fine = check(document_.stored_types.add_builtins()) && open(*builtin_type(Kind::scope), 0);
+  bool fine = check(document_.stored_types.add_builtins()) &&
+              open_with_node(*builtin_type(Kind::scope), 0, 0);
   while (fine && !frames_.empty()) {
     const Kind kind = frames_.back().type->kind;
     if (kind == Kind::scope) {

@@ -11,7 +11,14 @@ namespace hitchless::detail {
 /// range are joined, and a large scope gets its hash table.
 Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) noexcept;
 
-/// Validates a section and builds its index, in one pass and without recursion.
+/// Validates a section and builds its index, in one pass and without recursion. Readers check
+/// nothing again: that every count and size stays inside the section is established here.
+///
+/// A node is larger than many values, so not every value gets one. An array or optional goes
+/// without if it is shorter than `min_node_gap` and holds no node, or if it starts that close to
+/// the node around it; one with checkpoints never does. So the index is at most a few times the
+/// section, and a value without a node is still quick to pass: it is small, or soon reaches values
+/// with one.
 class Parser {
  public:
   Parser(DocumentData& document, const Limits& limits) noexcept;
@@ -22,10 +29,16 @@ class Parser {
   [[nodiscard]] std::size_t whole_size() const noexcept { return whole_size_; }
 
  private:
+  static constexpr std::uint32_t min_node_gap = 16;
+  static constexpr std::uint32_t no_node = UINT32_MAX;
+
   /// A value whose insides are being walked.
   struct Frame {
     const Type* type = nullptr;
+    /// Its place in `node_list`, or for a wide value in `wide_list`, or `no_node`.
     std::uint32_t node = 0;
+    /// Where the innermost node starts, of this frame and those around it.
+    std::uint32_t node_start = 0;
     std::uint32_t next = 0;
     std::uint32_t count = 0;
     std::uint32_t first_pending = 0;
@@ -36,11 +49,17 @@ class Parser {
   bool step_entry() noexcept;
   bool step_record() noexcept;
   bool step_elements() noexcept;
+  HITCHLESS_NOINLINE bool step_wide() noexcept;
   bool begin_value(const Type& type) noexcept;
   bool begin_elements(const Type& type) noexcept;
   bool skip_flat(const Type& type, std::uint32_t count) noexcept;
   bool skip_steps(const Type& type, std::uint32_t count) noexcept;
   bool open(const Type& type, std::uint32_t count) noexcept;
+  bool open_with_node(const Type& type, std::uint32_t count, std::uint32_t start) noexcept;
+  Node* add_node(std::uint32_t start) noexcept;
+  bool move_pending(const Frame& frame) noexcept;
+  template <class T>
+  HITCHLESS_NOINLINE bool make_room(Vector<T>& list, std::size_t more) noexcept;
   bool close() noexcept;
   bool finish_node(const Frame& frame) noexcept;
   bool note(std::uint16_t tag) noexcept;

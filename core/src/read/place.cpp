@@ -17,14 +17,13 @@ FoundMember find_field(const Place& owner, KeyId key) {
       type.by_key.begin(), type.by_key.end(), key,
       [&](std::uint16_t field, KeyId wanted) { return fields[field].key < wanted; });
   if (found == type.by_key.end() || fields[*found].key != key) return {owner.inner(nullptr, {})};
-  Position at = owner.at;
-  for (const Field& earlier : type.fields.first(*found)) at = skip(*owner.index, *earlier.type, at);
+  const Position at = DocumentData::of(*owner.index).member_at(type, owner.at, *found);
   return {owner.inner(fields[*found].type, at), *found};
 }
 
 FoundMember find_entry(const Place& owner, KeyId key) {
   const auto& document = DocumentData::of(*owner.index);
-  const Node& node = document.nodes[owner.at.node];
+  const Node& node = document.node_at(owner.at);
   const View<const Entry> entries = document.entries_of(node);
   std::uint32_t ordinal = 0;
   if (node.table != 0) {
@@ -44,7 +43,7 @@ FoundMember find_entry(const Place& owner, KeyId key) {
 
 }  // namespace
 
-// Recurses only into records and fixed arrays, whose nesting is bounded.
+// Recurses only into values without a node, and no deeper than `max_depth`.
 // NOLINTNEXTLINE(misc-no-recursion)
 Position skip_varying(const Index& index, const Type& type, Position at) noexcept {
   if (!type.steps.empty()) {
@@ -59,8 +58,15 @@ Position skip_varying(const Index& index, const Type& type, Position at) noexcep
     }
   } else if (type.kind == Kind::fixed_array) {
     for (std::uint32_t i = 0; i < type.length; ++i) at = skip_varying(index, *type.element, at);
-  } else {
+  } else if (index.has_node(at)) {
     at = index.nodes[at.node].after;
+  } else if (type.kind == Kind::scope) {
+    at.offset += sizeof wire::end_tag;
+  } else {
+    const bool is_optional = type.kind == Kind::optional;
+    std::uint32_t left =
+        is_optional ? index.bytes.little<std::uint8_t>(at.offset) : index.u32_at(at.offset);
+    for (at.offset += is_optional ? 1 : 4; left != 0; --left) at = skip(index, *type.element, at);
   }
   return at;
 }
@@ -83,7 +89,7 @@ Place unwrapped(const Place& place) noexcept {
 std::uint32_t size_of(const Place& place) noexcept {
   switch (place.kind()) {
     case Kind::scope:
-      return place.index->nodes[place.at.node].live_count;
+      return place.index->node_at(place.at).live_count;
     case Kind::record:
       return static_cast<std::uint32_t>(place.type->fields.size());
     case Kind::array:
@@ -119,7 +125,7 @@ Run run_at(const Place& owner, std::uint32_t run) noexcept {
   }
   if (type.kind == Kind::fixed_array) return {owner.at, type.length};
   const std::uint32_t count_size = type.kind == Kind::optional ? 1 : 4;
-  const std::uint32_t own_nodes = type.steps.empty() ? 1 : 0;
+  const std::uint32_t own_nodes = type.steps.empty() && index.has_node(owner.at) ? 1 : 0;
   return {{owner.at.offset + count_size, owner.at.node + own_nodes}, size_of(owner)};
 }
 
@@ -142,7 +148,9 @@ Place find_element(const Place& owner, std::uint32_t index) noexcept {
   Position at = run_at(owner, run).at;
   if (element.fixed_size != 0)
     return owner.inner(&element, {at.offset + (index * element.fixed_size), at.node});
-  if (owner.kind() == Kind::array && index >= checkpoint_interval) {
+  if (owner.kind() == Kind::fixed_array)
+    return owner.inner(&element, DocumentData::of(document).member_at(*owner.type, at, index));
+  if (index >= checkpoint_interval) {
     const Node& node = document.nodes[at.node - 1];
     at = document.entries[node.first_entry + (index / checkpoint_interval) - 1].at;
     index %= checkpoint_interval;

@@ -19,7 +19,7 @@ struct Part {
   Position at;
 };
 
-bool repeats_a_key(const DocumentData& document, std::span<const Entry> entries) {
+bool repeats_a_key(const DocumentData& document, View<const Entry> entries) {
   std::uint64_t seen = 0;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const KeyId key = document.key_of(entries[i]);
@@ -36,19 +36,25 @@ std::uint32_t part_field(const DocumentData& document, const Entry& entry, std::
   return document.u32_at(entry.at.offset + (4 * field));
 }
 
+/// A part of a range always has one.
+Node& node_of(DocumentData& document, const Entry& part) {
+  Node& node = document.node_list[part.at.node];
+  HITCHLESS_ASSERT(node.start == part.at.offset);
+  return node;
+}
+
 Error broken_range(const DocumentData& document, const Entry& entry) {
   return {ErrorCode::damaged,
           {"the parts of range ", KeyText(document.key_of(entry)), " do not add up"}};
 }
 
-Result<void> join_parts(DocumentData& document, std::span<const Entry> entries,
-                        std::span<Part> parts) {
+Result<void> join_parts(DocumentData& document, View<const Entry> entries, Vector<Part>& parts) {
   std::sort(parts.begin(), parts.end(), [](const Part& a, const Part& b) {
     return a.leader != b.leader ? a.leader < b.leader : a.first < b.first;
   });
   for (std::size_t i = 0; i < parts.size();) {
     const std::uint32_t leader = parts[i].leader;
-    Node& node = document.node_list[entries[leader].at.node];
+    Node& node = node_of(document, entries[leader]);
     node.table = static_cast<std::uint32_t>(document.part_list.size());
     node.live_count = 0;
     std::uint64_t covered = 0;
@@ -66,9 +72,11 @@ Result<void> join_parts(DocumentData& document, std::span<const Entry> entries,
 }  // namespace
 
 Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) noexcept {
-  const auto entries = document.entry_list.span().subspan(scope.first_entry, scope.entry_count);
+  const auto entries =
+      View<Entry>(document.entry_list.span()).subview(scope.first_entry, scope.entry_count);
+  const View<const Entry> settled(entries.span());
   scope.live_count = scope.entry_count;
-  if (!has_parts && entries.size() <= max_scanned_keys && !repeats_a_key(document, entries))
+  if (!has_parts && entries.size() <= max_scanned_keys && !repeats_a_key(document, settled))
     return {};
 
   // Slot 0 stays unused, as `table` is 0 for a scope without one.
@@ -81,7 +89,7 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
 
   // Until the parts are joined, a leader's `live_count` counts the elements that have arrived.
   const auto arrived = [&](const Entry& leader) -> std::uint32_t& {
-    return document.node_list[leader.at.node].live_count;
+    return node_of(document, leader).live_count;
   };
   const auto is_part = [&](const Entry& entry) {
     return document.stored_types.find(entry.tag & wire::last_type)->is_range;
@@ -115,7 +123,7 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
     arrived(entries[part.leader]) += part.count;
     if (!parts.push_back(part)) return out_of_memory();
   }
-  return join_parts(document, entries, parts.span());
+  return join_parts(document, settled, parts);
 }
 
 }  // namespace hitchless::detail

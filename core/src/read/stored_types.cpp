@@ -4,14 +4,19 @@
 #include <hitchless/core/detail/base/try.hpp>
 
 #include <algorithm>
-
-#include "base/flat_layout.hpp"
+#include <numeric>
 
 namespace hitchless::detail {
 namespace {
 
 /// Kinds from the last known one up to this are reserved for a later format.
 constexpr std::uint8_t last_reserved_kind = 31;
+
+/// Without the spare room that growing leaves.
+template <class T>
+bool resize_exactly(Vector<T>& items, std::size_t size) noexcept {
+  return items.reserve(size) && items.resize(size);
+}
 
 Error bad_type(const Type& type, std::string_view problem) {
   return {ErrorCode::damaged, {"type ", type.id, " ", problem}};
@@ -37,7 +42,7 @@ Result<void> StoredTypes::read_history(ByteScanner& in, Defined& defined) noexce
   type.written_at = in.take<std::uint32_t>();
   const auto count = in.take<std::uint16_t>();
   if (in.overran() || count > in.left() / 8) return bad_type(type, "is cut short");
-  if (!defined.migrations.reserve(count) || !defined.migrations.resize(count)) {
+  if (!resize_exactly(defined.migrations, count)) {
     return out_of_memory();
   }
   for (Migration& step : defined.migrations) {
@@ -55,32 +60,37 @@ Result<void> StoredTypes::read_record(ByteScanner& in, Defined& defined) noexcep
   type.name = in.take_name();
   const auto count = in.take<std::uint16_t>();
   if (count == 0 || count > in.left() / 12) return bad_type(type, "has a wrong number of fields");
-  if (!defined.references.resize(count) || !defined.fields.resize(count) ||
-      !defined.by_key.resize(count)) {
+  if (!resize_exactly(defined.fields, count) ||
+      !resize_exactly(defined.numbers, std::size_t{2} * count)) {
     return out_of_memory();
   }
+  defined.references = defined.numbers.span().first(count);
+  const std::span<std::uint16_t> order = defined.numbers.span().last(count);
   for (std::uint16_t i = 0; i < count; ++i) {
     const auto tag = in.take<std::uint16_t>();
     defined.references[i] = tag & wire::last_type;
     defined.fields[i].key = {in.take<std::uint64_t>(), (tag & wire::number_bit) != 0};
     defined.fields[i].name = in.take_name();
-    defined.by_key[i] = i;
   }
+  std::iota(order.begin(), order.end(), std::uint16_t{0});
   const auto key = [&](std::uint16_t field) { return defined.fields[field].key; };
-  auto& order = defined.by_key;
   std::sort(order.begin(), order.end(), [&](auto a, auto b) { return key(a) < key(b); });
   const auto same_key = [&](auto a, auto b) { return key(a) == key(b); };
   if (std::adjacent_find(order.begin(), order.end(), same_key) != order.end()) {
     return bad_type(type, "has two fields with one key");
   }
   type.fields = defined.fields.span();
-  type.by_key = order.span();
+  type.by_key = order;
   return {};
 }
 
-Result<void> StoredTypes::define(ByteScanner& in) noexcept {
+Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept {
   const std::size_t id = wire::first_defined_type + defined_.size();
   if (id > wire::last_type) return Error(ErrorCode::damaged, "too many types");
+  if (count() >= max_types(limits)) {
+    return Error(ErrorCode::limit_exceeded, {"a section defines more than the ", count(),
+                                             " types that max_decoded_size allows"});
+  }
   auto defined = Counted::make<Defined>(by_id_.allocator(), by_id_.allocator());
   if (!defined) return out_of_memory();
 
@@ -101,8 +111,9 @@ Result<void> StoredTypes::define(ByteScanner& in) noexcept {
 
   if (type.kind == Kind::record) {
     HITCHLESS_TRY(read_record(in, *defined));
-  } else if (type.kind != Kind::scope && !defined->references.push_back(in.take<std::uint16_t>())) {
-    return out_of_memory();
+  } else if (type.kind != Kind::scope) {
+    defined->element_id = in.take<std::uint16_t>();
+    defined->references = std::span(&defined->element_id, 1);
   }
   if (type.kind == Kind::fixed_array) {
     type.length = in.take<std::uint32_t>();
@@ -146,7 +157,7 @@ Result<void> StoredTypes::measure(Defined& defined, std::uint32_t depth) noexcep
 
   std::uint64_t size = 0;
   bool fixed = true;
-  for (const std::uint16_t id : defined.references) {
+  for (const std::uint16_t id : defined.references.span()) {
     if (id >= wire::first_defined_type) {
       Defined& inner = *defined_[id - wire::first_defined_type];
       HITCHLESS_TRY(measure(inner, depth + 1));
@@ -163,18 +174,52 @@ Result<void> StoredTypes::measure(Defined& defined, std::uint32_t depth) noexcep
   return {};
 }
 
+Result<void> StoredTypes::lay_out(Defined& defined, FlatLayout& layout) noexcept {
+  Type& type = defined.type;
+  const auto holds_flat = [](const Field& field) { return is_flat(*field.type); };
+  if (type.fixed_size == 0) {
+    if (!std::all_of(type.fields.begin(), type.fields.end(), holds_flat) ||
+        !layout.describe(type)) {
+      return {};
+    }
+    if (!defined.steps.reserve(layout.steps().size()) || !defined.steps.append(layout.steps())) {
+      return out_of_memory();
+    }
+    type.steps = defined.steps.span();
+  }
+  if (type.kind != Kind::record || !is_wide(type)) return {};
+
+  if (!resize_exactly(defined.starts, type.fields.size())) return out_of_memory();
+  FieldStart next;
+  for (std::size_t i = 0; i < type.fields.size(); ++i) {
+    defined.starts[i] = next;
+    next.offset += type.fields[i].type->fixed_size;
+    for (const Step& step : type.fields[i].type->steps) {
+      next = step.count_size != 0 ? FieldStart{next.steps + 1, 0}
+                                  : FieldStart{next.steps, next.offset + step.fixed};
+    }
+  }
+  return {};
+}
+
 Result<void> StoredTypes::resolve() noexcept {
   const auto fresh = defined_.span().subspan(resolved_);
   for (const auto& defined : fresh) {
     if (!by_id_.push_back(&defined->type)) return out_of_memory();
   }
   for (const auto& defined : fresh) HITCHLESS_TRY(link(*defined));
-  for (const auto& defined : fresh) HITCHLESS_TRY(measure(*defined, 0));
-  FlatLayout layout;
+  std::uint32_t deepest = 0;
   for (const auto& defined : fresh) {
-    if (defined->type.fixed_size != 0 || !layout.describe(defined->type)) continue;
-    if (!defined->steps.append(layout.steps())) return out_of_memory();
-    defined->type.steps = defined->steps.span();
+    HITCHLESS_TRY(measure(*defined, 0));
+    deepest = std::max(deepest, defined->nesting);
+  }
+  // From the inside out, so that a record is laid out from its fields' steps. To open its fields
+  // again would take time by the size of its values, which a few definitions can make vast.
+  FlatLayout layout;
+  for (std::uint32_t nesting = 0; nesting <= deepest; ++nesting) {
+    for (const auto& defined : fresh) {
+      if (defined->nesting == nesting) HITCHLESS_TRY(lay_out(*defined, layout));
+    }
   }
   resolved_ = defined_.size();
   return {};

@@ -3,10 +3,12 @@
 #include <hitchless/core/detail/base/counted.hpp>
 #include <hitchless/core/detail/base/type.hpp>
 #include <hitchless/core/detail/base/vector.hpp>
+#include <hitchless/core/limits.hpp>
 #include <hitchless/core/result.hpp>
 
 #include <atomic>
 
+#include "base/flat_layout.hpp"
 #include "read/byte_scanner.hpp"
 
 namespace hitchless::detail {
@@ -17,6 +19,27 @@ constexpr bool is_reserved_type(std::uint16_t id) noexcept {
 }
 Error newer_type() noexcept;
 
+/// A record or fixed array with more members than this is *wide*: one of them is found without
+/// passing all those before it. Fewer are not worth an index.
+inline constexpr std::uint32_t max_passed_members = 64;
+
+inline std::uint32_t member_count(const Type& type) noexcept {
+  return type.kind == Kind::record ? static_cast<std::uint32_t>(type.fields.size()) : type.length;
+}
+inline const Type& member_type(const Type& type, std::uint32_t member) noexcept {
+  return type.kind == Kind::record ? *View<const Field>(type.fields)[member].type : *type.element;
+}
+inline bool is_wide(const Type& type) noexcept { return member_count(type) > max_passed_members; }
+inline bool is_flat(const Type& type) noexcept {
+  return type.fixed_size != 0 || !type.steps.empty();
+}
+
+/// Where a field of a flat record starts: `offset` bytes after that many of the record's steps.
+struct FieldStart {
+  std::uint32_t steps = 0;
+  std::uint32_t offset = 0;
+};
+
 /// The types of one section, built from its definitions as the parser meets them.
 class StoredTypes {
  public:
@@ -26,7 +49,8 @@ class StoredTypes {
   [[nodiscard]] bool add_builtins() noexcept;
 
   /// Reads the definition after a define tag.
-  Result<void> define(ByteScanner& in) noexcept;
+  Result<void> define(ByteScanner& in, const Limits& limits) noexcept;
+  [[nodiscard]] std::size_t count() const noexcept { return defined_.size(); }
 
   /// Links and checks the definitions read since the last call. Needed before any is used.
   [[nodiscard]] bool needs_resolving() const noexcept { return resolved_ != defined_.size(); }
@@ -37,6 +61,11 @@ class StoredTypes {
     return id < by_id_.size() ? by_id_[id] : nullptr;
   }
   [[nodiscard]] std::span<const Type* const> by_id() const noexcept { return by_id_.span(); }
+
+  /// Of a record that is wide and flat.
+  [[nodiscard]] FieldStart field_start(const Type& type, std::uint32_t field) const noexcept {
+    return defined_[type.id - wire::first_defined_type]->starts[field];
+  }
 
   /// The last described types that a defined one was found to match. Any thread may set them.
   struct Matches {
@@ -53,17 +82,21 @@ class StoredTypes {
  private:
   struct Defined final : Counted {
     explicit Defined(Allocator* allocator) noexcept
-        : references(allocator),
-          fields(allocator),
-          by_key(allocator),
+        : fields(allocator),
+          numbers(allocator),
           steps(allocator),
+          starts(allocator),
           migrations(allocator) {}
 
     Type type;
-    Vector<std::uint16_t> references;
+    /// The ids of the types inside, which may not be defined yet: `element_id`, or in `numbers`.
+    View<std::uint16_t> references;
+    std::uint16_t element_id = 0;
     Vector<Field> fields;
-    Vector<std::uint16_t> by_key;
+    /// Of a record, in one allocation: its references, then `Type::by_key`.
+    Vector<std::uint16_t> numbers;
     Vector<Step> steps;
+    Vector<FieldStart> starts;
     Vector<Migration> migrations;
     /// Records and fixed arrays inside one another, this one included.
     std::uint32_t nesting = 0;
@@ -75,6 +108,7 @@ class StoredTypes {
   static Result<void> read_record(ByteScanner& in, Defined& defined) noexcept;
   Result<void> link(Defined& defined) const noexcept;
   Result<void> measure(Defined& defined, std::uint32_t depth) noexcept;
+  static Result<void> lay_out(Defined& defined, FlatLayout& layout) noexcept;
 
   Vector<const Type*> by_id_;
   Vector<Shared<Defined>> defined_;

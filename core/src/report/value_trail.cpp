@@ -8,8 +8,8 @@ namespace {
 // A scope with more keys than this is a table, whose keys are data rather than names in code.
 constexpr std::uint32_t max_uncrowded_keys = 256;
 
-std::span<const Entry> entries_of_node(const Index& index, std::uint32_t node) {
-  return index.entries_of(index.nodes[node]).span();
+std::span<const Entry> entries_of_node(const Index& index, Position at) {
+  return index.entries_of(index.node_at(at)).span();
 }
 
 /// How many of the entries start at or before `offset`.
@@ -26,7 +26,7 @@ Hop hop_to(const Place& owner, KeyId key, std::string_view name, const Type* typ
 
 Hop hop_to_entry(const Place& scope, std::uint32_t offset) {
   const Index& index = *scope.index;
-  const auto entries = entries_of_node(index, scope.at.node);
+  const auto entries = entries_of_node(index, scope.at);
   const Entry& entry = entries[entries_up_to(entries, offset) - 1];
   return hop_to(scope, index.key_of(entry), {}, index.type_of(entry), entry.at);
 }
@@ -55,7 +55,7 @@ Hop hop_to_element(const Place& list, std::uint32_t offset, const Hop& last) {
     return hop_to(list, {index + passed, true}, {}, element, at);
   }
   if (list.kind() == Kind::array) {
-    const auto checkpoints = entries_of_node(*list.index, list.at.node);
+    const auto checkpoints = entries_of_node(*list.index, list.at);
     if (const std::uint32_t passed = entries_up_to(checkpoints, offset); passed != 0) {
       at = checkpoints[passed - 1].at;
       index += passed * checkpoint_interval;

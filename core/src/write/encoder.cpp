@@ -211,6 +211,10 @@ std::uint16_t Encoder::put_entry_header(KeyView key, const Type& type) {
     return 0;
   }
   while (const Type* undefined = types_.take_undefined()) put_definition(*undefined);
+  if (const std::uint64_t most = max_types(settings_.limits); types_.count() > most) {
+    fail({ErrorCode::limit_exceeded,
+          {"a section defines more than the ", most, " types that max_decoded_size allows"}});
+  }
   if (settings_.record_names) put_key_name(key);
   put_number(wire::tag_of(*id, key.id.is_number), 2);
   put_number(key.id.value, 8);

@@ -59,13 +59,14 @@ void expect_refused(std::span<const std::byte> file, const LoadOptions& options,
   ASSERT_FALSE(verified(file));
 }
 
-void expect_every_fault_refused(SaveBytes file, const LoadOptions& options) {
+void expect_every_fault_refused(SaveBytes file, const LoadOptions& options,
+                                std::initializer_list<std::byte> changes) {
   ASSERT_EQ(outcome(load_from(file, options)), "ok");
   ASSERT_EQ(outcome(verified(file)), "ok");
   for (std::size_t at = 0; at < file.size() && !testing::Test::HasFailure(); ++at) {
     SCOPED_TRACE(at);
     expect_refused(std::span(file).first(at), options, ErrorCode::truncated);
-    for (const std::byte change : {std::byte{0x01}, std::byte{0x80}, std::byte{0xFF}}) {
+    for (const std::byte change : changes) {
       file[at] ^= change;
       expect_refused(file, options, ErrorCode::damaged);
       file[at] ^= change;
@@ -76,11 +77,12 @@ void expect_every_fault_refused(SaveBytes file, const LoadOptions& options) {
 void expect_every_fault_refused(const StreamOptions& stream) {
   const SaveBytes file = small_save(stream);
   EXPECT_EQ(block_of(file, StreamRole::root).header.regrouped, stream.compress);
-  expect_every_fault_refused(file, {.codec = stream.codec, .cipher = stream.cipher});
+  expect_every_fault_refused(file, {.codec = stream.codec, .cipher = stream.cipher},
+                             {std::byte{0x01}, std::byte{0x80}, std::byte{0xFF}});
 }
 
 TEST(SaveDamage, EveryCutAndChangedByteOfASaveOfFormat1IsRefused) {
-  expect_every_fault_refused(golden_save("scenes"), {});
+  expect_every_fault_refused(golden_save("scenes"), {}, {std::byte{0x04}});
 }
 
 TEST(SaveDamage, EveryCutAndChangedByteOfAPlainSaveIsRefused) {

@@ -46,5 +46,8 @@ Result<Document> parse_document(Bytes bytes, std::uint32_t data_version, const L
 Result<Document> parse_document_prefix(Bytes bytes, std::uint32_t data_version,
                                        const Limits& limits);
 
+/// The types that it defines.
+std::size_t type_count(const Document& document) noexcept;
+
 }  // namespace detail
 }  // namespace hitchless

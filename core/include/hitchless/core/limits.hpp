@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace hitchless {
 
 /// What a save may demand of its reader. Past a limit, loading fails with
 /// `ErrorCode::limit_exceeded` before the memory is taken, and so does saving, so that a game never
-/// makes a save that it would refuse.
+/// makes a save that it would refuse. docs/format.md says how much memory a load within them takes.
 struct Limits {
   std::uint64_t max_file_size = std::uint64_t{2} << 30;
   /// All sections of a save together, decompressed. One section holds less than 4 GiB.
@@ -20,4 +21,13 @@ struct Limits {
   std::uint32_t max_sections = std::uint32_t{1} << 18;
 };
 
+namespace detail {
+
+/// The types that one section may define. A few bytes define one and up to 1.5 KiB hold it, so
+/// their number has to follow the memory that the game allows.
+constexpr std::uint64_t max_types(const Limits& limits) noexcept {
+  return std::max<std::uint64_t>(limits.max_decoded_size / 1024, 2048);
+}
+
+}  // namespace detail
 }  // namespace hitchless

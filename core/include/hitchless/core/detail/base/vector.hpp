@@ -1,11 +1,13 @@
 #pragma once
 
+#include <hitchless/config.hpp>
 #include <hitchless/core/allocator.hpp>
 #include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/compiler.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 #include <span>
@@ -93,15 +95,16 @@ class Vector {
 
   [[nodiscard]] Allocator* allocator() const noexcept { return allocator_; }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
   [[nodiscard]] std::span<T> span() noexcept { return {data_, size_}; }
   [[nodiscard]] std::span<const T> span() const noexcept { return {data_, size_}; }
   T& operator[](std::size_t index) noexcept {
-    HITCHLESS_ASSERT(index < size_);
+    check(index);
     return data_[index];
   }
   const T& operator[](std::size_t index) const noexcept {
-    HITCHLESS_ASSERT(index < size_);
+    check(index);
     return data_[index];
   }
   T& back() noexcept { return (*this)[size_ - 1]; }
@@ -113,6 +116,11 @@ class Vector {
  private:
   static constexpr std::size_t item_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
 
+  /// In the safe backend an index past the end stops the program, as it does in a `View`.
+  HITCHLESS_INLINE void check(std::size_t index) const noexcept {
+    HITCHLESS_ASSERT(index < size_);
+    if (HITCHLESS_BACKEND_SAFE != 0 && index >= size_) std::abort();
+  }
   HITCHLESS_NOINLINE bool grow(std::size_t needed) noexcept {
     const std::size_t doubled = capacity_ < 4 ? 8 : capacity_ * 2;
     return reserve(needed > doubled ? needed : doubled);

@@ -21,6 +21,9 @@ class SectionData final : public Counted {
  public:
   SectionData(const StreamInfo& info, const ReadSettings& settings) noexcept;
   static Result<Shared<SectionData>> make(const StreamInfo& info, const ReadSettings& settings);
+  /// Holds these raw bytes, and looks at none of them.
+  static Result<Shared<SectionData>> of_unchecked(const StreamInfo& info,
+                                                  const ReadSettings& settings, Bytes raw);
   /// An indexed section of these raw bytes.
   static Result<Section> of_raw(const StreamInfo& info, const ReadSettings& settings, Bytes raw);
 

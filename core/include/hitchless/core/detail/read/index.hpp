@@ -13,8 +13,10 @@ struct Position {
   std::uint32_t node = 0;
 };
 
-/// One for each scope, and for each array or optional that is not flat, in order of their starts.
+/// Of a scope, or of an array or optional that is not flat, in order of their starts. An empty
+/// scope has none, and nor have many small values: the parser says which.
 struct Node {
+  std::uint32_t start = 0;
   Position after;
   /// Its entries: a scope's members as they were written, or every `checkpoint_interval`th element.
   std::uint32_t first_entry = 0;
@@ -57,6 +59,15 @@ struct Index {
   [[nodiscard]] std::uint32_t u32_at(std::size_t offset) const noexcept {
     return bytes.little<std::uint32_t>(offset);
   }
+  /// Whether the scope, array or optional at `at` has a node. Nothing inside starts where it does.
+  [[nodiscard]] bool has_node(Position at) const noexcept {
+    return at.node < nodes.size() && nodes[at.node].start == at.offset;
+  }
+  /// Its node, or else one without entries.
+  [[nodiscard]] const Node& node_at(Position at) const noexcept {
+    static constexpr Node none;
+    return has_node(at) ? nodes[at.node] : none;
+  }
   [[nodiscard]] View<const Entry> entries_of(const Node& node) const noexcept {
     return entries.subview(node.first_entry, node.entry_count);
   }
@@ -71,6 +82,7 @@ struct Index {
 Position skip_varying(const Index& index, const Type& type, Position at) noexcept;
 
 /// The position after the value at `at`.
+// NOLINTNEXTLINE(misc-no-recursion)
 HITCHLESS_INLINE Position skip(const Index& index, const Type& type, Position at) noexcept {
   if (type.fixed_size != 0) return {at.offset + type.fixed_size, at.node};
   if (type.kind == Kind::string) return {at.offset + 4 + index.u32_at(at.offset), at.node};

@@ -64,7 +64,7 @@ class MemberWalk {
       fields_ = owner.type->fields;
       end_ = static_cast<std::uint32_t>(owner.type->fields.size());
     } else if (owner.kind() == Kind::scope) {
-      const Node& node = owner.index->nodes[owner.at.node];
+      const Node& node = owner.index->node_at(owner.at);
       entries_ = owner.index->entries_of(node);
       end_ = node.entry_count;
     }

@@ -35,6 +35,8 @@ class TypeTable {
   /// The type's id. A type met for the first time gets the next one.
   Result<std::uint16_t> id_of(const Type& type) noexcept;
 
+  [[nodiscard]] std::size_t count() const noexcept { return in_order_.size(); }
+
   /// The next type that has an id but no definition yet, or null.
   const Type* take_undefined() noexcept {
     return defined_ < in_order_.size() ? in_order_[defined_++] : nullptr;
