@@ -43,20 +43,30 @@ struct DocumentData final : Counted, Index {
   [[nodiscard]] Position member_at(const Type& owner, Position at,
                                    std::uint32_t member) const noexcept;
 
-  /// Where the search for a key starts in a hash table of `size` slots.
-  [[nodiscard]] std::uint32_t home_of(KeyId key, std::uint32_t size) const noexcept {
-    return static_cast<std::uint32_t>((std::uint64_t{scatter(key.value, table_seed)} * size) >> 32);
+  [[nodiscard]] std::uint64_t seed_of(const Node& scope) const noexcept {
+    return table_seed + (tables[scope.table - 1] * 0xC2B2AE3D27D4EB4FULL);
+  }
+  /// Where the search for a key starts in a scope's table.
+  static std::uint32_t home_of(const Node& scope, std::uint64_t seed, KeyId key) noexcept {
+    const std::uint64_t scattered = scatter(key.value, seed);
+    return static_cast<std::uint32_t>((scattered * table_size(scope)) >> 32);
   }
 
-  /// The slot of a scope's table that holds the key, or the empty one where it belongs.
-  [[nodiscard]] std::size_t slot_of(const Node& scope, KeyId key) const noexcept {
+  /// The slot of a scope's table that holds the key, or the empty one where it belongs. Adds the
+  /// slots that it passed to `passed`.
+  [[nodiscard]] std::size_t slot_from(std::uint32_t home, const Node& scope, KeyId key,
+                                      std::uint64_t& passed) const noexcept {
     const std::uint32_t size = table_size(scope);
-    for (std::uint32_t slot = home_of(key, size);; slot = slot + 1 == size ? 0 : slot + 1) {
+    for (std::uint32_t slot = home;; slot = slot + 1 == size ? 0 : slot + 1, ++passed) {
       const std::uint32_t held = tables[std::size_t{scope.table} + slot];
       if (held == 0 || key_of(entry_list[scope.first_entry + held - 1]) == key) {
         return std::size_t{scope.table} + slot;
       }
     }
+  }
+  [[nodiscard]] std::size_t slot_of(const Node& scope, KeyId key) const noexcept {
+    std::uint64_t passed = 0;
+    return slot_from(home_of(scope, seed_of(scope), key), scope, key, passed);
   }
   static std::uint32_t table_size(const Node& scope) noexcept { return scope.entry_count * 2; }
 
@@ -68,9 +78,10 @@ struct DocumentData final : Counted, Index {
   Vector<Position> part_list;
   /// In the order of their starts.
   Vector<WideValue> wide_list;
-  /// Hash tables of large scopes. A slot holds an ordinal plus one, or 0.
+  /// Hash tables of large scopes. A slot holds an ordinal plus one, or 0. The number in front of
+  /// each table counts the seeds that were given up for it.
   Vector<std::uint32_t> tables;
-  /// Differs from load to load, so that a file cannot choose keys that all collide.
+  /// From an address, so on most platforms a file cannot choose keys that all collide.
   std::uint64_t table_seed = 0;
   /// The ordinal after the last one found in a large scope. Keys are mostly read in the order they
   /// were written, and trying this first spares the table's cache misses. Any thread may set it.

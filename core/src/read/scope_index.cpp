@@ -69,24 +69,10 @@ Result<void> join_parts(DocumentData& document, View<const Entry> entries, Vecto
   return {};
 }
 
-}  // namespace
-
-Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) noexcept {
-  const auto entries =
-      View<Entry>(document.entry_list.span()).subview(scope.first_entry, scope.entry_count);
-  const View<const Entry> settled(entries.span());
-  scope.live_count = scope.entry_count;
-  if (!has_parts && entries.size() <= max_scanned_keys && !repeats_a_key(document, settled))
-    return {};
-
-  // Slot 0 stays unused, as `table` is 0 for a scope without one.
-  auto& tables = document.tables;
-  scope.table = static_cast<std::uint32_t>(std::max<std::size_t>(tables.size(), 1));
-  if (!tables.resize(std::size_t{scope.table} + DocumentData::table_size(scope)))
-    return out_of_memory();
-  const auto slots = tables.span().subspan(scope.table);
-  std::fill(slots.begin(), slots.end(), 0);
-
+/// Fills the scope's empty table, and lists the parts of its ranges. False if the keys collide far
+/// more than chance would have it.
+Result<bool> fill_table(DocumentData& document, Node& scope, View<Entry> entries, bool has_parts,
+                        Vector<Part>& parts) {
   // Until the parts are joined, a leader's `live_count` counts the elements that have arrived.
   const auto arrived = [&](const Entry& leader) -> std::uint32_t& {
     return node_of(document, leader).live_count;
@@ -94,15 +80,22 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
   const auto is_part = [&](const Entry& entry) {
     return document.stored_types.find(entry.tag & wire::last_type)->is_range;
   };
-  Vector<Part> parts(tables.allocator());
+  auto& tables = document.tables;
+  const std::uint64_t seed = document.seed_of(scope);
+  const std::uint64_t most_passed = (std::uint64_t{4} * scope.entry_count) + 64;
+  std::uint64_t passed = 0;
   for (std::uint32_t ordinal = 0; ordinal < scope.entry_count; ++ordinal) {
     constexpr std::uint32_t ahead = 8;
     if (ordinal + ahead < scope.entry_count) {
       const KeyId soon = document.key_of(entries[ordinal + ahead]);
-      Backend::prefetch(&slots[document.home_of(soon, DocumentData::table_size(scope))], 1);
+      Backend::prefetch(
+          &tables[std::size_t{scope.table} + DocumentData::home_of(scope, seed, soon)], 1);
     }
     Entry& entry = entries[ordinal];
-    std::uint32_t& held = tables[document.slot_of(scope, document.key_of(entry))];
+    const KeyId key = document.key_of(entry);
+    std::uint32_t& held =
+        tables[document.slot_from(DocumentData::home_of(scope, seed, key), scope, key, passed)];
+    if (passed > most_passed) return false;
     if (held != 0) {
       --scope.live_count;
       Entry& earlier = entries[held - 1];
@@ -123,7 +116,39 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
     arrived(entries[part.leader]) += part.count;
     if (!parts.push_back(part)) return out_of_memory();
   }
-  return join_parts(document, settled, parts);
+  return true;
+}
+
+}  // namespace
+
+Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) noexcept {
+  const auto entries =
+      View<Entry>(document.entry_list.span()).subview(scope.first_entry, scope.entry_count);
+  const View<const Entry> settled(entries.span());
+  scope.live_count = scope.entry_count;
+  if (!has_parts && entries.size() <= max_scanned_keys && !repeats_a_key(document, settled))
+    return {};
+
+  auto& tables = document.tables;
+  scope.table = static_cast<std::uint32_t>(tables.size() + 1);
+  if (!tables.resize(std::size_t{scope.table} + DocumentData::table_size(scope)))
+    return out_of_memory();
+  Vector<Part> parts(tables.allocator());
+  // Where addresses are predictable, as in WebAssembly, so is the seed. But each further seed that
+  // the keys must collide under multiplies the work of choosing them, and only adds to ours.
+  for (std::uint32_t seeds_given_up = 0;; ++seeds_given_up) {
+    tables[scope.table - 1] = seeds_given_up;
+    const auto slots = tables.span().subspan(scope.table);
+    std::fill(slots.begin(), slots.end(), 0);
+    const auto filled = fill_table(document, scope, entries, has_parts, parts);
+    HITCHLESS_TRY(filled);
+    if (*filled) return join_parts(document, settled, parts);
+
+    scope.live_count = scope.entry_count;
+    for (Entry& entry : entries.span()) entry.state = Entry::State::live;
+    for (const Part& part : parts) node_of(document, entries[part.leader]).live_count = 0;
+    parts.truncate(0);
+  }
 }
 
 }  // namespace hitchless::detail

@@ -198,6 +198,59 @@ TEST(Index, TypesThatAreVastWhenWrittenOutAreLaidOutInAnyOrder) {
   EXPECT_EQ(member(member(member(value, 0), 63), 4999).at.offset, raw.bytes.size() - 4);
 }
 
+/// Gives the same addresses each time it is rewound, as a platform without random addresses would.
+struct Arena final : Allocator {
+  void* allocate(std::size_t size) noexcept override {
+    const std::size_t start = std::exchange(used, used + 1 + (size / sizeof(std::max_align_t)));
+    return used <= memory.size() ? &memory[start] : nullptr;
+  }
+  void deallocate(void* /*memory*/, std::size_t /*size*/) noexcept override {}
+
+  std::vector<std::max_align_t> memory = std::vector<std::max_align_t>(40'000);
+  std::size_t used = 0;
+};
+
+TEST(Index, KeysThatWereChosenToCollideAreSpreadAllTheSame) {
+  Arena arena;
+  const auto parsed = [&](const std::vector<std::uint64_t>& keys) {
+    RawSection raw;
+    const Id range = raw.holder(static_cast<Kind>(detail::wire::range_kind), RawSection::u8);
+    for (const std::uint32_t first : {1U, 0U})
+      raw.entry(range, 0).put(2, 4).put(first, 4).put(1, 4).put(0, 1);
+    raw.entry(RawSection::u8, keys.back()).put(0, 1);
+    for (const std::uint64_t key : keys) raw.entry(RawSection::u8, key).put(1, 1);
+    arena.used = 0;
+    detail::Bytes bytes(&arena);
+    EXPECT_TRUE(bytes.append(raw.bytes));
+    return *detail::parse_document(std::move(bytes), 0, {});
+  };
+  const auto data_of = [](const Document& document) -> const detail::DocumentData& {
+    return detail::DocumentData::of(*root_of(document).index);
+  };
+  std::vector<std::uint64_t> keys(2000, 1);
+  const std::uint64_t seed = data_of(parsed(keys)).table_seed;
+  std::uint64_t candidate = 0;
+  for (std::uint64_t& key : keys) {
+    while (detail::scatter(++candidate, seed) > UINT32_MAX / 32) {
+    }
+    key = candidate;
+  }
+
+  const Document document = parsed(keys);
+  const detail::DocumentData& data = data_of(document);
+  ASSERT_EQ(data.table_seed, seed);
+  const detail::Node& root = data.node_list[0];
+  std::uint64_t passed = 0;
+  for (const std::uint64_t key : keys) {
+    const std::uint32_t home = detail::DocumentData::home_of(root, data.seed_of(root), {key, true});
+    static_cast<void>(data.slot_from(home, root, {key, true}, passed));
+    ASSERT_EQ(document.root().get(Key::number(key), 0), 1);
+  }
+  EXPECT_LT(passed, 5 * keys.size());
+  EXPECT_EQ(document.root().size(), keys.size() + 1);
+  EXPECT_EQ(document.root().value(Key::number(0)).size(), 2U);
+}
+
 struct Cost {
   /// Besides the section itself, in multiples of it.
   double kept = 0;
