@@ -47,6 +47,10 @@ struct Node {
   int value = 0;
   Ref<Node> target;
   Health health;
+  /// A component that is added in play.
+  Health shield;
+  /// The engine's own order of children.
+  std::vector<Node*> children;
 
   int loads = 0;
   int post_loads = 0;
@@ -120,7 +124,7 @@ class Game final : public SceneHost {
   void close(const std::string& name, bool keep = true) {
     if (keep) must(scenes.at(name).leave());
     scenes.erase(name);
-    std::erase_if(nodes, [](const auto& entry) { return !entry.second->self; });
+    collect_garbage();
   }
 
   Node& make(Scene& scene, const ObjectOptions& options, std::string_view name) {
@@ -129,7 +133,7 @@ class Game final : public SceneHost {
     node.name = name;
     node.socket = options.socket;
     node.self = must(scene.add(node, options));
-    node.parent = node.self.parent().get<Node>();
+    hang(node, node.self.parent().get<Node>());
     must(node.self.add_component("health", node.health));
     nodes[&node] = std::move(owned);
     return node;
@@ -147,8 +151,21 @@ class Game final : public SceneHost {
   }
   static void reparent(Node& node, Node* parent, std::string_view socket = {}) {
     must(node.self.set_parent(parent ? Object(parent->self) : Object(), socket));
-    node.parent = parent;
+    hang(node, parent);
     node.socket = socket;
+  }
+  /// In the engine alone.
+  static void hang(Node& node, Node* parent) {
+    if (node.parent != nullptr) std::erase(node.parent->children, &node);
+    if (parent != nullptr) parent->children.push_back(&node);
+    node.parent = parent;
+  }
+  /// Frees the nodes whose registrations have ended.
+  void collect_garbage() {
+    for (const auto& [node, owner] : nodes) {
+      if (!node->self || (node->parent != nullptr && !node->parent->self)) hang(*node, nullptr);
+    }
+    std::erase_if(nodes, [](const auto& entry) { return !entry.second->self; });
   }
 
   [[nodiscard]] Node* find(ObjectId id) const { return world.find(id).get<Node>(); }
@@ -156,6 +173,7 @@ class Game final : public SceneHost {
 
   void destroy(Object object) override {
     object.announce_tree();
+    hang(*object.get<Node>(), nullptr);
     std::vector<Object> tree{object};
     for (std::size_t i = 0; i < tree.size(); ++i) {
       for (Object child = tree[i].first_child(); child; child = child.next_sibling())
@@ -164,8 +182,18 @@ class Game final : public SceneHost {
     for (const Object& next : tree) nodes.erase(next.get<Node>());
   }
   void attach(Object object, Object parent, std::string_view socket) override {
-    object.get<Node>()->parent = parent.get<Node>();
+    hang(*object.get<Node>(), parent.get<Node>());
+    ++attachments;
     object.get<Node>()->socket = socket;
+  }
+
+  void add_component(Object object, const Key& key) override {
+    Node* node = object.get<Node>();
+    if (key == "health") must(object.add_component(key, node->health));
+    if (key == "shield" && knows_shields) must(object.add_component(key, node->shield));
+  }
+  bool remove_component(Object /*object*/, const Key& key) override {
+    return key == "health" || (key == "shield" && knows_shields);
   }
 
   Save checkpoint(SaveMode mode = SaveMode::normal) {
@@ -180,6 +208,8 @@ class Game final : public SceneHost {
   SceneReport load() { return must(world.load()); }
   SceneReport load(const Save& from) { return must(world.load(from)); }
 
+  bool knows_shields = false;
+  int attachments = 0;
   World world;
   std::map<std::string, Scene> scenes;
   std::map<Node*, std::unique_ptr<Node>> nodes;

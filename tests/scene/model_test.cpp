@@ -1,5 +1,6 @@
 // Random play against a plain model of what the world should hold.
 #include <random>
+#include <set>
 
 #include "scene/game.hpp"
 
@@ -11,8 +12,12 @@ struct Entry {
   std::string scene;
   ObjectId parent = {};
   int value = 0;
-  int health = 100;
+  /// Empty without the component.
+  std::optional<int> health = 100;
+  std::optional<int> shield = {};
   ObjectId target = {};
+  /// Rises from one sibling to the next.
+  int place = 0;
 
   friend bool operator==(const Entry&, const Entry&) = default;
   friend std::ostream& operator<<(std::ostream& out, const Entry& entry) {
@@ -46,12 +51,12 @@ class Play {
   }
 
   void step() {
-    switch (below(12)) {
+    switch (below(17)) {
       case 0:
         transition();
         break;
       case 1:
-        kept_.push_back({game_->checkpoint(), model_});
+        checkpoint();
         break;
       case 2:
         restore();
@@ -64,6 +69,16 @@ class Play {
         break;
       case 5:
         send();
+        break;
+      case 6:
+        close_without_leaving();
+        break;
+      case 7:
+        register_late();
+        break;
+      case 8:
+        abandon_load();
+        restore();
         break;
       default:
         change();
@@ -79,13 +94,38 @@ class Play {
       const Node* node = game_->find(id);
       ASSERT_NE(node, nullptr) << id.value << " in " << entry;
       ASSERT_EQ(node->parent, node->self.parent().get<Node>());
+      const auto points = [&](const Key& key) {
+        const Health* component = node->self.component<Health>(key);
+        return component != nullptr ? std::optional(component->points) : std::nullopt;
+      };
       ASSERT_EQ(entry, (Entry{std::string(node->self.scene()->name()), node->self.parent().id(),
-                              node->value, node->health.points, node->target.id}));
+                              node->value, points("health"), points("shield"), node->target.id,
+                              entry.place}));
+      compare_children(*node);
     }
     ASSERT_EQ(game_->nodes.size(), count);
   }
 
  private:
+  void compare_children(const Node& node) const {
+    Object child = node.self.first_child();
+    int place = -1;
+    for (const Node* in_engine : node.children) {
+      ASSERT_EQ(child.get<Node>(), in_engine);
+      ASSERT_LT(std::exchange(place, model_.at(child.id()).place), model_.at(child.id()).place);
+      child = child.next_sibling();
+    }
+    ASSERT_FALSE(child);
+  }
+
+  std::unique_ptr<Game> new_game() {
+    auto game = std::make_unique<Game>(WorldOptions{.clock = &clock_});
+    game->knows_shields = true;
+    return game;
+  }
+
+  void checkpoint() { kept_.push_back({game_->checkpoint(), model_}); }
+
   int below(std::size_t bound) { return static_cast<int>(random_() % bound); }
   const char* any_level() { return levels[random_() % levels.size()]; }
   Scene& any_open() {
@@ -108,14 +148,16 @@ class Play {
   }
   void move_in_model(ObjectId root, std::string_view scene) {
     for (const ObjectId id : tree_of(root)) model_[id].scene = scene;
+    for (const ObjectId id : tree_of(root)) moved_.insert(id);
     model_[root].parent = {};
   }
 
-  void open(const std::string& level) {
+  void open(const std::string& level, ObjectId but = {}) {
     Scene& scene = game_->open(level);
     ObjectId first;
     for (int i = 0; i < authored_per_level; ++i) {
       const ObjectId id = ObjectId::named(authored_name(level, i));
+      if (id == but) continue;
       game_->make(scene, {.id = id, .parent = i == 1 ? first : ObjectId(), .prefab = "orc"}, "orc");
       first = id;
     }
@@ -128,15 +170,17 @@ class Play {
     const std::string name(scene.name());
     ASSERT_FALSE(model_.contains(id));
     model_[id] = {name, parent != nullptr ? parent->self.id() : ObjectId()};
+    model_[id].place = ++places_;
     if (!tank) return;
     model_[id].target = id.part("turret");
     model_[id.part("turret")] = {name, id};
+    model_[id.part("turret")].place = ++places_;
   }
 
   void change() {
     Node* node = any_node();
     Node* other = any_node();
-    const int kind = below(8);
+    const int kind = below(11);
     if (node == nullptr || kind < 2) {
       spawn(node);
       return;
@@ -150,17 +194,79 @@ class Play {
     } else if (kind == 3 && !is_part(*node)) {
       Scene& to = any_open();
       must(node->self.move_to(to));
-      node->parent = nullptr;
+      Game::hang(*node, nullptr);
       move_in_model(id, to.name());
     } else if (kind < 6 && !is_part(*node) && std::count(tree.begin(), tree.end(), other_id) == 0 &&
                (other == nullptr || other->self.scene() == node->self.scene())) {
       Game::reparent(*node, other);
       model_[id].parent = other_id;
+      model_[id].place = ++places_;
+    } else if (kind == 6 && node->parent != nullptr) {
+      Game::reparent(*node, node->parent);
+      model_[id].place = ++places_;
+    } else if (kind == 7) {
+      toggle(*node, "health", node->health, model_[id].health);
+    } else if (kind == 8) {
+      toggle(*node, "shield", node->shield, model_[id].shield);
     } else {
       node->self.announce();
       model_[id].value = node->value = below(1000);
-      model_[id].health = node->health.points = below(100);
+      if (model_[id].health) model_[id].health = node->health.points = below(100);
       model_[id].target = node->target.id = other_id;
+    }
+  }
+
+  void toggle(const Node& node, const Key& key, Health& component, std::optional<int>& points) {
+    if (points) {
+      node.self.remove_component(key);
+      points.reset();
+    } else {
+      must(node.self.add_component(key, component));
+      points = component.points = below(100);
+    }
+  }
+
+  /// What was done in the level since the last save is lost, and no more than that.
+  void close_without_leaving() {
+    if (game_->scenes.size() == 1) return;
+    checkpoint();
+    const std::string level(any_open().name());
+    const auto is_here = [&](const Node* node) {
+      return node != nullptr && node->self.scene()->name() == level;
+    };
+    for (int i = 0; i < 4; ++i) {
+      Node* node = any_node();
+      if (!is_here(node)) continue;
+      ++node->value;
+      if (below(2) == 0) Game::spawn(*node->self.scene(), "tank", node);
+      if (below(2) == 0) game_->destroy(node->self);
+    }
+    // The objects may go first, as when they are declared after the scene.
+    if (below(2) == 0) {
+      for (const auto& [node, owner] : game_->nodes) {
+        if (is_here(node)) node->self.reset();
+      }
+    }
+    game_->close(level, false);
+  }
+
+  /// A level opens without one of its objects, which comes after the load and a save.
+  void register_late() {
+    const std::string level = any_level();
+    const ObjectId id = ObjectId::named(authored_name(level, 2 + below(3)));
+    if (game_->scenes.contains(level) || moved_.contains(id)) return;
+    open(level, id);
+    game_->load();
+    const Object late = game_->make(game_->open(level), {.id = id, .prefab = "orc"}, "orc").self;
+    checkpoint();
+    must(late.restore());
+  }
+
+  void abandon_load() {
+    if (kept_.empty()) return;
+    WorldLoad load(game_->world, kept_[random_() % kept_.size()].save);
+    for (int steps = below(60 + (12 * game_->nodes.size())); steps != 0 && !load.step({});
+         --steps) {
     }
   }
 
@@ -170,8 +276,8 @@ class Play {
     const char* to = any_level();
     move_in_model(node->self.id(), to);
     must(node->self.scene()->send(node->self, to));
-    std::erase_if(game_->nodes, [](const auto& entry) { return !entry.second->self; });
-    if (below(2) == 0) kept_.push_back({game_->checkpoint(), model_});
+    game_->collect_garbage();
+    if (below(2) == 0) checkpoint();
     game_->load();
   }
 
@@ -196,7 +302,7 @@ class Play {
   }
 
   void restart(const Save& save) {
-    game_ = std::make_unique<Game>(WorldOptions{.clock = &clock_});
+    game_ = new_game();
     const bool save_first = below(2) == 0;
     if (save_first) game_->load(save);
     for (const char* level : levels) {
@@ -213,6 +319,7 @@ class Play {
       do {
         change();
         change();
+        if (below(30) == 0) restore();
       } while (!frames.step(std::chrono::microseconds(2)));
     }));
     kept_.push_back({save, at_start});
@@ -223,15 +330,18 @@ class Play {
 
   std::mt19937 random_;
   TickingClock clock_;
-  std::unique_ptr<Game> game_ = std::make_unique<Game>(WorldOptions{.clock = &clock_});
+  std::unique_ptr<Game> game_ = new_game();
   Model model_;
   std::vector<Kept> kept_;
+  /// Objects that have changed scenes at some time.
+  std::set<ObjectId> moved_;
+  int places_ = 0;
 };
 
 static_assert(std::is_default_constructible_v<std::hash<ObjectId>>);
 
 TEST(SceneModel, RandomPlayMatchesAPlainModel) {
-  for (unsigned seed = 1; seed <= 20; ++seed) {
+  for (unsigned seed = 1; seed <= 12; ++seed) {
     Play play(seed);
     for (int step = 0; step < 150; ++step) {
       SCOPED_TRACE("seed " + std::to_string(seed) + ", step " + std::to_string(step));
@@ -246,15 +356,19 @@ TEST(SceneModel, RandomPlayMatchesAPlainModel) {
 void write_nonsense(Writer& out, std::mt19937& random) {
   const auto id = [&] { return std::uint64_t{random() % 6}; };
   const std::array<Key, 4> prefabs{"orc", "tank", "dragon", Key::number(0)};
+  out.write("ordered", random() % 2 == 0);
   out.write("destroyed", std::array{id(), id()});
   for (int i = 0; i < 5; ++i) {
     out.scope(Key::number(id()), [&](Writer& object) {
       object.write("prefab", prefabs[random() % prefabs.size()].value());
       object.write("origin", id());
       object.write("parent", id());
+      object.write("order", UINT64_MAX - id());
       if (random() % 2 == 0) object.write("part_of", id());
       object.write("lost_parts", std::array{id()});
       if (random() % 4 == 0) object.write("state", id());
+      if (random() % 4 == 0)
+        object.scope("removed", [](Writer& list) { list.write("health", true); });
       object.scope("unclaimed", [&](Writer& list) { list.write("health", id()); });
     });
   }

@@ -1,14 +1,26 @@
 #include "load/load_plan.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace hitchless::detail {
 
 const LoadTarget* LoadPlan::whole_target(const SceneData& scene) const noexcept {
-  for (const LoadTarget& target : targets) {
-    if (target.scene == &scene && target.whole) return &target;
+  const bool is_whole = scene.load_target != no_index && targets[scene.load_target].whole;
+  return is_whole ? &targets[scene.load_target] : nullptr;
+}
+
+void LoadPlan::sort_siblings() {
+  const std::span<LoadRecord> all = records.values();
+  std::ranges::sort(siblings, {}, [&](std::uint32_t index) {
+    return std::tuple(all[index].stored.parent, all[index].stored.order, all[index].id);
+  });
+  for (std::size_t i = 1; i < siblings.size(); ++i) {
+    const LoadRecord& previous = all[siblings[i - 1]];
+    LoadRecord& record = all[siblings[i]];
+    if (previous.stored.parent == record.stored.parent)
+      record.made_after = previous.spawn ? siblings[i - 1] : previous.made_after;
   }
-  return nullptr;
 }
 
 std::uint32_t LoadPlan::slot_of(LoadRecord& record) noexcept {
@@ -16,16 +28,14 @@ std::uint32_t LoadPlan::slot_of(LoadRecord& record) noexcept {
   const std::uint32_t slot = world.slots.find(record.id);
   record.live = world.object_at(slot);
   if (slot == no_index) return slot;
-  while (by_slot_.size() <= slot && by_slot_.push_back(0)) {
-  }
-  if (slot < by_slot_.size())
-    by_slot_[slot] = static_cast<std::uint32_t>(&record - records.values().data());
+  world.record_hints[slot] = static_cast<std::uint32_t>(&record - records.values().data());
   return slot;
 }
 
 LoadRecord* LoadPlan::record_at(std::uint32_t slot) noexcept {
   const std::uint64_t id = world.objects[slot].id;
-  LoadRecord* hinted = slot < by_slot_.size() ? &records.values()[by_slot_[slot]] : nullptr;
+  const std::uint32_t hint = world.record_hints[slot];
+  LoadRecord* hinted = hint < records.size() ? &records.values()[hint] : nullptr;
   return hinted != nullptr && hinted->id == id ? hinted : records.find(id);
 }
 
@@ -77,10 +87,7 @@ Result<void> LoadPlan::decide_part(LoadRecord& record) {
                                                                           : Result<void>();
   }
   const Shared<Details>& details = world.objects[owner].details;
-  if (!details || std::find(details->lost_parts.begin(), details->lost_parts.end(), record.id) ==
-                      details->lost_parts.end()) {
-    return {};
-  }
+  if (!details || !details->lost_parts.contains(record.id)) return {};
   record.spawn = can_make(record);
   if (record.spawn) return {};
   if (owner_record == nullptr || !can_make(*owner_record)) return cannot_make(record);

@@ -8,7 +8,6 @@ namespace hitchless::detail {
 /// An open scene that is being loaded.
 struct LoadTarget {
   SceneData* scene = nullptr;
-  std::uint64_t times_closed = 0;
   /// False if it only receives what was sent to it.
   bool whole = false;
   /// Whether there is a state to match, so that spawned objects which it lacks must go.
@@ -16,8 +15,8 @@ struct LoadTarget {
   StoredScene stored;
   IdSet destroyed;
   SavedAt saved_at = {};
-  /// How many members it had when the load began to change it.
-  std::size_t earlier_members = 0;
+  /// For its objects without data.
+  LoadEvent event = {};
 };
 
 /// A decoded section: a scene's own, or objects that were sent to it.
@@ -25,6 +24,7 @@ struct LoadSource {
   std::size_t target = 0;
   Document document;
   bool is_arrival = false;
+  SavedAt saved_at = {};
   LoadEvent event = {};
 };
 
@@ -32,6 +32,8 @@ struct LoadRecord {
   std::uint64_t id = 0;
   StoredObject stored;
   std::uint32_t source = 0;
+  /// The record of the nearest earlier sibling that is to be made, which is then made first.
+  std::uint32_t made_after = no_index;
   /// The object that last had its id, which spares most look-ups.
   Object live = {};
   /// Its factory is to make it.
@@ -41,6 +43,8 @@ struct LoadRecord {
   bool spawn_begun = false;
   /// Its factory returned an error.
   bool failed = false;
+  /// Its object was there in time for the steps that come before reading.
+  bool matched = false;
   /// A live object has taken it, or it is to be dropped.
   bool settled = false;
 };
@@ -53,7 +57,7 @@ struct LoadPlan {
       : world(owner),
         records(owner.options.allocator),
         spared(owner.options.allocator),
-        by_slot_(owner.options.allocator) {}
+        siblings(owner.options.allocator) {}
 
   LoadTarget& target_of(const LoadRecord& record) { return targets[sources[record.source].target]; }
   /// Null if the scene is not being loaded whole.
@@ -69,6 +73,13 @@ struct LoadPlan {
   Result<void> decide_object(LoadRecord& record);
   Result<void> decide_part(LoadRecord& record);
 
+  /// Whether the save says where among its siblings the object is.
+  [[nodiscard]] bool is_ordered(const LoadRecord& record) const noexcept {
+    return record.stored.parent != 0 && sources[record.source].saved_at.ordered;
+  }
+  /// Sorts `siblings` and sets `made_after`, once all is decided.
+  void sort_siblings();
+
   [[nodiscard]] bool must_go(std::uint32_t slot, const LoadTarget& target);
   /// The record whose factory makes the object with this id, or null.
   LoadRecord* maker_of(std::uint64_t id);
@@ -80,15 +91,14 @@ struct LoadPlan {
   IdMap<LoadRecord> records;
   /// Objects that the save's mode leaves out.
   HashIndex spared;
+  /// The records that have a place among siblings, by parent and then in their order.
+  Vector<std::uint32_t> siblings;
 
  private:
   [[nodiscard]] bool can_make(const LoadRecord& record);
   /// Whether the object was there after the last load, as opposed to never having appeared.
   [[nodiscard]] bool vanished(const LoadRecord& record);
   Result<void> cannot_make(const LoadRecord& record);
-
-  /// Hints: indexes into `records`.
-  Vector<std::uint32_t> by_slot_;
 };
 
 }  // namespace hitchless::detail

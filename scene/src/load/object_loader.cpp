@@ -1,9 +1,11 @@
 #include "load/object_loader.hpp"
 
+#include <hitchless/core/data_version.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 
 #include <algorithm>
 
+#include "load/siblings.hpp"
 #include "world/lifecycle.hpp"
 
 namespace hitchless {
@@ -45,107 +47,201 @@ void ObjectLoader::note(SceneFinding::Kind kind, ObjectId object, KeyId key) {
 
 Value ObjectLoader::offered(Place place) const {
   place.options = world_.options.read;
-  if (place.type == nullptr) place.data_version = world_.options.data_version;
+  if (place.type == nullptr) place.data_version = inherited_version(world_.options.data_version);
   return Value(place);
 }
 
 void ObjectLoader::remove_lost_parts(Object object, const StoredObject& stored) {
-  const std::vector<std::uint64_t> lost = stored.lost_parts();
-  for (const std::uint64_t id : lost) {
-    const std::uint32_t part = world_.slots.find(id);
-    if (!object || part == no_index || world_.objects[part].part_of() != object.id().value)
-      continue;
+  const std::uint32_t slot = WorldData::slot_of(object);
+  if (!stored.has_lost_parts && !world_.objects[slot].has_extras) return;
+  const auto details = Shared<Details>::share(world_.extras_of(slot));
+  // An object that has waited got these with its record, and may have lost more since.
+  if (details && !details->record) {
+    details->lost_parts.clear();
+    details->lost_in_play.truncate(0);
+  }
+  if (!details || !stored.read_lost_parts(details->lost_parts)) {
+    out_of_memory_ = true;
+    return;
+  }
+  for (std::size_t i = 0; object && i < details->lost_parts.ids().size(); ++i) {
+    const std::uint32_t part = world_.slots.find(details->lost_parts.ids()[i]);
+    if (part == no_index || world_.objects[part].part_of() != object.id().value) continue;
     world_.objects[part].doomed = true;
     destroy_object(world_, world_.object_at(part));
     ++report_.destroyed;
   }
-  if (!object || (lost.empty() && !world_.objects[WorldData::slot_of(object)].has_extras)) return;
-  Details* details = world_.extras_of(WorldData::slot_of(object));
-  if (details != nullptr) details->lost_parts.truncate(0);
-  if (details == nullptr || !details->lost_parts.append(lost)) out_of_memory_ = true;
 }
 
-void ObjectLoader::attach(Object object, const StoredObject& stored) {
+void ObjectLoader::match_makeup(Object object, const StoredObject& stored) {
+  if (!object) return;
+  const std::uint32_t slot = WorldData::slot_of(object);
+  world_.objects[slot].in_play = true;
+  remove_lost_parts(object, stored);
+  each_stored_component(stored, [&](KeyId key, const Place& /*value*/) {
+    if (!object) return;
+    const ObjectData& data = world_.objects[slot];
+    if (!data.details || component_of(*data.details, key.value) == nullptr)
+      data.scene->host->add_component(object, world_.catalog.named(key));
+  });
+}
+
+void ObjectLoader::remove_components(Object object, const StoredObject& stored, SaveMode mode) {
+  const std::uint32_t slot = WorldData::slot_of(object);
+  const Shared<Details> details = world_.objects[slot].details;
+  const Place removed = stored.has_removed ? scope_in(stored.place, "removed") : Place();
+  for (std::size_t i = 0; object && i < details->components.size(); ++i) {
+    const Component component = details->components[i];
+    if (component.self == nullptr) continue;
+    const bool was_removed = stored.has_removed && Reader(removed).contains(Key(component.key));
+    const bool came_later = component.added_in_play && component.loaded &&
+                            Rules::passes(world_.rules.of(slot, mode).components, component.key) &&
+                            find_stored_component(stored, component.key).type == nullptr;
+    if (!was_removed && !came_later) continue;
+    const Key key = world_.catalog.named(component.key);
+    const bool done = world_.objects[slot].scene->host->remove_component(object, key);
+    const bool is_left = !done && object && component_of(*details, key.value()) != nullptr;
+    if (is_left) note(SceneFinding::Kind::extra_component, object.id(), component.key);
+    // If the host does not help, a recorded removal still holds, and what the game added later
+    // goes on being saved. Neither loses anything.
+    if (done || was_removed) object.remove_component(key);
+  }
+
+  // The save's own list replaces the object's, but for those that the host could not bring back.
+  std::size_t count = 0;
+  for (const RemovedComponent& old : details->removed) {
+    if (find_stored_component(stored, old.key).type != nullptr)
+      details->removed[count++] = {old.key, false};
+  }
+  details->removed.truncate(count);
+  for (MemberWalk walk(removed); object && walk.next();) {
+    world_.objects[slot].has_extras = true;
+    if (!details->removed.push_back({walk.key()})) out_of_memory_ = true;
+  }
+}
+
+void ObjectLoader::attach(Object object, const StoredObject& stored, bool again) {
   if (!object) return;
   Object parent = world_.object_at(world_.slots.find(stored.parent));
   if (parent.scene() != object.scene()) parent = {};
   const std::string_view socket = stored.socket();
-  const std::uint32_t slot = WorldData::slot_of(object);
   const bool in_place = object.parent() == parent && object.socket() == socket;
-  if (!in_place && !attach_object(world_, object, parent, socket)) {
+  if ((!in_place || (again && parent)) && !attach_object(world_, object, parent, socket)) {
     note(SceneFinding::Kind::refused_data, object.id());
-  } else if (object && !parent) {
+  } else if (object && !parent && !object.parent()) {
     // The parent may yet appear, and saves go on naming it.
-    world_.objects[slot].parent = stored.parent;
-    if (stored.parent != 0 && !world_.objects[slot].scene->orphans.push_back(object))
-      out_of_memory_ = true;
+    ObjectData& data = world_.objects[WorldData::slot_of(object)];
+    data.parent = stored.parent;
+    data.order = stored.order;
+    if (!data.scene->waiting_children.add(stored.parent, object)) out_of_memory_ = true;
   }
+}
+
+template <std::predicate Read>
+void ObjectLoader::watch_read(ObjectId object, KeyId key, const Place& /*source*/, Read&& read) {
+  std::optional<ReferenceCheck::Reading> reading;
+  if (world_.options.read.report != nullptr) reading.emplace(references_, object);
+  if (!read()) note(SceneFinding::Kind::refused_data, object, key);
 }
 
 void ObjectLoader::read_component(Details& details, std::size_t index, const Place& place,
                                   LoadEvent event) {
-  const ObjectId owner = event.owner.id();
   event.has_data = place.type != nullptr;
   details.components[index].loaded = true;
+  details.components[index].awaits_restore = false;
   details.components[index].had_data = event.has_data;
   const Component component = details.components[index];
-  if (!component.operations->read(offered(place), component.self, event))
-    note(SceneFinding::Kind::refused_data, owner, component.key);
+  watch_read(event.owner.id(), component.key, place,
+             [&] { return component.operations->read(offered(place), component.self, event); });
 }
 
 void ObjectLoader::read(Object object, const StoredObject* stored, const Document* document,
                         LoadEvent event) {
   if (!object) return;
   const std::uint32_t slot = WorldData::slot_of(object);
+  count_as_present(world_, slot);
   ObjectData& data = world_.objects[slot];
   const ObjectId id{data.id};
   const Operations& operations = *data.operations;
   void* const self = data.self;
-  data.loaded = true;
+  data.in_play = data.loaded = data.owed_post_load = true;
   data.revenant = false;
   data.had_data = event.has_data = stored != nullptr;
   event.owner = object;
+  if (data.details) {
+    // From here on `loaded` tells the components that were there from those that `load` adds.
+    for (Component& component : data.details->components) component.loaded = true;
+  }
 
-  const Reader in = stored != nullptr ? Reader(stored->place) : Reader();
-  bool all_read = true;
   if (stored != nullptr && operations.read_traits != nullptr) {
     Place quiet = place_of(offered(stored->place));
     quiet.options.report = nullptr;
-    all_read = operations.read_traits(Reader(quiet), self);
+    watch_read(id, no_key, quiet, [&] { return operations.read_traits(Reader(quiet), self); });
   }
+  const Place state = stored != nullptr ? place_of(Reader(stored->place).value("state")) : Place();
   if (object)
-    all_read = operations.read(offered(place_of(in.value("state"))), self, event) && all_read;
-  if (!all_read) note(SceneFinding::Kind::refused_data, id);
+    watch_read(id, no_key, state, [&] { return operations.read(offered(state), self, event); });
   if (!object) return;
 
-  if (stored != nullptr && stored->has_components && world_.details_of(slot) == nullptr)
-    out_of_memory_ = true;
+  const bool has_components = stored != nullptr && (stored->has_components || stored->has_removed);
+  if (has_components && world_.details_of(slot) == nullptr) out_of_memory_ = true;
+  if (world_.objects[slot].details) read_components(object, stored, document, event);
+}
+
+void ObjectLoader::read_components(Object object, const StoredObject* stored,
+                                   const Document* document, const LoadEvent& event) {
+  const std::uint32_t slot = WorldData::slot_of(object);
   const Shared<Details> details = world_.objects[slot].details;
-  if (!details) return;
-  details->record.reset();
+  if (stored != nullptr) remove_components(object, *stored, event.mode);
   details->unclaimed.truncate(0);
-  for (std::size_t i = 0; object && i < details->components.size(); ++i) {
-    if (details->components[i].self == nullptr) continue;
-    const KeyId key = details->components[i].key;
-    read_component(*details, i, stored != nullptr ? find_stored_component(*stored, key) : Place(),
-                   event);
+  for (Component& component : details->components) component.loaded = false;
+  // One component's `load` may add another, in a place that the first pass has left behind.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (std::size_t i = 0; object && i < details->components.size(); ++i) {
+      const Component& component = details->components[i];
+      if (component.self == nullptr || component.loaded) continue;
+      read_component(*details, i,
+                     stored != nullptr ? find_stored_component(*stored, component.key) : Place(),
+                     event);
+    }
   }
   if (stored == nullptr) return;
-  // A component that was added while others loaded has not been read.
-  for (std::size_t i = 0; object && i < details->components.size(); ++i) {
-    const Component& component = details->components[i];
-    if (component.self != nullptr && !component.loaded)
-      read_component(*details, i, find_stored_component(*stored, component.key), event);
+  each_stored_component(*stored, [&](KeyId key, const Place& value) {
+    Component* component = component_of(*details, key.value);
+    if (!object || (component != nullptr && component->loaded)) return;
+    if (component != nullptr) component->awaits_restore = true;
+    if (!details->unclaimed.push_back({key, *document, value})) out_of_memory_ = true;
+    world_.objects[slot].has_extras = true;
+    note(SceneFinding::Kind::unknown_component, object.id(), key);
+  });
+}
+
+void ObjectLoader::read_late(Object object, const LoadEvent& event) {
+  const std::uint32_t slot = WorldData::slot_of(object);
+  SceneData& scene = *world_.objects[slot].scene;
+  const Shared<Details> details = world_.objects[slot].details;
+  if (const std::optional<Unclaimed> record = details ? details->record : std::nullopt) {
+    const StoredObject stored(record->place);
+    match_makeup(object, stored);
+    const Object parent = world_.object_at(world_.slots.find(stored.parent));
+    if (!object || parent.scene() != object.scene()) {
+      attach(object, stored);
+    } else if (!is_in_place(world_, object, stored)) {
+      if (!scene.waiting_children.add(stored.parent, object)) out_of_memory_ = true;
+      attach_waiting_children(world_, parent, *this);
+    }
+    read(object, &stored, &record->document, event);
+  } else {
+    read(object, nullptr, nullptr, event);
   }
-  if (!keep_unknown_components(*stored, *document, *details)) out_of_memory_ = true;
-  if (object && !details->unclaimed.empty()) world_.objects[slot].has_extras = true;
-  for (const Unclaimed& kept : details->unclaimed)
-    note(SceneFinding::Kind::unknown_component, id, kept.key);
+  attach_waiting_children(world_, object, *this);
 }
 
 void ObjectLoader::post_load(Object object, LoadEvent event) {
   if (!object) return;
-  const ObjectData& data = world_.objects[WorldData::slot_of(object)];
+  ObjectData& data = world_.objects[WorldData::slot_of(object)];
+  if (!data.owed_post_load) return;
+  data.owed_post_load = false;
   const Shared<Details> details = data.details;
   event.owner = object;
   event.has_data = data.had_data;
@@ -173,41 +269,12 @@ void ObjectLoader::load_new_components(Object object, LoadEvent event) {
     read_component(*details, i, claimed ? claimed->place : Place(), event);
     added.push_back(i);
   }
+  report_broken_references();
   for (const std::size_t i : added) {
     if (object) post_load_component(details->components[i], event);
   }
 }
 
-namespace {
-
-void adopt_orphans(WorldData& world, SceneData& scene, Object parent) {
-  const std::uint64_t id = parent.id().value;
-  for (std::size_t i = 0; parent && i < scene.orphans.size(); ++i) {
-    const Object orphan = scene.orphans[i];
-    if (!orphan || orphan.parent() || world.objects[WorldData::slot_of(orphan)].parent != id)
-      continue;
-    attach_object(world, orphan, parent, std::string(orphan.socket()));
-  }
-}
-
-void restore_first_time(WorldData& world, Object object, ObjectLoader& loader) {
-  const std::uint32_t slot = WorldData::slot_of(object);
-  SceneData& scene = *world.objects[slot].scene;
-  const LoadEvent event = loader.event_for(scene.saved_at);
-  const Shared<Details>& details = world.objects[slot].details;
-  if (const std::optional<Unclaimed> record = details ? details->record : std::nullopt) {
-    const StoredObject stored(record->place);
-    loader.remove_lost_parts(object, stored);
-    loader.attach(object, stored);
-    loader.read(object, &stored, &record->document, event);
-  } else {
-    loader.read(object, nullptr, nullptr, event);
-  }
-  adopt_orphans(world, scene, object);
-  loader.post_load(object, event);
-}
-
-}  // namespace
 }  // namespace detail
 
 Result<void> Object::restore() const {
@@ -230,7 +297,10 @@ Result<void> Object::restore() const {
   } else if (world->objects[slot_].loaded) {
     loader.load_new_components(object, loader.event_for(scene.saved_at));
   } else {
-    detail::restore_first_time(*world, object, loader);
+    const LoadEvent event = loader.event_for(scene.saved_at);
+    loader.read_late(object, event);
+    loader.report_broken_references();
+    loader.post_load(object, event);
   }
   if (loader.ran_out_of_memory()) return detail::out_of_memory();
   for (const SceneFinding& finding : report.findings) {

@@ -17,18 +17,23 @@ std::span<const SceneLoader::Phase> SceneLoader::phases() noexcept {
       Phase{&L::stored_count, &L::index},
       Phase{&L::record_count, &L::decide_object},
       Phase{&L::record_count, &L::decide_part},
+      Phase{&L::once, &L::sort_siblings},
       Phase{&L::once, &L::commit},
       Phase{&L::record_count, &L::take_from_other_scene},
-      Phase{&L::slot_count, &L::doom},
+      Phase{&L::target_count, &L::list_members},
+      Phase{&L::member_count, &L::doom},
       Phase{&L::doomed_count, &L::rescue_children},
       Phase{&L::doomed_count, &L::destroy},
       Phase{&L::record_count, &L::spawn},
-      Phase{&L::record_count, &L::remove_lost_parts},
+      Phase{&L::record_count, &L::match_makeup},
       Phase{&L::record_count, &L::detach},
       Phase{&L::record_count, &L::attach},
-      Phase{&L::slot_count, &L::gather},
+      Phase{&L::sibling_count, &L::attach_in_order},
+      Phase{&L::member_count, &L::gather_member},
+      Phase{&L::newcomer_count, &L::gather_newcomer},
       Phase{&L::subject_count, &L::read},
       Phase{&L::record_count, &L::keep_unclaimed},
+      Phase{&L::newcomer_count, &L::read_latecomer},
       Phase{&L::once, &L::make_ready},
       Phase{&L::subject_count, &L::post_load},
   };
@@ -39,6 +44,7 @@ SceneLoader::SceneLoader(WorldData& world, const Save* save)
     : world_(Shared<WorldData>::share(&world)),
       plan_(world),
       objects_(world, report_),
+      members_(world.options.allocator),
       doomed_(world.options.allocator),
       subjects_(world.options.allocator) {
   if (world.loading) check(Error(ErrorCode::invalid_argument, "another load is running"));
@@ -52,18 +58,39 @@ SceneLoader::SceneLoader(WorldData& world, const Save* save)
   }
   if (!status_) return;
   plan_.restores_save = index_.has_value();
-  for (const auto& scene : world.scenes) {
-    if (scene->state == SceneData::State::closed) continue;
-    const bool ready = scene->state == SceneData::State::ready;
-    StoredScene stored = index_ ? index_->stored(scene->name) : scene->stored;
-    const bool whole = index_ || !ready;
-    if (!whole && (stored.arrivals.empty() || stored.arrivals.back().delivered)) continue;
-    const bool replaces = whole && (stored.section || ready || scene->stored.section);
-    plan_.targets.push_back({scene.get(), scene->times_closed, whole, replaces, std::move(stored),
-                             IdSet(world.options.allocator)});
+  if (index_) {
+    for (const auto& scene : world.scenes) add_target(*scene);
+    for (const std::string_view name : index_->incomplete) {
+      objects_.note(Found::missing_section, {});
+      report_.findings.back().detail.append("scene '").append(name).append("'");
+    }
+  } else {
+    std::erase_if(world.to_load, [&](SceneData* scene) {
+      const std::size_t before = plan_.targets.size();
+      add_target(*scene);
+      scene->is_queued = plan_.targets.size() != before;
+      return !scene->is_queued;
+    });
   }
-  running_ = world.loading = true;
+  // Nothing below throws, and `end` undoes it.
+  for (std::uint32_t i = 0; i < plan_.targets.size(); ++i) plan_.targets[i].scene->load_target = i;
+  world.loading.emplace(WorldData::Loading{Vector<Object>(world.options.allocator)});
+  running_ = true;
   ++world.pins;
+}
+
+void SceneLoader::add_target(SceneData& scene) {
+  if (scene.state == SceneData::State::closed) return;
+  const bool ready = scene.state == SceneData::State::ready;
+  StoredScene stored = index_ ? index_->stored(scene.name) : scene.stored;
+  const bool whole = index_ || !ready;
+  if (!whole && stored.arrivals.empty()) return;
+  const bool replaces =
+      whole && (stored.section || ready || scene.stored.section || scene.half_replaced);
+  plan_.targets.push_back(
+      {&scene, whole, replaces, std::move(stored), IdSet(world_->options.allocator)});
+  // It stays there until a later load finds that this one has ended.
+  if (index_) world_->queue_load(scene);
 }
 
 void SceneLoader::check(const Result<void>& outcome) {
@@ -76,14 +103,22 @@ void SceneLoader::check(bool had_memory) {
 
 void SceneLoader::end() noexcept {
   if (!std::exchange(running_, false)) return;
-  world_->loading = false;
+  world_->loading.reset();
   --world_->pins;
-  if (phase_ == phases().size()) return;
-  for (ObjectData& object : world_->objects) object.doomed = object.unread = false;
   for (const LoadTarget& target : plan_.targets) {
+    target.scene->load_target = no_index;
     if (target.scene->state == SceneData::State::loading)
       target.scene->state = SceneData::State::waiting;
   }
+  if (phase_ == phases().size()) return;
+  for (const Vector<Object>* list : {&doomed_, &subjects_}) {
+    for (const Object& object : *list) {
+      if (!object) continue;
+      ObjectData& data = world_->objects[WorldData::slot_of(object)];
+      data.doomed = data.unread = false;
+    }
+  }
+  if (is_ready_) world_->unfinished = std::move(subjects_);
 }
 
 bool SceneLoader::step(std::chrono::nanoseconds budget) {
@@ -141,13 +176,12 @@ Result<SceneReport> SceneLoader::finish() {
 void SceneLoader::work_once() {
   const Phase& phase = phases()[phase_];
   // Once the scenes are ready, a hook is free to close one.
-  for (std::size_t i = 0; i < plan_.targets.size() && phase_ + 1 != phases().size(); ++i) {
-    const LoadTarget& target = plan_.targets[i];
-    if (target.scene->times_closed == target.times_closed) continue;
-    check(
-        Error(ErrorCode::cancelled, {"scene '", target.scene->name, "' was closed as it loaded"}));
+  if (const SceneData* closed = world_->loading->closed; closed != nullptr && !is_ready_) {
+    check(Error(ErrorCode::cancelled, {"scene '", closed->name, "' was closed as it loaded"}));
     return;
   }
+  // One of the load's own callbacks has begun a capture, which must not see what comes next.
+  if (world_->capturing_over_frames) check(world_->capturer.make_idle());
   if (next_ < (this->*phase.count)()) {
     (this->*phase.work)(next_++);
     check(!objects_.ran_out_of_memory());
@@ -173,10 +207,9 @@ LoadRecord* SceneLoader::record_of(std::uint32_t slot) {
 
 LoadEvent SceneLoader::event_of(std::uint32_t slot) {
   if (const LoadRecord* record = record_of(slot)) return plan_.sources[record->source].event;
-  for (std::size_t i = 0; i < plan_.targets.size(); ++i) {
-    if (plan_.targets[i].scene == world_->objects[slot].scene) return events_[i];
-  }
-  return {};
+  const SceneData& scene = *world_->objects[slot].scene;
+  return scene.load_target != no_index ? plan_.targets[scene.load_target].event
+                                       : objects_.event_for(scene.saved_at);
 }
 
 void SceneLoader::add_source(std::size_t target, const Result<Document>& document,
@@ -185,36 +218,45 @@ void SceneLoader::add_source(std::size_t target, const Result<Document>& documen
     check(document.error().within({"scene '", plan_.targets[target].scene->name, "'"}));
     return;
   }
-  plan_.sources.push_back({target, *document, is_arrival});
+  plan_.sources.push_back({target, *document, is_arrival, read_saved_at(document->root())});
   stored_count_ += document->root().size();
 }
 
 void SceneLoader::decode(std::size_t target) {
   LoadTarget& loaded = plan_.targets[target];
-  if (loaded.whole && loaded.stored.section) {
+  const auto is_absent = [&](std::uint64_t id) {
+    const std::uint32_t slot = world_->find_from(*loaded.scene, id);
+    return slot == no_index || world_->objects[slot].stand_in ||
+           world_->objects[slot].scene != loaded.scene;
+  };
+  if (loaded.stored.failure) {
+    check(*loaded.stored.failure);
+  } else if (loaded.whole && loaded.stored.section) {
     add_source(target, loaded.stored.decode(), false);
     if (!status_) return;
-    const Reader in = plan_.sources.back().document.root();
-    loaded.saved_at = read_saved_at(in);
-    check(read_destroyed(in, loaded.destroyed));
-  } else if (loaded.replaces && !loaded.scene->destroyed.ids().empty()) {
+    loaded.saved_at = plan_.sources.back().saved_at;
+    check(read_destroyed(plan_.sources.back().document.root(), loaded.destroyed));
+  } else if (loaded.replaces && std::ranges::any_of(loaded.scene->destroyed.ids(), is_absent)) {
     check(
         Error(ErrorCode::not_found, {"the save is from before scene '", loaded.scene->name,
                                      "', whose destroyed objects only the level can make again"}));
   }
-  for (const Arrival& arrival : loaded.stored.arrivals) {
-    if (loaded.whole || !arrival.delivered) add_source(target, arrival.section.decode(), true);
-  }
+  for (const Section& arrival : loaded.stored.arrivals) add_source(target, arrival.decode(), true);
 }
 
 void SceneLoader::index(std::size_t entry) {
   if (entry == 0) check(plan_.records.reserve(stored_count_));
   while (!walk_ || !walk_->next())
     walk_.emplace(place_of(plan_.sources[next_source_++].document.root()));
-  const KeyId key = walk_->key();
-  if (!key.is_number || key.value == 0 || !walk_->place().has_members()) return;
+  if (!is_stored_object(*walk_)) return;
+  const std::uint64_t id = walk_->key().value;
   const auto source = static_cast<std::uint32_t>(next_source_ - 1);
-  check(plan_.records.set(key.value, {key.value, StoredObject(walk_->place()), source}));
+  // An arrival replaces its own scene's record. One of another scene would be dropped unheard.
+  const std::size_t target = plan_.sources[source].target;
+  const LoadRecord* earlier = target != 0 ? plan_.records.find(id) : nullptr;
+  if (earlier != nullptr && plan_.sources[earlier->source].target != target)
+    objects_.note(Found::in_another_scene, {id});
+  check(plan_.records.set(id, {id, StoredObject(walk_->place()), source}));
 }
 
 void SceneLoader::decide_object(std::size_t record) {
@@ -222,47 +264,60 @@ void SceneLoader::decide_object(std::size_t record) {
 }
 
 void SceneLoader::decide_part(std::size_t record) {
-  check(plan_.decide_part(plan_.records.values()[record]));
+  LoadRecord& own = plan_.records.values()[record];
+  if (own.stored.part_of != 0) check(plan_.decide_part(own));
+  if (plan_.is_ordered(own)) check(plan_.siblings.push_back(static_cast<std::uint32_t>(record)));
 }
 
+void SceneLoader::sort_siblings(std::size_t /*once*/) { plan_.sort_siblings(); }
+
 void SceneLoader::commit(std::size_t /*once*/) {
+  world_->loading->has_committed = true;
   if (index_) index_->install(*world_);
-  for (LoadSource& source : plan_.sources)
-    source.event = objects_.event_for(read_saved_at(source.document.root()));
+  for (LoadSource& source : plan_.sources) source.event = objects_.event_for(source.saved_at);
   for (LoadTarget& target : plan_.targets) {
     SceneData& scene = *target.scene;
-    target.earlier_members = scene.members.size();
-    events_.push_back(objects_.event_for(target.whole ? target.saved_at : scene.saved_at));
+    target.event = objects_.event_for(target.whole ? target.saved_at : scene.saved_at);
     if (!target.whole) continue;
     scene.state = SceneData::State::loading;
     scene.saved_at = target.saved_at;
     scene.unclaimed = IdMap<UnclaimedObject>(world_->options.allocator);
-    scene.orphans.truncate(0);
+    scene.waiting_children = WaitingChildren(world_->options.allocator);
     scene.destroyed_known = true;
-    if (!target.replaces) continue;
-
-    // What is to be made again counts as destroyed until it is, in case the load is abandoned.
-    IdSet destroyed(world_->options.allocator);
-    for (const std::uint64_t id : scene.destroyed.ids()) {
-      if (plan_.records.find(id) != nullptr) check(destroyed.insert(id));
-    }
-    for (const std::uint64_t id : target.destroyed.ids()) check(destroyed.insert(id));
-    scene.destroyed = std::move(destroyed);
-    scene.broken = false;
-    world_->mark_filtered(scene, target.saved_at.mode, [&](std::uint32_t slot) {
-      const std::uint64_t id = world_->objects[slot].id;
-      if (plan_.spared.contains(id)) return false;
-      check(plan_.spared.set(id, slot));
-      return true;
-    });
+    if (target.replaces) replace_records(target);
   }
+}
+
+void SceneLoader::replace_records(LoadTarget& target) {
+  SceneData& scene = *target.scene;
+  scene.half_replaced = true;
+  // What is to be made again counts as destroyed until it is, in case the load is abandoned.
+  IdSet destroyed(world_->options.allocator);
+  for (const std::uint64_t id : scene.destroyed.ids()) {
+    if (plan_.records.find(id) != nullptr) check(destroyed.insert(id));
+  }
+  for (const std::uint64_t id : target.destroyed.ids()) check(destroyed.insert(id));
+  scene.destroyed = std::move(destroyed);
+  scene.gone_in_play.clear();
+  scene.broken = false;
+  world_->mark_filtered(scene, target.saved_at.mode, [&](std::uint32_t slot) {
+    const std::uint64_t id = world_->objects[slot].id;
+    if (plan_.spared.contains(id)) return false;
+    check(plan_.spared.set(id, slot));
+    return true;
+  });
 }
 
 void SceneLoader::take_from_other_scene(std::size_t record) {
   LoadRecord& taken = plan_.records.values()[record];
   const std::uint32_t slot = plan_.slot_of(taken);
   SceneData& scene = *plan_.target_of(taken).scene;
-  if (slot == no_index || taken.replace || world_->objects[slot].scene == &scene) return;
+  if (slot == no_index || taken.replace) return;
+  if (world_->objects[slot].scene == &scene) {
+    // A scene that only receives is not gone through, so its object is listed here.
+    if (!plan_.target_of(taken).whole) check(members_.push_back(world_->object_at(slot)));
+    return;
+  }
   const LoadTarget* from = plan_.whole_target(*world_->objects[slot].scene);
   if (from == nullptr) {
     taken.settled = true;
@@ -278,16 +333,36 @@ void SceneLoader::take_from_other_scene(std::size_t record) {
   world_->link(slot, no_index);
   world_->objects[slot].origin = taken.stored.origin;
   check(world_->change_scene(slot, scene));
+  if (!plan_.target_of(taken).whole) check(members_.push_back(object));
   attach_object(*world_, object, {}, {});
 }
 
-void SceneLoader::doom(std::size_t slot) {
-  const auto at = static_cast<std::uint32_t>(slot);
-  if (world_->objects[at].self == nullptr) return;
-  const LoadTarget* target = plan_.whole_target(*world_->objects[at].scene);
-  if (target == nullptr || !plan_.must_go(at, *target)) return;
-  world_->objects[at].doomed = true;
-  check(doomed_.push_back(world_->object_at(at)));
+void SceneLoader::list_members(std::size_t target) {
+  const SceneData& scene = *plan_.targets[target].scene;
+  if (!plan_.targets[target].whole) return;
+  for (const std::uint32_t slot : scene.members) {
+    if (slot != no_index) check(members_.push_back(world_->object_at(slot)));
+  }
+}
+
+void SceneLoader::doom(std::size_t member) {
+  const Object object = members_[member];
+  if (WorldData::of(object) == nullptr) return;
+  const std::uint32_t slot = WorldData::slot_of(object);
+  ObjectData& data = world_->objects[slot];
+  const LoadTarget* target = plan_.whole_target(*data.scene);
+  if (target == nullptr) return;
+  // What it was waiting for belongs to the state that is being replaced.
+  data.awaits_restore = false;
+  if (data.details) data.details->record.reset();
+  if (!plan_.must_go(slot, *target)) return;
+  data.doomed = true;
+  check(doomed_.push_back(object));
+  // An abandoned load must leave a trace of an authored object that it meant to make anew.
+  if (data.origin != Origin::spawned && data.part_of() == 0 && !data.stand_in &&
+      record_of(slot) != nullptr) {
+    check(data.scene->destroyed.insert(data.id));
+  }
 }
 
 void SceneLoader::rescue_children(std::size_t doomed) {
@@ -326,7 +401,9 @@ void SceneLoader::spawn(std::size_t record) {
   LoadRecord& own = plan_.records.values()[record];
   if (spawning_.empty() && (!own.spawn || !queue(plan_.maker_of(own.id)))) return;
   LoadRecord& next = *spawning_.back();
-  if (!queue(plan_.maker_of(next.stored.parent))) {
+  const std::uint64_t sibling =
+      next.made_after != no_index ? plan_.records.values()[next.made_after].id : 0;
+  if (!queue(plan_.maker_of(next.stored.parent)) && !queue(plan_.maker_of(sibling))) {
     spawning_.pop_back();
     make(next);
   }
@@ -358,9 +435,11 @@ void SceneLoader::make(LoadRecord& record) {
   }
 }
 
-void SceneLoader::remove_lost_parts(std::size_t record) {
+void SceneLoader::match_makeup(std::size_t record) {
   LoadRecord& owner = plan_.records.values()[record];
-  objects_.remove_lost_parts(object_of(owner), owner.stored);
+  const Object object = object_of(owner);
+  owner.matched = WorldData::of(object) != nullptr;
+  objects_.match_makeup(object, owner.stored);
 }
 
 // All objects leave their wrong parents first, so that the new hierarchy meets no cycle.
@@ -373,26 +452,71 @@ void SceneLoader::detach(std::size_t record) {
 
 void SceneLoader::attach(std::size_t record) {
   LoadRecord& own = plan_.records.values()[record];
-  objects_.attach(object_of(own), own.stored);
+  if (!plan_.is_ordered(own)) objects_.attach(object_of(own), own.stored);
 }
 
-void SceneLoader::gather(std::size_t slot) {
-  const auto at = static_cast<std::uint32_t>(slot);
-  if (world_->objects[at].self == nullptr) return;
-  for (const LoadTarget& target : plan_.targets) {
-    if (target.scene != world_->objects[at].scene) continue;
-    if (!target.whole && world_->position_of(at) < target.earlier_members &&
-        record_of(at) == nullptr)
-      return;
-    world_->objects[at].unread = true;
-    check(subjects_.push_back(world_->object_at(at)));
+// Attaching makes an object the last child. So once one is out of place, so are all that follow.
+void SceneLoader::attach_in_order(std::size_t sibling) {
+  const std::span<LoadRecord> records = plan_.records.values();
+  LoadRecord& own = records[plan_.siblings[sibling]];
+  if (const Object object = object_of(own)) {
+    const auto rank_of = [&](Object child) {
+      return world_->objects[WorldData::slot_of(child)].rank();
+    };
+    const bool is_early = previous_sibling_ && rank_of(object) < rank_of(previous_sibling_);
+    objects_.attach(object, own.stored, is_early);
+    if (object.parent()) previous_sibling_ = object;
   }
+  const bool is_last = sibling + 1 == plan_.siblings.size() ||
+                       records[plan_.siblings[sibling + 1]].stored.parent != own.stored.parent;
+  if (is_last) renumber_children(std::exchange(previous_sibling_, {}).parent());
+}
+
+void SceneLoader::renumber_children(Object parent) {
+  if (!parent) return;
+  const Hierarchy& tree = world_->tree;
+  for (auto at = tree[WorldData::slot_of(parent)].first_child; at != no_index; at = tree[at].next) {
+    const LoadRecord* record = record_of(at);
+    std::uint64_t& order = world_->objects[at].order;
+    if (record != nullptr && plan_.is_ordered(*record)) order = record->stored.order;
+    order = std::max(order, world_->least_order(at));
+  }
+}
+
+void SceneLoader::gather_member(std::size_t member) { gather(members_[member]); }
+
+void SceneLoader::gather_newcomer(std::size_t newcomer) {
+  gather(world_->loading->newcomers[newcomer]);
+}
+
+void SceneLoader::gather(Object object) {
+  if (WorldData::of(object) == nullptr) return;
+  const std::uint32_t slot = WorldData::slot_of(object);
+  ObjectData& data = world_->objects[slot];
+  if (data.scene->load_target == no_index || data.unread) return;
+  // These are left to `read_latecomer`: one that has missed a step, and in a scene that only
+  // receives, one that waits for data of an earlier load.
+  const LoadRecord* record = record_of(slot);
+  if (record != nullptr ? !record->matched : data.awaits_restore && !data.revenant) return;
+  data.unread = true;
+  check(subjects_.push_back(object));
+}
+
+bool SceneLoader::destroy_if_gone(Object object) {
+  const std::uint32_t slot = WorldData::slot_of(object);
+  if (!is_recorded_as_gone(*world_, slot)) return false;
+  world_->objects[slot].doomed = true;
+  destroy_object(*world_, object);
+  ++report_.destroyed;
+  return true;
 }
 
 // Parents first, so that a transform in world space is set once its parent's is.
 void SceneLoader::read(std::size_t subject) {
   const auto claim = [&](Object object) {
-    return object && std::exchange(world_->objects[WorldData::slot_of(object)].unread, false);
+    if (!object || !world_->objects[WorldData::slot_of(object)].unread) return false;
+    world_->objects[WorldData::slot_of(object)].unread = false;
+    return true;
   };
   if (reading_.empty()) {
     for (Object at = subjects_[subject]; claim(at); at = at.parent()) reading_.push_back(at);
@@ -405,13 +529,14 @@ void SceneLoader::read(std::size_t subject) {
   const std::uint32_t slot = WorldData::slot_of(object);
   LoadRecord* record = record_of(slot);
   if (record == nullptr) {
-    objects_.read(object, nullptr, nullptr, event_of(slot));
+    // It may have been registered after the load destroyed the others.
+    if (!destroy_if_gone(object)) objects_.read(object, nullptr, nullptr, event_of(slot));
     return;
   }
   const LoadSource& source = plan_.sources[record->source];
   record->settled = true;
   ++report_.loaded;
-  world_->objects[slot].scene->destroyed.erase(record->id);
+  world_->objects[slot].scene->last_save.departed.erase(record->id);
   objects_.read(object, &record->stored, &source.document, source.event);
 }
 
@@ -421,10 +546,10 @@ void SceneLoader::keep_unclaimed(std::size_t record) {
   SceneData& scene = *plan_.target_of(own).scene;
   Unclaimed data{{own.id, true}, plan_.sources[own.source].document, own.stored.place};
   scene.destroyed.erase(own.id);
+  scene.last_save.departed.erase(own.id);
   if (const Object late = object_of(own)) {
-    Details* details = world_->details_of(WorldData::slot_of(late));
-    check(details != nullptr);
-    if (details != nullptr) details->record = std::move(data);
+    world_->objects[WorldData::slot_of(late)].revenant = false;
+    check(await_restore(*world_, WorldData::slot_of(late), data));
     return;
   }
   check(scene.unclaimed.set(own.id, {std::move(data)}));
@@ -435,13 +560,35 @@ void SceneLoader::keep_unclaimed(std::size_t record) {
                 {own.stored.prefab, own.stored.prefab == 0});
 }
 
+// Objects that were registered while the others were read, as by their `load`.
+void SceneLoader::read_latecomer(std::size_t newcomer) {
+  const Object object = world_->loading->newcomers[newcomer];
+  if (WorldData::of(object) == nullptr) return;
+  const std::uint32_t slot = WorldData::slot_of(object);
+  const ObjectData& data = world_->objects[slot];
+  if (!data.awaits_restore || data.scene->load_target == no_index) return;
+  if (data.revenant && destroy_if_gone(object)) return;
+  ++report_.loaded;
+  check(subjects_.push_back(object));
+  objects_.read_late(object, event_of(slot));
+}
+
 void SceneLoader::make_ready(std::size_t /*once*/) {
   for (const LoadTarget& target : plan_.targets) {
-    target.scene->state = SceneData::State::ready;
-    std::vector<Arrival>& arrivals = target.scene->stored.arrivals;
-    const std::size_t count = std::min(arrivals.size(), target.stored.arrivals.size());
-    for (std::size_t i = 0; i < count; ++i) arrivals[i].delivered = true;
+    SceneData& scene = *target.scene;
+    // More may have been sent since the load began.
+    std::vector<Section>& waiting = scene.stored.arrivals;
+    const auto count = std::min(std::ssize(waiting), std::ssize(target.stored.arrivals));
+    std::vector<Section>& arrived = scene.last_save.arrived;
+    arrived.insert(arrived.end(), waiting.begin(), waiting.begin() + count);
+    waiting.erase(waiting.begin(), waiting.begin() + count);
+    scene.state = SceneData::State::ready;
+    scene.half_replaced = false;
   }
+  is_ready_ = true;
+  check(subjects_.append(world_->unfinished.span()));
+  world_->unfinished.truncate(0);
+  objects_.report_broken_references();
 }
 
 void SceneLoader::post_load(std::size_t subject) {

@@ -43,7 +43,9 @@ class SceneLoader {
   std::size_t target_count() const { return plan_.targets.size(); }
   std::size_t stored_count() const { return stored_count_; }
   std::size_t record_count() const { return plan_.records.size(); }
-  std::size_t slot_count() const { return world_->objects.size(); }
+  std::size_t sibling_count() const { return plan_.siblings.size(); }
+  std::size_t member_count() const { return members_.size(); }
+  std::size_t newcomer_count() const { return world_->loading->newcomers.size(); }
   std::size_t doomed_count() const { return doomed_.size(); }
   std::size_t subject_count() const { return subjects_.size(); }
 
@@ -52,23 +54,35 @@ class SceneLoader {
   void index(std::size_t /*entry*/);
   void decide_object(std::size_t record);
   void decide_part(std::size_t record);
+  void sort_siblings(std::size_t /*once*/);
   void commit(std::size_t /*once*/);
   void take_from_other_scene(std::size_t record);
-  void doom(std::size_t slot);
+  void list_members(std::size_t target);
+  void doom(std::size_t member);
   void rescue_children(std::size_t doomed);
   void destroy(std::size_t doomed);
   void spawn(std::size_t record);
-  void remove_lost_parts(std::size_t record);
+  void match_makeup(std::size_t record);
   void detach(std::size_t record);
   void attach(std::size_t record);
-  void gather(std::size_t slot);
+  void attach_in_order(std::size_t sibling);
+  void gather_member(std::size_t member);
+  void gather_newcomer(std::size_t newcomer);
   void read(std::size_t subject);
   void keep_unclaimed(std::size_t record);
+  void read_latecomer(std::size_t newcomer);
   void make_ready(std::size_t /*once*/);
   void post_load(std::size_t subject);
 
   void add_source(std::size_t target, const Result<Document>& document, bool is_arrival);
+  void add_target(SceneData& scene);
+  void replace_records(LoadTarget& target);
   void make(LoadRecord& record);
+  /// Gives the children the order numbers of the save, so that absent siblings keep their places.
+  void renumber_children(Object parent);
+  void gather(Object object);
+  /// Does so if the object's scene or owner has it as gone.
+  bool destroy_if_gone(Object object);
 
   Shared<WorldData> world_;
   std::optional<WorldIndex> index_;
@@ -78,6 +92,8 @@ class SceneLoader {
   Result<void> status_;
   bool running_ = false;
   bool stepping_ = false;
+  /// Every object has its data, and only `post_load` is left.
+  bool is_ready_ = false;
   float progress_ = 0;
 
   std::size_t phase_ = 0;
@@ -88,10 +104,13 @@ class SceneLoader {
   /// Records or slots that wait for their parents.
   std::vector<LoadRecord*> spawning_;
   std::vector<Object> reading_;
+  /// The child that was last put in its place.
+  Object previous_sibling_;
+  /// The objects that were there at first, and that the load is about.
+  Vector<Object> members_;
   Vector<Object> doomed_;
+  /// The objects that it reads.
   Vector<Object> subjects_;
-  /// For objects without data, by target.
-  std::vector<LoadEvent> events_;
 };
 
 }  // namespace hitchless::detail

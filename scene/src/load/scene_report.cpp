@@ -17,6 +17,10 @@ std::string_view words_for(SceneFinding::Kind kind) {
       return "in another scene";
     case SceneFinding::Kind::failed_factory:
       return "failed factory";
+    case SceneFinding::Kind::extra_component:
+      return "extra component";
+    case SceneFinding::Kind::missing_section:
+      return "missing section";
   }
   return {};
 }
@@ -26,7 +30,8 @@ std::string_view words_for(SceneFinding::Kind kind) {
 std::string SceneReport::text() const {
   std::string lines;
   for (const SceneFinding& finding : findings) {
-    lines.append("object ").append(std::to_string(finding.object.value)).append(": ");
+    if (finding.object)
+      lines.append("object ").append(std::to_string(finding.object.value)).append(": ");
     lines += words_for(finding.kind);
     if (!finding.key.name().empty()) {
       lines.append(" '").append(finding.key.name()).append("'");

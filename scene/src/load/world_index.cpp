@@ -1,6 +1,8 @@
 #include "load/world_index.hpp"
 
-#include <algorithm>
+#include <hitchless/core/detail/base/try.hpp>
+
+#include "save/scene_format.hpp"
 
 namespace hitchless::detail {
 namespace {
@@ -10,19 +12,17 @@ constexpr Key world_section = "scene-index";
 void carry_stored(Capture& capture, const SceneData& scene) {
   if (scene.stored.section && !scene.is_live()) capture.carry(*scene.stored.section);
   if (scene.stored.thumbnail) capture.carry(*scene.stored.thumbnail);
-  for (const Arrival& arrival : scene.stored.arrivals) {
-    if (!arrival.delivered || !scene.is_live()) capture.carry(arrival.section);
-  }
+  for (const Section& arrival : scene.stored.arrivals) capture.carry(arrival);
+  if (scene.stored.failure) capture.fail(*scene.stored.failure);
 }
 
 void write_entry(Writer& out, const SceneData& scene) {
   out.write("name", scene.name);
+  if (scene.is_live() || scene.stored.section) out.write("has_state", true);
   out.scope("arrivals", [&](Writer& list) {
     std::uint64_t count = 0;
-    for (const Arrival& arrival : scene.stored.arrivals) {
-      if (!arrival.delivered || !scene.is_live())
-        list.write(Key::number(count++), arrival.section.id().value());
-    }
+    for (const Section& arrival : scene.stored.arrivals)
+      list.write(Key::number(count++), arrival.id().value());
   });
 }
 
@@ -55,26 +55,35 @@ void write_world_index(Capture& capture, WorldData& world) {
 Result<WorldIndex> WorldIndex::read(const Save& save) {
   const Result<Document> document = save.section_document(world_section);
   if (!document) return document.error().within({"the save's list of scenes"});
-  WorldIndex index{*document, {}};
-  for (const Member& member : index.document.root().scope("scenes")) {
-    const Reader in = member.value.scope();
-    Entry entry{std::string(in.get("name", "")), {}};
-    entry.stored.section = section_in(save, SceneData::section_id_of(entry.name));
+  WorldIndex index{*document, {}, {}, {}};
+  // Each section is taken once, however often a file lists it, or it could be decoded without end.
+  HashIndex taken(nullptr);
+  for (MemberWalk walk(scope_in(place_of(index.document.root()), "scenes")); walk.next();) {
+    const Reader in = Value(walk.place()).scope();
+    Entry entry{in.get("name", ""), {}};
+    const std::string name(entry.name);
+    entry.stored.section = section_in(save, SceneData::section_id_of(name));
     if (entry.stored.section) entry.stored.save = save;
-    entry.stored.thumbnail = section_in(save, SceneData::thumbnail_id_of(entry.name));
-    for (const Member& arrival : in.scope("arrivals")) {
-      const Key id = Key::from_hash(arrival.value.get(std::uint64_t{0}));
-      if (const auto section = section_in(save, id)) entry.stored.arrivals.push_back({*section});
+    entry.stored.thumbnail = section_in(save, SceneData::thumbnail_id_of(name));
+    bool is_whole = entry.stored.section || !in.get("has_state", false);
+    for (MemberWalk arrival(scope_in(place_of(in), "arrivals")); arrival.next();) {
+      const auto id = Value(arrival.place()).get(std::uint64_t{0});
+      if (id == 0 || taken.contains(id)) continue;
+      if (!taken.set(id, 0)) return out_of_memory();
+      const std::optional<Section> section = section_in(save, Key::from_hash(id));
+      if (section) entry.stored.arrivals.push_back(*section);
+      is_whole = is_whole && section;
     }
-    if (!entry.stored.empty()) index.scenes.push_back(std::move(entry));
+    if (!is_whole) index.incomplete.push_back(entry.name);
+    if (!entry.stored.empty() && index.by_name.emplace(entry.name, index.scenes.size()).second)
+      index.scenes.push_back(std::move(entry));
   }
   return index;
 }
 
 StoredScene WorldIndex::stored(std::string_view scene) const {
-  const auto found = std::find_if(scenes.rbegin(), scenes.rend(),
-                                  [&](const Entry& entry) { return entry.name == scene; });
-  return found != scenes.rend() ? found->stored : StoredScene();
+  const auto found = by_name.find(scene);
+  return found != by_name.end() ? scenes[found->second].stored : StoredScene();
 }
 
 void WorldIndex::install(WorldData& world) const {
@@ -83,12 +92,15 @@ void WorldIndex::install(WorldData& world) const {
   world.ids_used = std::max(world.ids_used, in.get("ids_used", std::uint64_t{0}));
   world.departures = std::max(world.departures, in.get("departures", std::uint64_t{0}));
   // Names only serve reports, so one that finds no room is no failure.
-  for (const Member& name : in.scope("names"))
-    static_cast<void>(world.catalog.remember(Key::from(name.value.get(std::string_view()))));
+  for (MemberWalk name(scope_in(place_of(in), "names")); name.next();)
+    static_cast<void>(
+        world.catalog.remember(Key::from(Value(name.place()).get(std::string_view()))));
   for (const auto& scene : world.scenes) {
     scene->stored = {};
+    scene->last_save = LastSave(world.options.allocator);
     scene->destroyed_known = false;
   }
+  world.moves.clear();
   for (const Entry& entry : scenes) world.scenes.named(entry.name).stored = entry.stored;
 }
 

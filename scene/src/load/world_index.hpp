@@ -1,6 +1,8 @@
 // The section that lists a world's scenes, which docs/scenes.md describes.
 #pragma once
 
+#include <map>
+
 #include "world/world_data.hpp"
 
 namespace hitchless::detail {
@@ -11,7 +13,8 @@ void write_world_index(Capture& capture, WorldData& world);
 /// A save's world, before it replaces the live one.
 struct WorldIndex {
   struct Entry {
-    std::string name;
+    /// In `document`.
+    std::string_view name;
     StoredScene stored;
   };
 
@@ -23,6 +26,10 @@ struct WorldIndex {
 
   Document document;
   std::vector<Entry> scenes;
+  /// Indexes into `scenes`.
+  std::map<std::string_view, std::size_t> by_name;
+  /// Scenes of which the save lacks a section.
+  std::vector<std::string_view> incomplete;
 };
 
 }  // namespace hitchless::detail

@@ -1,5 +1,6 @@
 #include "save/capturer.hpp"
 
+#include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 
 #include <algorithm>
@@ -15,7 +16,21 @@ HITCHLESS_INLINE void prefetch_object(const ObjectData& object) noexcept {
   Backend::prefetch(object.self, object.operations->size);
   if (!object.details) return;
   Backend::prefetch(&object.details->components, 1);
-  Backend::prefetch(&object.details->rules, object.has_extras ? sizeof(Details) : 1);
+  Backend::prefetch(&object.details->rules, object.has_extras ? sizeof(Details) / 2 : 1);
+}
+
+/// Without a version of its own, a world takes the save's.
+SectionWriter begin_world_section(Capture& capture, const WorldData& world, const Key& id) {
+  const std::uint32_t version = world.options.data_version;
+  SectionWriter section =
+      version != 0 ? capture.begin_section(id, version) : capture.begin_section(id);
+  world.with_context(section.writer());
+  return section;
+}
+
+Error closed_during_save(const SceneData& scene) noexcept {
+  return {ErrorCode::invalid_argument,
+          {"scene '", scene.name, "' was closed while it was being saved"}};
 }
 
 }  // namespace
@@ -56,40 +71,115 @@ bool Capturer::start(Capture& capture, SaveMode mode, SceneData* only) {
   mode_ = mode;
   running_ = true;
   ++world_.pins;
-  options_ = {};
   total_ = done_ = 0;
 
   Working working(*this);
-  skip_filtered(only);
-  const std::size_t watched = world_.watched.size();
-  for (std::size_t i = 0; i < watched; ++i) {
-    const Object object = world_.watched[i];
-    if (!object || world_.objects[WorldData::slot_of(object)].captured_in == number_) continue;
-    const SceneData* scene = world_.objects[WorldData::slot_of(object)].scene;
-    if (scene->is_live() && (only == nullptr || only == scene)) before_save(object);
+  include_live(only);
+  skip_filtered();
+  bool has_hooks = false;
+  for (SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
+    // A hook may add to the list, or close the scene and so empty it.
+    for (std::size_t i = 0, count = scene->watched.size(); i < count && i < scene->watched.size();
+         ++i) {
+      has_hooks = true;
+      const Object object = scene->watched[i];
+      if (!object) continue;
+      const ObjectData& data = world_.objects[WorldData::slot_of(object)];
+      if (data.scene == scene && data.captured_in != number_) before_save(object);
+    }
   }
   // What the hooks added or changed belongs to the save.
-  if (watched != 0) skip_filtered(only);
+  if (has_hooks) {
+    include_live(only);
+    skip_filtered();
+  }
+  for (SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
+    if (scene->is_live()) scene->part = SceneData::Part::due;
+  }
+  current_ = first_;
+  earlier_moves_ = world_.moves.size();
+  keeps_ = only == nullptr && is_worth_keeping();
   if (only == nullptr) write_world_index(capture, world_);
   working.keep_running();
   return true;
 }
 
-void Capturer::skip_filtered(const SceneData* only) {
-  ++number_;
+void Capturer::include(SceneData& scene) noexcept {
+  HITCHLESS_ASSERT(running_);
+  if (std::exchange(scene.in_capture, true)) return;
+  scene.next_in_capture = nullptr;
+  (first_ != nullptr ? last_->next_in_capture : first_) = &scene;
+  last_ = &scene;
+}
+
+void Capturer::include_live(SceneData* only) noexcept {
+  if (only != nullptr) {
+    include(*only);
+    return;
+  }
   for (const auto& scene : world_.scenes) {
-    if (!scene->is_live() || (only != nullptr && only != scene.get())) continue;
+    if (scene->is_live()) include(*scene);
+  }
+}
+
+// A new number makes every object due. Those that filters leave out then count as captured.
+void Capturer::skip_filtered() {
+  ++number_;
+  for (SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
     world_.mark_filtered(*scene, mode_, [&](std::uint32_t slot) {
       return std::exchange(world_.objects[slot].captured_in, number_) != number_;
     });
   }
 }
 
+// Another mode may leave things out, so it never takes the place of a whole state.
+bool Capturer::is_worth_keeping() const noexcept {
+  if (mode_ == SaveMode::normal) return true;
+  for (const SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
+    const bool has_state = scene->last_save.mode || scene->stored.section;
+    if (has_state && scene->last_save.mode.value_or(scene->saved_at.mode) == SaveMode::normal)
+      return false;
+  }
+  return true;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the world
+void Capturer::keep(SceneData& scene) noexcept {
+  LastSave& last = scene.last_save;
+  std::swap(last.copy, last.next);
+  last.next.prepare_like(last.copy);
+  last.mode = mode_;
+  last.arrived.clear();
+}
+
+// All at once, since an object that has changed scenes must be in exactly one of the copies.
+void Capturer::keep_all() noexcept {
+  if (!std::exchange(keeps_, false)) return;
+  const bool moved_since = world_.moves.size() != earlier_moves_;
+  world_.moves.erase(world_.moves.begin(),
+                     world_.moves.begin() + static_cast<std::ptrdiff_t>(earlier_moves_));
+  for (SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
+    if (scene->part != SceneData::Part::finished) continue;
+    keep(*scene);
+    if (moved_since) continue;
+    scene->last_save.departed.clear();
+    scene->last_save.has_moves = false;
+  }
+}
+
 void Capturer::before_save(Object object) {
   const std::uint32_t slot = WorldData::slot_of(object);
-  if (!world_.objects[slot].watched || !world_.rules.of(slot, mode_).saved) return;
-  world_.objects[slot].saving = true;
+  ObjectData& data = world_.objects[slot];
+  if (!data.watched || data.saving || data.awaits_restore || !world_.rules.of(slot, mode_).saved)
+    return;
+  data.saving = true;
   run_hooks(object, &Operations::before_save);
+}
+
+void Capturer::after_save(Object object) {
+  if (!object || !world_.objects[WorldData::slot_of(object)].saving) return;
+  world_.objects[WorldData::slot_of(object)].saving = false;
+  run_hooks(object, &Operations::after_save);
 }
 
 void Capturer::run_hooks(Object object, void (*Operations::*hook)(void*, const SaveEvent&)) {
@@ -102,62 +192,105 @@ void Capturer::run_hooks(Object object, void (*Operations::*hook)(void*, const S
   for (std::size_t i = 0; object && details && i < details->components.size(); ++i) {
     const Component component = details->components[i];
     const Filter& filter = world_.rules.of(slot, mode_).components;
-    if (component.self == nullptr || !Rules::passes(filter, component.key)) continue;
+    if (component.self == nullptr || component.awaits_restore ||
+        !Rules::passes(filter, component.key))
+      continue;
     if (const auto call = component.operations->*hook) call(component.self, event);
   }
+}
+
+void Capturer::fail_open_sections(const Error& error) noexcept {
+  keeps_ = false;
+  world_.capturing_over_frames = false;
+  for (SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
+    if (!scene->sweep) continue;
+    scene->sweep->section.writer().fail(error);
+    // Otherwise a writer is in use further up the stack, and must stay until that returns.
+    if (!working_) scene->sweep.reset();
+  }
+  if (!working_) release_all_held();
+}
+
+void Capturer::release_all_held() noexcept {
+  if (!std::exchange(has_held_, false)) return;
+  for (const SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
+    if (scene->part == SceneData::Part::finished) continue;
+    for (const std::uint32_t slot : scene->members) {
+      if (slot != no_index && world_.objects[slot].holds_back) release_held(slot);
+    }
+  }
+}
+
+void Capturer::cancel() noexcept {
+  fail_open_sections({ErrorCode::cancelled, "the capture was cancelled"});
+  end();
 }
 
 void Capturer::end() noexcept {
   if (!running_) return;
   owner_ = nullptr;
+  keeps_ = false;
   world_.capturing_over_frames = false;
   if (working_) {
-    // A writer is in use further up the stack, so the section must stay until that returns.
-    for (const auto& scene : world_.scenes) {
-      if (scene->sweep) scene->sweep->section.writer().fail({ErrorCode::cancelled, "cancelled"});
-    }
+    fail_open_sections({ErrorCode::cancelled, "the capture was ended from one of its callbacks"});
     return;
   }
-  for (const auto& scene : world_.scenes) scene->sweep.reset();
-  working_ = true;
-  // NOLINTNEXTLINE(modernize-loop-convert): the game's hooks may grow the list
-  for (std::size_t i = 0; i < world_.watched.size(); ++i) {
-    const Object object = world_.watched[i];
-    if (object && std::exchange(world_.objects[WorldData::slot_of(object)].saving, false))
-      run_hooks(object, &Operations::after_save);
+  release_all_held();
+  for (SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
+    scene->sweep.reset();
+    scene->part = SceneData::Part::none;
   }
-  working_ = running_ = false;
+  working_ = true;
+  for (const Object& traveller : std::exchange(travellers_, {})) after_save(traveller);
+  for (SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
+    // NOLINTNEXTLINE(modernize-loop-convert): the game's hooks may change the list
+    for (std::size_t i = 0; i < scene->watched.size(); ++i) {
+      after_save(scene->watched[i]);
+    }
+  }
+  for (; first_ != nullptr; first_ = first_->next_in_capture) first_->in_capture = false;
+  closed_ = current_ = nullptr;
+  working_ = running_ = checks_ = false;
   --world_.pins;
 }
 
 void Capturer::open(Capture& capture, SceneData& scene) {
-  const std::size_t members = scene.members.size();
-  const std::size_t end = members + scene.unclaimed.values().size();
-  scene.sweep = {capture.begin_section(scene.section_id, world_.options.data_version), 0, members,
-                 end};
-  total_ += end;
-  Writer& out = world_.with_context(scene.sweep->section.writer());
+  SceneData::Sweep& at =
+      scene.sweep.emplace(begin_world_section(capture, world_, scene.section_id));
+  at.member_count = scene.members.size();
+  at.end = at.member_count + scene.unclaimed.size();
+  total_ += at.end;
+  Writer& out = at.section.writer();
   if (scene.broken) {
     out.fail({ErrorCode::out_of_memory,
               {"memory ran out while scene '", scene.name, "' recorded a change"}});
   }
-  write_saved_at(out, world_, mode_);
+  if (keeps_ && !out.failed())
+    at.tap.attach(encoder_of(out), scene.section_id, scene.last_save.next);
+  write_saved_at(out, saved_now(world_, mode_));
+}
+
+bool Capturer::finish(SceneData& scene) {
+  const bool is_whole = !scene.sweep->section.writer().failed();
+  scene.sweep->section.finish();
+  scene.sweep.reset();
+  if (is_whole) scene.part = SceneData::Part::finished;
+  return is_whole;
 }
 
 void Capturer::write_now(Capture& capture, SaveMode mode, SceneData* only) {
   if (!start(capture, mode, only)) return;
   const Working working(*this);
-  // NOLINTNEXTLINE(modernize-loop-convert): the game's code may add a scene
-  for (std::size_t i = 0, count = world_.scenes.size(); i < count; ++i) {
-    SceneData& scene = world_.scenes[i];
-    if (!scene.is_live() || (only != nullptr && only != &scene)) continue;
-    open(capture, scene);
-    sweep(scene, SIZE_MAX);
+  for (SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
+    if (scene->part != SceneData::Part::due) continue;
+    open(capture, *scene);
+    sweep(*scene, SIZE_MAX);
     // Last, since one object's `save` may have destroyed another.
-    write_destroyed(scene.sweep->section.writer(), scene);
-    scene.sweep->section.finish();
-    scene.sweep.reset();
+    write_destroyed(scene->sweep->section.writer(), scene->destroyed);
+    if (!finish(*scene)) keeps_ = false;
   }
+  if (closed_ != nullptr) capture.fail(closed_during_save(*closed_));
+  keep_all();
 }
 
 void Capturer::write_travellers(Capture& capture, const Key& section,
@@ -165,44 +298,47 @@ void Capturer::write_travellers(Capture& capture, const Key& section,
   mode_ = SaveMode::travel;
   running_ = true;
   ++world_.pins;
+  travellers_ = travellers;
   const Working working(*this);
   for (const Object& object : travellers) {
     if (object) before_save(object);
   }
-  capture.section(section, world_.options.data_version, [&](Writer& out) {
-    write_saved_at(world_.with_context(out), world_, mode_);
-    for (const Object& object : travellers) {
-      if (!object) continue;
-      const bool leads = object == travellers.front();
-      write_object(out, world_, WorldData::slot_of(object), mode_, world_.rules.of(mode_),
-                   leads ? Journey::leads : Journey::follows);
-    }
-  });
+  SectionWriter writer = begin_world_section(capture, world_, section);
+  write_saved_at(writer.writer(), saved_now(world_, mode_));
+  for (const Object& object : travellers) {
+    if (!object) continue;
+    const bool leads = object == travellers.front();
+    write_object(writer.writer(), world_, WorldData::slot_of(object), mode_, world_.rules.of(mode_),
+                 leads ? Journey::leads : Journey::follows);
+  }
+  writer.finish();
 }
 
 void Capturer::begin(Capture& capture, SaveMode mode, const BudgetedOptions& options,
                      const void* owner) {
   if (!start(capture, mode, nullptr)) return;
   Working working(*this);
-  options_ = options;
+  clock_ = options.clock != nullptr ? options.clock : world_.options.clock;
+  checks_ = checks_announcements(options);
   owner_ = owner;
-  if (options.check_announcements && !prints_.resize(world_.objects.size())) {
+  if (checks_ && !prints_.resize(world_.objects.size())) {
     capture.fail(out_of_memory());
     return;
   }
-  // NOLINTNEXTLINE(modernize-loop-convert): the game's code may add a scene
-  for (std::size_t i = 0, count = world_.scenes.size(); i < count; ++i) {
-    SceneData& scene = world_.scenes[i];
-    if (!scene.is_live()) continue;
-    open(capture, scene);
-    Writer& out = scene.sweep->section.writer();
-    write_destroyed(out, scene);
-    for (std::size_t member = 0; options.check_announcements && member < scene.members.size();
-         ++member) {
-      const std::uint32_t slot = scene.members[member];
+  for (SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
+    if (scene->part != SceneData::Part::due) continue;
+    open(capture, *scene);
+    Writer& out = scene->sweep->section.writer();
+    write_destroyed(out, scene->destroyed);
+    for (std::size_t i = 0; checks_ && i < scene->members.size(); ++i) {
+      const std::uint32_t slot = scene->members[i];
       if (slot != no_index && world_.objects[slot].captured_in != number_)
         prints_[slot] = print_of(out, slot);
     }
+  }
+  if (closed_ != nullptr) {
+    capture.fail(closed_during_save(*closed_));
+    return;
   }
   world_.capturing_over_frames = true;
   working.keep_running();
@@ -212,19 +348,18 @@ bool Capturer::step(std::chrono::nanoseconds budget) {
   if (!running_) return true;
   if (working_) return false;
   Working working(*this);
-  Pacer pacer(options_.clock != nullptr ? options_.clock : world_.options.clock, budget);
+  Pacer pacer(clock_, budget);
   for (std::size_t batch = pacer.next_batch(); batch != 0; batch = pacer.next_batch()) {
-    for (std::size_t i = 0; i < world_.scenes.size() && batch != 0; ++i) {
-      SceneData& scene = world_.scenes[i];
-      if (!scene.sweep) continue;
-      batch = sweep(scene, batch);
+    for (; current_ != nullptr; current_ = current_->next_in_capture) {
+      if (!current_->sweep) continue;
+      batch = sweep(*current_, batch);
       if (batch == 0) break;
-      const bool failed = scene.sweep->section.writer().failed();
-      scene.sweep->section.finish();
-      scene.sweep.reset();
-      if (failed) return true;
+      if (!finish(*current_)) return true;
     }
-    if (batch != 0) return true;
+    if (current_ == nullptr) {
+      keep_all();
+      return true;
+    }
   }
   if (owner_ != nullptr) working.keep_running();
   return owner_ == nullptr;
@@ -267,7 +402,7 @@ std::size_t Capturer::sweep(SceneData& scene, std::size_t count) {
         capture_object(scene, slot, mode_rules);
     } else if (UnclaimedObject& kept = scene.unclaimed.values()[index - at.member_count];
                kept.data && std::exchange(kept.captured_in, number_) != number_) {
-      write_unclaimed_object(out, *kept.data);
+      write_stored_object(out, kept.data->key, kept.data->place);
     }
   }
   return count;
@@ -276,12 +411,35 @@ std::size_t Capturer::sweep(SceneData& scene, std::size_t count) {
 void Capturer::capture_object(SceneData& scene, std::uint32_t slot, const SaveRules& mode_rules) {
   if (std::exchange(world_.objects[slot].captured_in, number_) == number_) return;
   Writer& out = scene.sweep->section.writer();
-  if (options_.check_announcements && prints_[slot] != print_of(out, slot)) [[unlikely]] {
+  if (checks_ && prints_[slot] != print_of(out, slot)) [[unlikely]] {
     out.fail(world_.describe(slot, ErrorCode::invalid_argument,
                              "changed during the capture without being announced"));
-    return;
+  } else {
+    write_object(out, world_, slot, mode_, mode_rules, Journey::none);
   }
-  write_object(out, world_, slot, mode_, mode_rules, Journey::none);
+  if (has_held_ && world_.objects[slot].holds_back) [[unlikely]]
+    release_held(slot);
+}
+
+bool Capturer::is_due(std::uint32_t slot) const noexcept {
+  const ObjectData& object = world_.objects[slot];
+  return world_.capturing_over_frames && object.scene->sweep && object.captured_in != number_;
+}
+
+bool Capturer::hold_back(std::uint32_t slot) noexcept {
+  if (!is_due(slot)) return false;
+  world_.objects[slot].holds_back = has_held_ = true;
+  return true;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the world
+void Capturer::release_held(std::uint32_t slot) noexcept {
+  ObjectData& object = world_.objects[slot];
+  object.holds_back = false;
+  if (object.details) object.details->lost_later = 0;
+  if (!object.parent_gone) return;
+  world_.link(slot, no_index);
+  if (object.details) object.details->socket.truncate(0);
 }
 
 std::uint64_t Capturer::print_of(Writer& out, std::uint32_t slot) {
@@ -320,14 +478,13 @@ void Capturer::announce(SceneData& scene, UnclaimedObject& object) {
     return;
   }
   object.captured_in = number_;
-  write_unclaimed_object(scene.sweep->section.writer(), *object.data);
+  write_stored_object(scene.sweep->section.writer(), object.data->key, object.data->place);
 }
 
 void Capturer::note_removal(std::uint32_t slot) noexcept {
-  SceneData& scene = *world_.objects[slot].scene;
-  ObjectData& object = world_.objects[slot];
-  if (!world_.capturing_over_frames || !scene.sweep || object.captured_in == number_) return;
-  if (!world_.rules.of(slot, mode_).saved) return;
+  if (!is_due(slot) || !world_.rules.of(slot, mode_).saved) return;
+  const ObjectData& object = world_.objects[slot];
+  SceneData& scene = *object.scene;
   // The game's object may be gone already, so it is not asked for its name.
   const std::string_view name = object.details ? text_of(object.details->name) : "";
   scene.sweep->section.writer().fail(
@@ -337,12 +494,14 @@ void Capturer::note_removal(std::uint32_t slot) noexcept {
 }
 
 void Capturer::note_closing(SceneData& scene) noexcept {
-  if (!scene.sweep) return;
-  scene.sweep->section.writer().fail(
-      {ErrorCode::cancelled, {"scene '", scene.name, "' was closed while it was being saved"}});
-  if (working_) return;
-  scene.sweep->section.finish();
-  end();
+  const SceneData::Part part = std::exchange(scene.part, {});
+  // A move ties this scene's last save to another's, and the capture would replace only that one.
+  if (part == SceneData::Part::due || (keeps_ && scene.last_save.has_moves)) {
+    closed_ = &scene;
+    fail_open_sections(closed_during_save(scene));
+  } else if (part == SceneData::Part::finished && keeps_) {
+    keep(scene);
+  }
 }
 
 }  // namespace hitchless::detail

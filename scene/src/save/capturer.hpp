@@ -28,23 +28,43 @@ class Capturer {
   /// `owner` tells this capture from later ones.
   void begin(Capture& capture, SaveMode mode, const BudgetedOptions& options, const void* owner);
   bool step(std::chrono::nanoseconds budget);
-  /// Sections that are still open cancel the save.
+  /// Calls `after_save`. Sections that are still open fail the save, as one that was forgotten.
   void end() noexcept;
+  /// The same on purpose.
+  void cancel() noexcept;
   [[nodiscard]] bool runs_for(const void* owner) const noexcept { return owner_ == owner; }
   [[nodiscard]] float progress() const noexcept;
   [[nodiscard]] std::uint32_t number() const noexcept { return number_; }
 
   void announce(std::uint32_t slot);
   void announce(SceneData& scene, UnclaimedObject& object);
+  /// For a change that cannot be announced, since the object must not be called just now. True if
+  /// it is yet to be captured: the caller then leaves it able to write what it was before.
+  [[nodiscard]] bool hold_back(std::uint32_t slot) noexcept;
   void note_removal(std::uint32_t slot) noexcept;
+  /// It calls nothing of the game's. If the save fails, `after_save` waits for the next step.
   void note_closing(SceneData& scene) noexcept;
+  /// Adds a scene to those in which `end` looks for objects that are owed `after_save`.
+  void include(SceneData& scene) noexcept;
 
  private:
   class Working;
 
   bool start(Capture& capture, SaveMode mode, SceneData* only);
-  void skip_filtered(const SceneData* only);
+  void include_live(SceneData* only) noexcept;
+  void skip_filtered();
+  /// Whether the scenes are to fall back on this capture.
+  [[nodiscard]] bool is_worth_keeping() const noexcept;
+  void keep(SceneData& scene) noexcept;
+  void keep_all() noexcept;
+  /// False if the section failed.
+  static bool finish(SceneData& scene);
+  void fail_open_sections(const Error& error) noexcept;
+  void release_all_held() noexcept;
+  void release_held(std::uint32_t slot) noexcept;
+  [[nodiscard]] bool is_due(std::uint32_t slot) const noexcept;
   void before_save(Object object);
+  void after_save(Object object);
   void run_hooks(Object object, void (*Operations::*hook)(void*, const SaveEvent&));
   void open(Capture& capture, SceneData& scene);
   /// Goes over up to `count` entries, and returns how many of `count` are left.
@@ -62,7 +82,21 @@ class Capturer {
   bool working_ = false;
   /// Null unless the capture runs over frames.
   const void* owner_ = nullptr;
-  BudgetedOptions options_;
+  const Clock* clock_ = nullptr;
+  bool checks_ = false;
+  bool keeps_ = false;
+  /// The capture's scenes, and the one that the sweep is in.
+  SceneData* first_ = nullptr;
+  SceneData* last_ = nullptr;
+  SceneData* current_ = nullptr;
+  /// What `write_travellers` saves in their place.
+  std::span<const Object> travellers_;
+  /// A scene that was closed before it was written.
+  const SceneData* closed_ = nullptr;
+  /// How many of the world's `moves` came before the instant that is saved.
+  std::size_t earlier_moves_ = 0;
+  /// Some object may still have `holds_back`.
+  bool has_held_ = false;
   std::size_t total_ = 0;
   std::size_t done_ = 0;
   /// By slot, where announcements are checked.

@@ -9,16 +9,28 @@ namespace {
 
 using std::chrono::microseconds;
 
-bool has_component(const Details& details, KeyId key) {
-  return std::any_of(details.components.begin(), details.components.end(),
-                     [&](const Component& own) { return own.self != nullptr && own.key == key; });
+void write_lost_parts(Writer& out, const Details& details) {
+  const auto lost = details.lost_parts.ids();
+  if (lost.size() > details.lost_later)
+    out.write("lost_parts", lost.first(lost.size() - details.lost_later));
 }
 
-void write_relations(Writer& out, const Details& details, Journey journey) {
+HITCHLESS_INLINE void write_origin(Writer& out, std::uint64_t prefab, Origin origin) {
+  if (prefab != 0) out.write("prefab", prefab);
+  if (origin != usual_origin(prefab)) out.write("origin", static_cast<std::uint8_t>(origin));
+}
+
+void write_relations(Writer& out, WorldData& world, const Details& details, Journey journey) {
   if (details.part_of != 0) out.write("part_of", details.part_of);
   if (!details.socket.empty() && journey != Journey::leads)
     out.write("socket", text_of(details.socket));
-  if (!details.lost_parts.empty()) out.write("lost_parts", details.lost_parts.span());
+  write_lost_parts(out, details);
+  if (details.removed.empty()) return;
+  out.scope("removed", [&](Writer& list) {
+    for (const RemovedComponent& removed : details.removed) {
+      if (removed.is_saved) list.write(world.catalog.named(removed.key), true);
+    }
+  });
 }
 
 void write_components(Writer& out, WorldData& world, const SaveEvent& event,
@@ -35,7 +47,9 @@ void write_components(Writer& out, WorldData& world, const SaveEvent& event,
       const SaveRules& rules = world.objects[slot].has_extras
                                    ? world.rules.of(slot, event.mode, mode_rules)
                                    : mode_rules;
-      if (component.self == nullptr || !Rules::passes(rules.components, key)) continue;
+      if (component.self == nullptr || component.awaits_restore ||
+          !Rules::passes(rules.components, key))
+        continue;
       component.operations->write(list, with_names ? world.catalog.named(key) : Key(key),
                                   component.self, event);
     }
@@ -44,7 +58,6 @@ void write_components(Writer& out, WorldData& world, const SaveEvent& event,
   if (!is_registered() || !world.objects[slot].has_extras || details->unclaimed.empty()) return;
   out.scope("unclaimed", [&](Writer& list) {
     for (const Unclaimed& kept : details->unclaimed) {
-      if (has_component(*details, kept.key)) continue;
       list.scope(world.catalog.named(kept.key), [&](Writer& entry) {
         entry.write("version", kept.place.data_version);
         entry.write("value", Value(kept.place));
@@ -67,56 +80,74 @@ void write_traits_of(Writer& out, const WorldData& world, std::uint32_t slot,
   }
 }
 
-Place value_of_unclaimed(const Place& entry) {
-  const Reader in = Value(entry).scope();
-  Place value = place_of(in.value("value"));
-  value.data_version = in.get("version", entry.data_version);
-  return value;
+// It stops at the first that is no number, since those could be empty and any number of them.
+bool read_ids(const Value& list, IdSet& ids) {
+  for (const Value element : list.elements()) {
+    std::uint64_t id = 0;
+    if (!element.read(id)) break;
+    if (!ids.insert(id)) return false;
+  }
+  return true;
+}
+
+void write_awaiting(Writer& out, const ObjectData& object) {
+  if (const Details* details = object.details.get(); details != nullptr && details->record)
+    write_stored_object(out, details->record->key, details->record->place, {}, details);
 }
 
 }  // namespace
 
-void write_saved_at(Writer& out, const WorldData& world, SaveMode mode) {
-  const Timestamp now = clock_or_system(world.options.clock).now();
-  out.write("mode", static_cast<std::uint32_t>(mode));
-  out.write("game_time", static_cast<std::int64_t>(world.game_time.count()));
-  out.write("wall_time", static_cast<std::int64_t>(now.time_since_epoch().count()));
+SavedAt saved_now(const WorldData& world, SaveMode mode) {
+  return {mode, world.game_time, clock_or_system(world.options.clock).now(), true};
+}
+
+void write_saved_at(Writer& out, const SavedAt& saved) {
+  out.write("mode", static_cast<std::uint32_t>(saved.mode));
+  if (saved.game_time) out.write("game_time", static_cast<std::int64_t>(saved.game_time->count()));
+  if (saved.wall_time)
+    out.write("wall_time", static_cast<std::int64_t>(saved.wall_time->time_since_epoch().count()));
+  if (saved.ordered) out.write("ordered", true);
 }
 
 SavedAt read_saved_at(const Reader& in) {
-  SavedAt saved{static_cast<SaveMode>(in.get("mode", std::uint32_t{0})), {}, {}};
+  SavedAt saved{static_cast<SaveMode>(in.get("mode", std::uint32_t{0})), {}, {}, false};
   std::int64_t time = 0;
   if (in.read("game_time", time)) saved.game_time = microseconds(time);
   if (in.read("wall_time", time)) saved.wall_time = Timestamp(microseconds(time));
+  saved.ordered = in.get("ordered", false);
   return saved;
 }
 
-void write_destroyed(Writer& out, const SceneData& scene) {
-  out.write("destroyed", scene.destroyed.ids());
+void write_destroyed(Writer& out, const IdSet& destroyed) {
+  out.write("destroyed", destroyed.ids());
 }
 
 Result<void> read_destroyed(const Reader& in, IdSet& destroyed) {
-  for (const Value id : in.value("destroyed").elements()) {
-    if (!destroyed.insert(id.get(std::uint64_t{0}))) return out_of_memory();
-  }
+  if (!read_ids(in.value("destroyed"), destroyed)) return out_of_memory();
   return {};
 }
 
 void write_object(Writer& out, WorldData& world, std::uint32_t slot, SaveMode mode,
                   const SaveRules& mode_rules, Journey journey) {
-  const ObjectData& object = world.objects[slot];
+  ObjectData& object = world.objects[slot];
   const SaveRules& rules = object.has_extras ? world.rules.of(slot, mode, mode_rules) : mode_rules;
-  if (!rules.saved || object.stand_in) return;
+  if (!rules.saved) return;
+  if (object.stand_in || object.awaits_restore) [[unlikely]] {
+    write_awaiting(out, object);
+    return;
+  }
+  object.in_play = true;
   const SaveEvent event{world.object_at(slot), mode};
   out.scope(Key::number(object.id), [&](Writer& fields) {
     const bool moves = journey != Journey::none && object.origin == Origin::authored;
     const Origin origin = moves ? Origin::moved : object.origin;
-    if (object.prefab != 0) fields.write("prefab", object.prefab);
-    if (origin != usual_origin(object.prefab))
-      fields.write("origin", static_cast<std::uint8_t>(origin));
-    if (object.parent != 0 && journey != Journey::leads) fields.write("parent", object.parent);
+    write_origin(fields, object.prefab, origin);
+    if (object.parent != 0 && journey != Journey::leads) {
+      fields.write("parent", object.parent);
+      if (object.order != 0) fields.write("order", object.order);
+    }
     const bool has_details = static_cast<bool>(object.details);
-    if (has_details && object.has_extras) write_relations(fields, *object.details, journey);
+    if (has_details && object.has_extras) write_relations(fields, world, *object.details, journey);
 
     // From here on the game runs, and `object` may move.
     const Operations& operations = *object.operations;
@@ -128,14 +159,25 @@ void write_object(Writer& out, WorldData& world, std::uint32_t slot, SaveMode mo
   });
 }
 
-void write_unclaimed_object(Writer& out, const Unclaimed& object) {
-  out.scope(Key(object.key), [&](Writer& fields) {
-    for (MemberWalk walk(object.place); walk.next();) {
-      if (walk.key() != id_of(Key("version")))
+void write_stored_object(Writer& out, KeyId id, const Place& stored, std::optional<Origin> origin,
+                         const Details* live) {
+  const auto is_replaced = [&](const Key& key) {
+    return key == "version" || (origin && key == "origin") ||
+           (live != nullptr && key == "lost_parts");
+  };
+  out.scope(Key(id), [&](Writer& fields) {
+    for (MemberWalk walk(stored); walk.next();) {
+      if (!is_replaced(Key(walk.key())))
         copy_entry(encoder_of(fields), {walk.key(), walk.name()}, walk.place());
     }
-    fields.write("version", object.place.data_version);
+    fields.write("version", stored.data_version);
+    if (origin) fields.write("origin", static_cast<std::uint8_t>(*origin));
+    if (live != nullptr) write_lost_parts(fields, *live);
   });
+}
+
+void write_unsaved_object(Writer& out, std::uint64_t id, std::uint64_t prefab, Origin origin) {
+  out.scope(Key::number(id), [&](Writer& fields) { write_origin(fields, prefab, origin); });
 }
 
 StoredObject::StoredObject(const Place& stored) : place(stored) {
@@ -151,6 +193,13 @@ StoredObject::StoredObject(const Place& stored) : place(stored) {
         break;
       case Xxh64::of("parent"):
         value.read(parent);
+        break;
+      case Xxh64::of("order"):
+        // With room to count on from there.
+        order = std::min<std::uint64_t>(value.get(order), UINT64_MAX / 2);
+        break;
+      case Xxh64::of("removed"):
+        has_removed = true;
         break;
       case Xxh64::of("part_of"):
         value.read(part_of);
@@ -176,24 +225,26 @@ StoredObject::StoredObject(const Place& stored) : place(stored) {
                          : usual_origin(prefab);
 }
 
+bool StoredObject::read_lost_parts(IdSet& lost) const {
+  return !has_lost_parts || read_ids(Reader(place).value("lost_parts"), lost);
+}
+
+Place scope_in(const Place& owner, const Key& key) noexcept {
+  const Place member = find_member(owner, id_of(key)).place;
+  return member.kind() == Kind::scope ? member : Place();
+}
+
+Place value_of_unclaimed(const Place& entry) {
+  const Reader in = Value(entry).scope();
+  Place value = place_of(in.value("value"));
+  value.data_version = in.get("version", entry.data_version);
+  return value;
+}
+
 Place find_stored_component(const StoredObject& object, KeyId key) {
   const Reader in(object.place);
   if (const Value value = in.scope("components").value(Key(key))) return place_of(value);
   return value_of_unclaimed(place_of(in.scope("unclaimed").value(Key(key))));
-}
-
-bool keep_unknown_components(const StoredObject& object, const Document& document,
-                             Details& details) {
-  const Reader in(object.place);
-  for (const bool wrapped : {false, true}) {
-    const Reader list = wrapped ? in.scope("unclaimed") : in.scope("components");
-    for (MemberWalk walk(place_of(list)); walk.next();) {
-      if (has_component(details, walk.key())) continue;
-      const Place value = wrapped ? value_of_unclaimed(walk.place()) : walk.place();
-      if (!details.unclaimed.push_back({walk.key(), document, value})) return false;
-    }
-  }
-  return true;
 }
 
 }  // namespace hitchless::detail

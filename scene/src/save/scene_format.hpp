@@ -5,10 +5,11 @@
 
 namespace hitchless::detail {
 
-void write_saved_at(Writer& out, const WorldData& world, SaveMode mode);
+SavedAt saved_now(const WorldData& world, SaveMode mode);
+void write_saved_at(Writer& out, const SavedAt& saved);
 SavedAt read_saved_at(const Reader& in);
 
-void write_destroyed(Writer& out, const SceneData& scene);
+void write_destroyed(Writer& out, const IdSet& destroyed);
 Result<void> read_destroyed(const Reader& in, IdSet& destroyed);
 
 /// An object's place among those that are sent to another scene.
@@ -17,7 +18,21 @@ enum class Journey : std::uint8_t { none, leads, follows };
 /// Writes nothing if its rules leave it out.
 void write_object(Writer& out, WorldData& world, std::uint32_t slot, SaveMode mode,
                   const SaveRules& mode_rules, Journey journey);
-void write_unclaimed_object(Writer& out, const Unclaimed& object);
+/// Copies a stored object with its data version, and if they are given, with another origin or
+/// the lost parts of a live one.
+void write_stored_object(Writer& out, KeyId id, const Place& stored,
+                         std::optional<Origin> origin = {}, const Details* live = nullptr);
+/// A record that only has the object made.
+void write_unsaved_object(Writer& out, std::uint64_t id, std::uint64_t prefab, Origin origin);
+
+/// Nothing unless the member is a scope. Each entry of a scope takes bytes of the file, whereas a
+/// record could repeat a long list of empty fields for free.
+Place scope_in(const Place& owner, const Key& key) noexcept;
+
+/// Whether this entry of a scene's section is an object.
+inline bool is_stored_object(const MemberWalk& entry) noexcept {
+  return entry.key().is_number && entry.key().value != 0 && entry.place().kind() == Kind::scope;
+}
 
 /// A stored object. Its views are valid while the document lives.
 struct StoredObject {
@@ -26,26 +41,34 @@ struct StoredObject {
   [[nodiscard]] std::string_view socket() const {
     return has_socket ? Reader(place).get("socket", "") : std::string_view();
   }
-  [[nodiscard]] std::vector<std::uint64_t> lost_parts() const {
-    if (!has_lost_parts) return {};
-    return Reader(place).get("lost_parts", std::vector<std::uint64_t>());
-  }
+  /// Adds them. False if memory ran out.
+  [[nodiscard]] bool read_lost_parts(IdSet& lost) const;
 
   /// With the object's own data version, and no read options.
   Place place;
   std::uint64_t prefab = 0;
   std::uint64_t parent = 0;
+  std::uint64_t order = 0;
   std::uint64_t part_of = 0;
   Origin origin = Origin::authored;
   bool has_socket = false;
   bool has_lost_parts = false;
   bool has_components = false;
+  bool has_removed = false;
 };
 
+/// The value in an entry of "unclaimed", with its own data version.
+Place value_of_unclaimed(const Place& entry);
 /// What a component has stored in the object, with its own data version.
 Place find_stored_component(const StoredObject& object, KeyId key);
-/// Adds the stored components that `details` has no component for. False if memory ran out.
-[[nodiscard]] bool keep_unknown_components(const StoredObject& object, const Document& document,
-                                           Details& details);
+/// Calls `visit(key, place)` for each of them.
+template <std::invocable<KeyId, const Place&> Visit>
+void each_stored_component(const StoredObject& object, Visit&& visit) {
+  if (!object.has_components) return;
+  for (MemberWalk walk(scope_in(object.place, "components")); walk.next();)
+    visit(walk.key(), walk.place());
+  for (MemberWalk walk(scope_in(object.place, "unclaimed")); walk.next();)
+    visit(walk.key(), value_of_unclaimed(walk.place()));
+}
 
 }  // namespace hitchless::detail

@@ -8,15 +8,15 @@ void Hierarchy::link(std::uint32_t slot, std::uint32_t parent) noexcept {
   HITCHLESS_ASSERT(slot != parent);
   Links& own = links_[slot];
   if (own.parent != no_index) {
-    (own.previous != no_index ? links_[own.previous].next : links_[own.parent].first_child) =
-        own.next;
-    if (own.next != no_index) links_[own.next].previous = own.previous;
+    Links& old = links_[own.parent];
+    (own.previous != no_index ? links_[own.previous].next : old.first_child) = own.next;
+    (own.next != no_index ? links_[own.next].previous : old.last_child) = own.previous;
   }
   own.parent = parent;
   own.previous = own.next = no_index;
   if (parent == no_index) return;
-  own.next = std::exchange(links_[parent].first_child, slot);
-  if (own.next != no_index) links_[own.next].previous = slot;
+  own.previous = std::exchange(links_[parent].last_child, slot);
+  (own.previous != no_index ? links_[own.previous].next : links_[parent].first_child) = slot;
 }
 
 bool Hierarchy::is_within(std::uint32_t slot, std::uint32_t root) const noexcept {

@@ -11,6 +11,7 @@ class Hierarchy {
   struct Links {
     std::uint32_t parent = no_index;
     std::uint32_t first_child = no_index;
+    std::uint32_t last_child = no_index;
     std::uint32_t next = no_index;
     std::uint32_t previous = no_index;
   };
@@ -21,7 +22,8 @@ class Hierarchy {
   [[nodiscard]] bool resize(std::size_t slots) noexcept { return links_.resize(slots); }
   const Links& operator[](std::uint32_t slot) const noexcept { return links_[slot]; }
 
-  /// `no_index` makes it a root. The parent must not be within the slot's own tree.
+  /// Makes it the last child, or with `no_index` a root. The parent must not be within the slot's
+  /// own tree.
   void link(std::uint32_t slot, std::uint32_t parent) noexcept;
   [[nodiscard]] bool is_within(std::uint32_t slot, std::uint32_t root) const noexcept;
   /// The next slot of a walk over `root` and all below it, parents first, or `no_index`.

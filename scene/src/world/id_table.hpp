@@ -19,6 +19,10 @@ class IdSet {
   [[nodiscard]] bool insert(std::uint64_t id) noexcept;
   /// Whether it was there.
   bool erase(std::uint64_t id) noexcept;
+  /// Keeps the memory.
+  void clear() noexcept {
+    while (!ids_.empty()) erase(ids_.back());
+  }
 
  private:
   HashIndex table_;

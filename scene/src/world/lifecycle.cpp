@@ -1,8 +1,11 @@
 #include "world/lifecycle.hpp"
 
+#include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 
 #include <algorithm>
+
+#include "save/scene_format.hpp"
 
 namespace hitchless::detail {
 namespace {
@@ -24,29 +27,40 @@ Result<bool> check_id(WorldData& world, SceneData& scene, void* self, const Oper
 }
 
 bool take_details(WorldData& world, std::uint32_t slot, const ObjectOptions& given) noexcept {
-  ObjectData& object = world.objects[slot];
-  SceneData& scene = *world.objects[slot].scene;
-  UnclaimedObject* kept = scene.unclaimed.find(object.id);
-  const bool claims = kept != nullptr && kept->data;
-  if (given.name.empty() && given.socket.empty() && !given.part_of && !claims) return true;
+  if (given.name.empty() && given.socket.empty() && !given.part_of) return true;
   Details* details = given.part_of ? world.extras_of(slot) : world.details_of(slot);
-  if (details == nullptr || !details->name.append(given.name) ||
-      !world.set_socket(slot, given.socket))
-    return false;
+  if (details == nullptr) return false;
   details->part_of = given.part_of.value;
-  if (claims) {
+  return details->name.append(given.name) && world.set_socket(slot, given.socket);
+}
+
+/// Null unless the object is a part that its owner has on record as lost.
+Details* owner_that_lost(WorldData& world, std::uint32_t slot) noexcept {
+  const ObjectData& part = world.objects[slot];
+  if (part.part_of() == 0) return nullptr;
+  const std::uint32_t owner = world.find_from(*part.scene, part.part_of());
+  Details* details = owner != no_index ? world.objects[owner].details.get() : nullptr;
+  return details != nullptr && details->lost_parts.contains(part.id) ? details : nullptr;
+}
+
+/// Gives a new object what its scene has on record under its id. False if memory ran out.
+bool meet_record(WorldData& world, std::uint32_t slot) {
+  SceneData& scene = *world.objects[slot].scene;
+  const std::uint64_t id = world.objects[slot].id;
+  if (world.objects[slot].stand_in) return true;
+  if (UnclaimedObject* kept = scene.unclaimed.find(id); kept != nullptr && kept->data) {
     world.capturer.announce(scene, *kept);
-    details->record = std::exchange(kept->data, std::nullopt);
-  }
-  const std::uint32_t owner = world.find_from(scene, details->part_of);
-  if (owner == no_index || !world.objects[owner].details) return true;
-  // A lost part that is made again is no longer lost.
-  Vector<std::uint64_t>& lost = world.objects[owner].details->lost_parts;
-  if (auto* found = std::find(lost.begin(), lost.end(), object.id); found != lost.end()) {
-    object.revenant = true;
-    world.capturer.announce(owner);
-    *found = lost.back();
-    lost.truncate(lost.size() - 1);
+    if (!await_restore(world, slot, *kept->data)) return false;
+    kept->data.reset();
+  } else if (is_recorded_as_gone(world, slot)) {
+    world.objects[slot].revenant = true;
+    const Details* owner = owner_that_lost(world, slot);
+    if (owner != nullptr ? std::ranges::count(owner->lost_in_play, id) != 0
+                         : scene.gone_in_play.contains(id)) {
+      count_as_present(world, slot);
+    } else if (scene.state != SceneData::State::waiting) {
+      world.objects[slot].awaits_restore = true;
+    }
   }
   return true;
 }
@@ -82,28 +96,68 @@ Result<Object> register_object(WorldData& world, SceneData& scene, void* self,
   const bool has_hooks = operations.before_save != nullptr || operations.after_save != nullptr;
   if (!(*stand_in ? scene.stand_ins : world.slots).set(id, slot) ||
       (has_hooks && !world.watch(slot)) || !world.catalog.remember(given.prefab) ||
-      !take_details(world, slot, given)) {
+      !take_details(world, slot, given) ||
+      (world.loading && world.loading->has_committed &&
+       !world.loading->newcomers.push_back(world.object_at(slot)))) {
     unregister(world, slot, Ending::unrecorded);
     return out_of_memory();
   }
-  if (scene.state == SceneData::State::ready && scene.destroyed.erase(id))
-    world.objects[slot].revenant = true;
-  return world.object_at(slot);
+  const Object added = world.object_at(slot);
+  if (meet_record(world, slot)) return added;
+  unregister(world, slot, Ending::unrecorded);
+  return out_of_memory();
+}
+
+bool await_restore(WorldData& world, std::uint32_t slot, const Unclaimed& record) {
+  Details* details = world.extras_of(slot);
+  const StoredObject stored(record.place);
+  if (details == nullptr || !stored.read_lost_parts(details->lost_parts) ||
+      !world.objects[slot].scene->waiting_children.add(stored.parent, world.object_at(slot))) {
+    return false;
+  }
+  details->record = record;
+  world.objects[slot].awaits_restore = true;
+  return true;
+}
+
+bool is_recorded_as_gone(WorldData& world, std::uint32_t slot) noexcept {
+  const ObjectData& object = world.objects[slot];
+  return object.scene->destroyed.contains(object.id) || owner_that_lost(world, slot) != nullptr;
+}
+
+void count_as_present(WorldData& world, std::uint32_t slot) {
+  ObjectData& object = world.objects[slot];
+  const std::uint64_t id = object.id;
+  object.awaits_restore = false;
+  object.scene->destroyed.erase(id);
+  if (!object.details) return;
+  object.details->record.reset();
+  const auto owner = Shared<Details>::share(owner_that_lost(world, slot));
+  if (!owner) return;
+  world.capturer.announce(world.find_from(*object.scene, object.part_of()));
+  owner->lost_parts.erase(id);
+  Vector<std::uint64_t>& recent = owner->lost_in_play;
+  recent.truncate(recent.size() - std::ranges::remove(recent, id).size());
 }
 
 void record_absence(WorldData& world, std::uint32_t slot) noexcept {
-  SceneData& scene = *world.objects[slot].scene;
-  const std::uint64_t id = world.objects[slot].id;
-  if (!world.rules.is_ever_saved(slot)) return;
-  if (const std::uint64_t owner_id = world.objects[slot].part_of(); owner_id != 0) {
-    const Object owner = world.object_at(world.slots.find(owner_id));
-    owner.announce();
-    if (!owner) return;
-    Details* details = world.extras_of(WorldData::slot_of(owner));
-    if (details == nullptr || !details->lost_parts.push_back(id)) scene.broken = true;
-  } else if (world.objects[slot].origin != Origin::spawned && !scene.destroyed.insert(id)) {
-    scene.broken = true;
+  const ObjectData& object = world.objects[slot];
+  SceneData& scene = *object.scene;
+  if (!world.rules.is_ever_saved(slot) || (object.awaits_restore && object.revenant)) return;
+  bool recorded = false;
+  if (object.part_of() != 0) {
+    const std::uint32_t owner = world.slots.find(object.part_of());
+    if (owner == no_index) return;
+    Details* details = world.extras_of(owner);
+    if (details != nullptr && details->lost_parts.contains(object.id)) return;
+    recorded = details != nullptr && details->lost_parts.insert(object.id) &&
+               details->lost_in_play.push_back(object.id);
+    if (recorded && world.capturer.hold_back(owner)) ++details->lost_later;
+  } else {
+    if (object.origin == Origin::spawned) return;
+    recorded = scene.destroyed.insert(object.id) && scene.gone_in_play.insert(object.id);
   }
+  if (!recorded) scene.broken = true;
 }
 
 void unregister(WorldData& world, std::uint32_t slot, Ending ending) noexcept {
@@ -112,9 +166,13 @@ void unregister(WorldData& world, std::uint32_t slot, Ending ending) noexcept {
     record_absence(world, slot);
   while (world.tree[slot].first_child != no_index) {
     const std::uint32_t child = world.tree[slot].first_child;
-    world.capturer.announce(child);
-    world.link(child, no_index);
-    static_cast<void>(world.set_socket(child, {}));
+    if (world.capturer.hold_back(child)) {
+      world.tree.link(child, no_index);
+      world.objects[child].parent_gone = true;
+    } else {
+      world.link(child, no_index);
+      static_cast<void>(world.set_socket(child, {}));
+    }
   }
   world.link(slot, no_index);
   SceneData& scene = *world.objects[slot].scene;
@@ -136,6 +194,7 @@ void destroy_object(WorldData& world, Object object) {
   }
   for (const Object& survivor : survivors) attach_object(world, survivor, {}, {});
   for (const Object& next : going) {
+    next.announce();
     if (next) world.objects[WorldData::slot_of(next)].scene->host->destroy(next);
     if (next) unregister(world, WorldData::slot_of(next), Ending::destroyed);
   }
@@ -149,14 +208,13 @@ bool attach_object(WorldData& world, Object object, Object parent, std::string_v
 
 void close_scene(WorldData& world, SceneData& scene) noexcept {
   if (scene.state == SceneData::State::closed) return;
-  world.capturer.note_closing(scene);
+  HITCHLESS_ASSERT(scene.part == SceneData::Part::none);
+  if (scene.load_target != no_index) world.loading->closed = &scene;
   for (const std::uint32_t slot : scene.members) {
     if (slot != no_index) unregister(world, slot, Ending::unrecorded);
   }
   WorldData::close_handle(scene);
   scene.state = SceneData::State::closed;
-  ++scene.times_closed;
-  for (Arrival& arrival : scene.stored.arrivals) arrival.delivered = false;
   static_cast<OpenScene&>(scene) = OpenScene(world.options.allocator);
 }
 

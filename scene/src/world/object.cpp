@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "save/last_save.hpp"
 #include "world/lifecycle.hpp"
 
 namespace hitchless {
@@ -13,14 +14,24 @@ namespace {
 
 Error not_registered() { return {ErrorCode::not_found, "the object is not registered"}; }
 
-// A number and a hash with the same bits are one key here, as `ComponentRef` stores only those.
-detail::Component* component_of(const Object& object, const Key& key) noexcept {
+detail::Details* details_of(const Object& object) noexcept {
   const WorldData* world = WorldData::of(object);
-  if (world == nullptr || !world->objects[WorldData::slot_of(object)].details) return nullptr;
-  for (auto& component : world->objects[WorldData::slot_of(object)].details->components) {
-    if (component.self != nullptr && component.key.value == key.value()) return &component;
-  }
-  return nullptr;
+  return world != nullptr ? world->objects[WorldData::slot_of(object)].details.get() : nullptr;
+}
+
+detail::Component* component_of(const Object& object, const Key& key) noexcept {
+  detail::Details* details = details_of(object);
+  return details != nullptr ? component_of(*details, key.value()) : nullptr;
+}
+
+/// Removes the first item with that key, and says whether there was one.
+template <class Item>
+bool erase_keyed(detail::Vector<Item>& items, detail::KeyId key) noexcept {
+  Item* found = std::ranges::find(items, key, &Item::key);
+  if (found == items.end()) return false;
+  std::swap(*found, items.back());
+  items.truncate(items.size() - 1);
+  return true;
 }
 
 Object linked(const Object& object, std::uint32_t detail::Hierarchy::Links::* link) noexcept {
@@ -85,7 +96,11 @@ Result<void> Object::add_component(const Key& key, void* component,
   const bool has_hooks = operations.before_save != nullptr || operations.after_save != nullptr;
   if (details == nullptr || !world->catalog.remember(key) || (has_hooks && !world->watch(slot_)))
     return detail::out_of_memory();
-  const detail::Component added{component, &operations, detail::id_of(key)};
+  detail::Component added{component, &operations, detail::id_of(key)};
+  const bool comes_back = erase_keyed(details->removed, added.key);
+  added.added_in_play = world->objects[slot_].in_play && !comes_back;
+  added.awaits_restore = std::ranges::find(details->unclaimed, added.key,
+                                           &detail::Unclaimed::key) != details->unclaimed.end();
   for (detail::Component& entry : details->components) {
     if (entry.self != nullptr) continue;
     entry = added;
@@ -100,7 +115,34 @@ Result<void> Object::add_component(const Key& key, void* component,
 
 void Object::remove_component(const Key& key) const {
   announce();
-  if (detail::Component* component = component_of(*this, key)) *component = {};
+  detail::Component* component = component_of(*this, key);
+  if (component == nullptr) return;
+  const detail::Component removed = std::exchange(*component, {});
+  WorldData& world = *WorldData::of(*this);
+  detail::Details& details = *details_of(*this);
+  if (removed.awaits_restore) erase_keyed(details.unclaimed, removed.key);
+  if (removed.added_in_play) return;
+  world.objects[slot_].has_extras = true;
+  if (!details.removed.push_back({removed.key})) world.objects[slot_].scene->broken = true;
+}
+
+Result<void> Object::discard_saved() const {
+  const Object object = *this;
+  announce();
+  WorldData* world = WorldData::of(object);
+  if (world == nullptr) return not_registered();
+  HITCHLESS_TRY(world->capturer.check_idle());
+  detail::ObjectData& data = world->objects[slot_];
+  data.revenant = false;
+  if (detail::Details* details = data.details.get()) {
+    if (details->record) details->lost_parts.clear();
+    for (detail::Component& component : details->components) {
+      if (std::exchange(component.awaits_restore, false))
+        erase_keyed(details->unclaimed, component.key);
+    }
+  }
+  if (data.awaits_restore) count_as_present(*world, slot_);
+  return {};
 }
 
 Object Object::parent() const noexcept { return linked(*this, &detail::Hierarchy::Links::parent); }
@@ -113,8 +155,8 @@ Object Object::next_sibling() const noexcept {
 
 std::string_view Object::socket() const noexcept {
   const WorldData* world = WorldData::of(*this);
-  if (world == nullptr || !world->objects[slot_].details) return {};
-  return text_of(world->objects[slot_].details->socket);
+  if (details_of(*this) == nullptr || world->objects[slot_].parent_gone) return {};
+  return text_of(details_of(*this)->socket);
 }
 
 Result<void> Object::set_parent(Object parent, std::string_view socket) const {
@@ -123,7 +165,7 @@ Result<void> Object::set_parent(Object parent, std::string_view socket) const {
   if (world == nullptr || (!parent && parent != Object())) return not_registered();
   if (parent && parent.scene() != scene())
     return world->describe(slot_, ErrorCode::invalid_argument, "needs a parent in that scene");
-  if (parent && world->tree.is_within(parent.slot_, slot_))
+  if (parent && parent != this->parent() && world->tree.is_within(parent.slot_, slot_))
     return world->describe(slot_, ErrorCode::invalid_argument, "cannot be its own ancestor");
   if (!world->set_socket(slot_, socket)) return detail::out_of_memory();
   world->link(slot_, parent ? parent.slot_ : no_index);
@@ -147,6 +189,7 @@ Result<void> Object::move_to(Scene& scene) const {
   HITCHLESS_TRY(set_parent({}));
   for (auto at = slot_; at != no_index; at = world->tree.next_within(at, slot_)) {
     detail::ObjectData& object = world->objects[at];
+    note_move(*world, at, &to);
     if (object.part_of() == 0) record_absence(*world, at);
     if (object.origin == detail::Origin::authored) object.origin = detail::Origin::moved;
     to.destroyed.erase(object.id);

@@ -39,6 +39,18 @@ struct Component {
   KeyId key;
   bool loaded = false;
   bool had_data = false;
+  /// It is to a component what a spawned object is to an object: a save that lacks it removes it,
+  /// and its own removal is not recorded.
+  bool added_in_play = false;
+  /// Data is kept for it, which saves write in its place.
+  bool awaits_restore = false;
+};
+
+/// One that the object is made with, and that the game removed.
+struct RemovedComponent {
+  KeyId key;
+  /// False while the scene keeps data for it, from a save in which it was still there.
+  bool is_saved = true;
 };
 
 struct ModeRules {
@@ -54,6 +66,8 @@ struct Details final : Counted {
         rules(allocator),
         socket(allocator),
         lost_parts(allocator),
+        lost_in_play(allocator),
+        removed(allocator),
         unclaimed(allocator),
         name(allocator) {}
 
@@ -62,7 +76,12 @@ struct Details final : Counted {
   std::uint64_t part_of = 0;
   Vector<char> socket;
   /// Parts that its factory makes, and that were destroyed.
-  Vector<std::uint64_t> lost_parts;
+  IdSet lost_parts;
+  /// Those that went since the load. See `OpenScene::gone_in_play`.
+  Vector<std::uint64_t> lost_in_play;
+  /// How many lost parts, at the end, were lost after the instant that a running capture saves.
+  std::size_t lost_later = 0;
+  Vector<RemovedComponent> removed;
   Vector<Unclaimed> unclaimed;
   Vector<char> name;
   /// The whole object's data, until `Object::restore`.
@@ -79,6 +98,9 @@ struct ObjectData {
   /// May name an object that is not there, whose data is kept.
   std::uint64_t parent = 0;
   std::uint64_t prefab = 0;
+  /// Siblings are sorted by this and then by id. So it stays 0, which is not written, for as long
+  /// as their ids rise.
+  std::uint64_t order = 0;
   Shared<Details> details;
   std::uint32_t generation = 1;
   /// The last capture that has no more use for it.
@@ -87,24 +109,45 @@ struct ObjectData {
 
   /// False promises that a save needs nothing of `details` but the components.
   bool has_extras = false;
-  /// It is among the world's `watched`.
-  bool watched = false;
+  /// It was spawned, saved or loaded, so components that come now are not those it is made with.
+  bool in_play = false;
+  /// It is among its scene's `watched`.
+  bool watched : 1 = false;
   /// It had `before_save`, and is owed `after_save`.
-  bool saving = false;
+  bool saving : 1 = false;
   /// A load is about to destroy it, which no save is to record.
-  bool doomed = false;
+  bool doomed : 1 = false;
   /// A load has yet to read it.
-  bool unread = false;
+  bool unread : 1 = false;
   /// A load or `restore` has read it.
-  bool loaded = false;
-  bool had_data = false;
+  bool loaded : 1 = false;
+  bool had_data : 1 = false;
   /// It was registered although it is known to be destroyed.
-  bool revenant = false;
+  bool revenant : 1 = false;
   /// The level's copy of an object that lives in another scene now. The load destroys it.
-  bool stand_in = false;
+  bool stand_in : 1 = false;
+  /// It came after its scene's load, which had a record of it or of its end. Saves hold that.
+  bool awaits_restore : 1 = false;
+  /// A load has read it, and is yet to call `post_load`.
+  bool owed_post_load : 1 = false;
+  /// Its parent has gone. `parent`, `order` and the socket stay until the running capture has them.
+  bool parent_gone : 1 = false;
+  /// That, or `Details::lost_later`, is to be cleared once it is captured.
+  bool holds_back : 1 = false;
 
+  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> rank() const noexcept {
+    return {order, id};
+  }
   [[nodiscard]] std::uint64_t part_of() const noexcept { return details ? details->part_of : 0; }
 };
+
+/// A number and a hash with the same bits are one key here, as `ComponentRef` stores only those.
+inline Component* component_of(Details& details, std::uint64_t key) noexcept {
+  for (Component& component : details.components) {
+    if (component.self != nullptr && component.key.value == key) return &component;
+  }
+  return nullptr;
+}
 
 inline std::string_view text_of(const Vector<char>& text) noexcept {
   return {text.begin(), text.size()};

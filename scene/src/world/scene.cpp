@@ -1,6 +1,6 @@
 #include <hitchless/core/detail/base/try.hpp>
-#include <hitchless/io/streams.hpp>
 
+#include "save/last_save.hpp"
 #include "save/scene_format.hpp"
 #include "world/lifecycle.hpp"
 
@@ -10,28 +10,13 @@ using detail::no_index;
 using detail::SceneData;
 using detail::WorldData;
 
-namespace {
-
-/// The section that `write(Capture&)` makes under `id`.
-template <std::invocable<Capture&> Write>
-Result<Section> capture_in_memory(const WorldOptions& world, const Key& id, Write&& write) {
-  const SnapshotOptions options{world.limits, world.allocator, world.clock};
-  const Result<Save> save = snapshot({.record_names = world.record_names}, options, write);
-  if (!save) return save.error();
-  const Section* section = save->find_section(id);
-  if (section == nullptr) return Error(ErrorCode::cancelled, "the scene was closed meanwhile");
-  return *section;
-}
-
-}  // namespace
-
 bool SceneData::was_destroyed(std::uint64_t id) {
   if (state == State::waiting && !std::exchange(destroyed_known, true) && stored.section) {
     // A section that does not decode is the load's to report.
     if (const Result<Document> own = stored.decode())
       static_cast<void>(read_destroyed(own->root(), destroyed));
-    for (const Arrival& arrival : stored.arrivals) {
-      const Result<Document> document = arrival.section.decode();
+    for (const Section& arrival : stored.arrivals) {
+      const Result<Document> document = arrival.decode();
       if (!document) continue;
       for (const Member& member : document->root()) destroyed.erase(member.key.value());
     }
@@ -45,6 +30,7 @@ Scene::Scene(World& world, std::string_view name, SceneHost& host) {
     open_ = Error(ErrorCode::already_exists, {"scene '", name, "' is open already"});
     return;
   }
+  scene.world.queue_load(scene);
   scene.state = SceneData::State::waiting;
   scene.handle = this;
   scene.host = &host;
@@ -52,7 +38,10 @@ Scene::Scene(World& world, std::string_view name, SceneHost& host) {
 }
 
 Scene::~Scene() {
-  if (data_ != nullptr) close_scene(data_->world, *data_);
+  if (data_ == nullptr) return;
+  data_->world.capturer.note_closing(*data_);
+  fall_back_on_last_save(*data_);
+  close_scene(data_->world, *data_);
 }
 
 Result<void> Scene::check_open() const { return open_; }
@@ -97,8 +86,12 @@ Result<Object> Scene::spawn(const Key& prefab, Object parent, std::string_view s
       *this,
       {.id = id, .parent = parent.id(), .socket = socket, .prefab = prefab, .spawned = true});
   if (!outcome) return failure(outcome.error().code(), outcome.error().message());
-  if (const Object made = world.object_at(world.slots.find(id.value))) return made;
-  return failure(ErrorCode::not_found, "its factory registered nothing under the id it was given");
+  const std::uint32_t made = world.slots.find(id.value);
+  if (made == no_index)
+    return failure(ErrorCode::not_found,
+                   "its factory registered nothing under the id it was given");
+  world.objects[made].in_play = true;
+  return world.object_at(made);
 }
 
 Result<void> Scene::send(Object object, std::string_view destination) {
@@ -117,14 +110,18 @@ Result<void> Scene::send(Object object, std::string_view destination) {
     at = world.tree.next_within(at, root, goes);
   }
 
-  const Key id = Key::from("scene-arrival/" + std::to_string(++world.departures));
-  const Result<Section> section = capture_in_memory(world.options, id, [&](Capture& capture) {
+  const Key id = new_arrival_id(world);
+  const Result<Section> section = capture_in_memory(world, id, [&](Capture& capture) {
     world.capturer.write_travellers(capture, id, travellers);
   });
   if (!section) return section.error();
-  world.scenes.named(destination).stored.arrivals.push_back({*section});
+  SceneData& to = world.scenes.named(destination);
+  world.queue_load(to);
+  to.stored.arrivals.push_back(*section);
   for (const Object& traveller : travellers) {
-    if (traveller) unregister(world, WorldData::slot_of(traveller), detail::Ending::destroyed);
+    if (!traveller) continue;
+    note_move(world, WorldData::slot_of(traveller), nullptr);
+    unregister(world, WorldData::slot_of(traveller), detail::Ending::destroyed);
   }
   return {};
 }
@@ -134,14 +131,17 @@ Result<void> Scene::leave() {
   SceneData& scene = *data_;
   WorldData& world = scene.world;
   HITCHLESS_TRY(world.capturer.make_idle());
+  HITCHLESS_TRY(open_);
   if (scene.is_live()) {
     const Result<Section> section = capture_in_memory(
-        world.options, scene.section_id,
+        world, scene.section_id,
         [&](Capture& capture) { world.capturer.write_now(capture, SaveMode::normal, &scene); });
     if (!section) return section.error().within({"scene '", scene.name, "'"});
+    HITCHLESS_TRY(hand_over_moved(scene, true));
     scene.stored.section = *section;
     scene.stored.save.reset();
-    std::erase_if(scene.stored.arrivals, [](const detail::Arrival& old) { return old.delivered; });
+  } else {
+    fall_back_on_last_save(scene);
   }
   close_scene(world, scene);
   return {};
@@ -154,10 +154,9 @@ Result<void> Scene::set_thumbnail(std::span<const std::byte> image) {
     return {};
   }
   const Key id = SceneData::thumbnail_id_of(data_->name);
-  const Result<Section> section =
-      capture_in_memory(data_->world.options, id, [&](Capture& capture) {
-        capture.section(id, [&](Writer& out) { out.write("image", image); });
-      });
+  const Result<Section> section = capture_in_memory(data_->world, id, [&](Capture& capture) {
+    capture.section(id, [&](Writer& out) { out.write("image", image); });
+  });
   if (!section) return section.error();
   data_->stored.thumbnail = *section;
   return {};
@@ -170,8 +169,11 @@ Result<void> Scene::discard_unclaimed() {
   HITCHLESS_TRY(open_);
   data_->unclaimed = detail::IdMap<detail::UnclaimedObject>(world.options.allocator);
   for (const std::uint32_t slot : data_->members) {
-    if (slot != no_index && world.objects[slot].details)
-      world.objects[slot].details->unclaimed.truncate(0);
+    if (slot == no_index || !world.objects[slot].details) continue;
+    detail::Details& details = *world.objects[slot].details;
+    details.unclaimed.truncate(0);
+    for (detail::Component& component : details.components) component.awaits_restore = false;
+    for (detail::RemovedComponent& removed : details.removed) removed.is_saved = true;
   }
   return {};
 }

@@ -1,6 +1,7 @@
 // What a world holds for each scene, open or not.
 #pragma once
 
+#include <hitchless/io/detail/section_copy.hpp>
 #include <hitchless/scene/world.hpp>
 
 #include "world/object_data.hpp"
@@ -9,22 +10,20 @@ namespace hitchless::detail {
 
 using Prefabs = IdMap<std::shared_ptr<Factory>>;
 
-/// Objects on their way to a scene.
-struct Arrival {
-  Section section;
-  /// They are among the open scene's objects.
-  bool delivered = false;
-};
-
 /// The state of a scene that is not in its objects.
 struct StoredScene {
   std::optional<Section> section;
   /// The save that `section` is from, which may have decoded it already.
   std::optional<Save> save;
   std::optional<Section> thumbnail;
-  std::vector<Arrival> arrivals;
+  /// Objects on their way to it.
+  std::vector<Section> arrivals;
+  /// Why its state could not be kept when it was closed. No save or load of it would be true.
+  std::optional<Error> failure;
 
-  [[nodiscard]] bool empty() const noexcept { return !section && !thumbnail && arrivals.empty(); }
+  [[nodiscard]] bool empty() const noexcept {
+    return !section && !thumbnail && arrivals.empty() && !failure;
+  }
   /// Needs a `section`.
   Result<Document> decode() const {
     return save ? save->section_document(section->id()) : section->decode();
@@ -36,6 +35,8 @@ struct SavedAt {
   SaveMode mode = SaveMode::normal;
   std::optional<std::chrono::microseconds> game_time;
   std::optional<Timestamp> wall_time;
+  /// Whether it has the order of siblings.
+  bool ordered = false;
 };
 
 struct UnclaimedObject {
@@ -44,22 +45,79 @@ struct UnclaimedObject {
   std::uint32_t captured_in = 0;
 };
 
+/// Objects that are to be attached to a parent once it, or the first of them, is restored.
+class WaitingChildren {
+ public:
+  explicit WaitingChildren(Allocator* allocator) noexcept : last_(allocator), entries_(allocator) {}
+
+  /// False if memory ran out.
+  [[nodiscard]] bool add(std::uint64_t parent, Object child) noexcept {
+    return parent == 0 || (entries_.push_back({child, last_.find(parent)}) &&
+                           last_.set(parent, static_cast<std::uint32_t>(entries_.size() - 1)));
+  }
+  /// Removes them. Some may have gone, or have another parent by now.
+  std::vector<Object> take(std::uint64_t parent) {
+    std::vector<Object> children;
+    for (auto at = last_.find(parent); at != no_index; at = entries_[at].earlier)
+      children.push_back(entries_[at].child);
+    last_.erase(parent);
+    return children;
+  }
+
+ private:
+  struct Entry {
+    Object child;
+    std::uint32_t earlier = no_index;
+  };
+
+  HashIndex last_;
+  Vector<Entry> entries_;
+};
+
+/// What an open scene falls back on if it is closed without `leave`: its last save, or else its
+/// stored section, corrected for the objects that have changed scenes since.
+struct LastSave {
+  explicit LastSave(Allocator* allocator) noexcept
+      : copy(allocator), next(allocator), departed(allocator) {}
+
+  /// The mode that `copy` was saved in. Empty while there is none.
+  std::optional<SaveMode> mode;
+  SectionCopy copy;
+  /// Filled by a running capture, which may yet fail.
+  SectionCopy next;
+  /// Objects that have come since, as they were saved elsewhere.
+  std::vector<Section> arrived;
+  IdSet departed;
+  /// Whether one of the world's `moves` is from or to this scene.
+  bool has_moves = false;
+};
+
 /// What exists only while a scene is open.
 struct OpenScene {
   explicit OpenScene(Allocator* allocator) noexcept
       : members(allocator),
+        watched(allocator),
         destroyed(allocator),
+        gone_in_play(allocator),
         unclaimed(allocator),
         stand_ins(allocator),
-        orphans(allocator),
-        prefabs(allocator) {}
+        waiting_children(allocator),
+        prefabs(allocator),
+        last_save(allocator) {}
 
   Scene* handle = nullptr;
   SceneHost* host = nullptr;
   /// Slots in the order of registration, and `no_index` where one has gone.
   Vector<std::uint32_t> members;
   std::size_t object_count = 0;
+  /// Objects with save hooks or filters on children, so that a save need not look at all to begin.
+  /// Some may have gone or moved away, and one that has moved back may be there twice.
+  Vector<Object> watched;
+  std::size_t watched_limit = 0;
   IdSet destroyed;
+  /// The destroyed objects that went since the load. Registering one of these makes
+  /// it anew, whereas any other is taken for a latecomer that a load would have destroyed.
+  IdSet gone_in_play;
   /// Whether `destroyed` has what the stored section says.
   bool destroyed_known = false;
   /// Memory ran out where no error could be returned, so no save of it would be true.
@@ -67,10 +125,12 @@ struct OpenScene {
   IdMap<UnclaimedObject> unclaimed;
   /// Their slots, by the ids that the world finds the real objects under.
   HashIndex stand_ins;
-  /// Loaded objects whose parents were not there.
-  Vector<Object> orphans;
+  WaitingChildren waiting_children;
   Prefabs prefabs;
   SavedAt saved_at;
+  LastSave last_save;
+  /// A load has begun to replace its objects, and none has ended since.
+  bool half_replaced = false;
 };
 
 /// It lives as long as its world.
@@ -87,7 +147,7 @@ struct SceneData : OpenScene {
 
   /// Whether its objects, rather than `stored`, are its state.
   [[nodiscard]] bool is_live() const noexcept {
-    return state == State::ready || (state == State::waiting && !stored.section);
+    return state == State::ready || (state == State::waiting && !stored.section && !half_replaced);
   }
 
   /// Looks into the stored section if the scene has not been loaded.
@@ -97,11 +157,25 @@ struct SceneData : OpenScene {
   std::string name;
   Key section_id;
   State state = State::closed;
-  std::uint64_t times_closed = 0;
   StoredScene stored;
+
+  /// It is among the world's `to_load`.
+  bool is_queued = false;
+  /// Its index among the targets of the running load.
+  std::uint32_t load_target = no_index;
+
+  /// The running capture's list of scenes goes through them, so that it allocates nothing.
+  SceneData* next_in_capture = nullptr;
+  bool in_capture = false;
+  /// `due` from when the capture has listed it as live until its section is `finished`.
+  enum class Part : std::uint8_t { none, due, finished };
+  Part part = Part::none;
 
   /// How far a running capture has got.
   struct Sweep {
+    explicit Sweep(SectionWriter opened) noexcept : section(std::move(opened)) {}
+
+    SectionCopy::Tap tap;
     SectionWriter section;
     std::size_t next = 0;
     std::size_t member_count = 0;

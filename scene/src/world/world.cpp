@@ -15,11 +15,13 @@ World::World(const WorldOptions& options)
     : data_(detail::Shared<WorldData>::adopt(new WorldData(options))) {}
 
 World::~World() {
-  data_->capturer.end();
   for (const auto& scene : data_->scenes) {
+    data_->capturer.note_closing(*scene);
     close_scene(*data_, *scene);
     scene->stored = {};
   }
+  // No object is left for it to call.
+  data_->capturer.end();
   // A factory may own registrations, which hold the world's data.
   data_->catalog.prefabs = detail::Prefabs(data_->options.allocator);
 }
@@ -54,6 +56,8 @@ Result<void> World::set_rules(SaveMode mode, const SaveRules& rules) {
   if (!data_->rules.set(mode, rules)) return detail::out_of_memory();
   return {};
 }
+
+std::uint32_t World::data_version() const noexcept { return data_->options.data_version; }
 
 const Context& World::context() const noexcept {
   const Context* given = data_->options.read.context;
@@ -98,7 +102,7 @@ Result<void> World::reset_scene(std::string_view scene) {
   if (found->state != SceneData::State::closed)
     return Error(ErrorCode::invalid_argument, {"scene '", scene, "' must be closed to be reset"});
   // What is on its way there is not yet part of its state.
-  found->stored = {{}, {}, {}, std::move(found->stored.arrivals)};
+  found->stored = {{}, {}, {}, std::move(found->stored.arrivals), {}};
   return {};
 }
 
@@ -113,8 +117,12 @@ bool WorldCapture::step(std::chrono::nanoseconds budget) {
   return !running() || world_->capturer.step(budget);
 }
 
-void WorldCapture::cancel() noexcept {
+WorldCapture::~WorldCapture() {
   if (running()) world_->capturer.end();
+}
+
+void WorldCapture::cancel() noexcept {
+  if (running()) world_->capturer.cancel();
 }
 
 bool WorldCapture::running() const noexcept { return world_->capturer.runs_for(this); }

@@ -12,7 +12,6 @@ WorldData::WorldData(const WorldOptions& world_options) noexcept
       objects(options.allocator),
       slots(options.allocator),
       tree(options.allocator),
-      watched(options.allocator),
       catalog(options.allocator),
       positions_(options.allocator) {}
 
@@ -24,9 +23,12 @@ void WorldData::close_handle(SceneData& scene) noexcept {
 std::uint32_t WorldData::take_slot(SceneData& scene) noexcept {
   if (first_free_ == no_index) {
     const std::size_t count = objects.size() + 1;
-    if (!tree.resize(count) || !positions_.resize(count) || !objects.push_back({})) return no_index;
+    if (!tree.resize(count) || !positions_.resize(count) || !record_hints.resize(count) ||
+        !objects.push_back({})) {
+      return no_index;
+    }
     first_free_ = static_cast<std::uint32_t>(count - 1);
-    positions_[first_free_] = no_index;
+    positions_[first_free_] = record_hints[first_free_] = no_index;
   }
   const std::uint32_t next_free = positions_[first_free_];
   HITCHLESS_ASSERT(objects[first_free_].self == nullptr);
@@ -49,6 +51,19 @@ void WorldData::link(std::uint32_t slot, std::uint32_t parent) noexcept {
   HITCHLESS_ASSERT(parent == no_index || objects[parent].scene == objects[slot].scene);
   tree.link(slot, parent);
   objects[slot].parent = parent != no_index ? objects[parent].id : 0;
+  objects[slot].order = least_order(slot);
+  objects[slot].parent_gone = false;
+}
+
+std::uint64_t WorldData::least_order(std::uint32_t slot) const noexcept {
+  const std::uint32_t previous = tree[slot].previous;
+  if (previous == no_index) return 0;
+  return objects[previous].order + (objects[slot].id < objects[previous].id ? 1 : 0);
+}
+
+void WorldData::queue_load(SceneData& scene) {
+  if (!scene.is_queued) to_load.push_back(&scene);
+  scene.is_queued = true;
 }
 
 bool WorldData::enlist(std::uint32_t slot, SceneData& scene) noexcept {
@@ -74,7 +89,10 @@ bool WorldData::change_scene(std::uint32_t slot, SceneData& scene) noexcept {
   if (!enlist(slot, scene)) return false;
   old.members[old_member] = no_index;
   --old.object_count;
-  return true;
+  if (objects[slot].saving) capturer.include(scene);
+  if (!objects[slot].watched) return true;
+  objects[slot].watched = false;
+  return watch(slot);
 }
 
 std::uint32_t WorldData::find_from(const SceneData& scene, std::uint64_t id) const noexcept {
@@ -90,13 +108,22 @@ Details* WorldData::details_of(std::uint32_t slot) noexcept {
 
 bool WorldData::watch(std::uint32_t slot) noexcept {
   if (objects[slot].watched) return true;
-  if (pins == 0 && watched.size() >= watched_limit) {
-    const Object* end =
-        std::remove_if(watched.begin(), watched.end(), [](const Object& old) { return !old; });
-    watched.truncate(static_cast<std::size_t>(end - watched.begin()));
-    watched_limit = (2 * watched.size()) + 16;
+  SceneData& scene = *objects[slot].scene;
+  if (pins == 0 && scene.watched.size() >= scene.watched_limit) {
+    // Clearing the flag of each one that stays shows up a second mention of it.
+    std::size_t count = 0;
+    for (const Object& old : scene.watched) {
+      ObjectData& object = objects[slot_of(old)];
+      if (!old || object.scene != &scene || !object.watched) continue;
+      object.watched = false;
+      scene.watched[count++] = old;
+    }
+    scene.watched.truncate(count);
+    for (const Object& kept : scene.watched) objects[slot_of(kept)].watched = true;
+    scene.watched_limit = (2 * count) + 16;
   }
-  return objects[slot].watched = watched.push_back(object_at(slot));
+  objects[slot].watched = scene.watched.push_back(object_at(slot));
+  return objects[slot].watched;
 }
 
 std::uint64_t WorldData::new_id() noexcept {
@@ -125,6 +152,8 @@ Result<void> WorldData::check_whole(std::uint32_t root) const {
     if (!inside.set(objects[at].id, at)) return out_of_memory();
   }
   for (auto at = root; at != no_index; at = tree.next_within(at, root)) {
+    if (objects[at].awaits_restore)
+      return describe(at, ErrorCode::invalid_argument, "must be restored before it can leave");
     const std::uint64_t owner = objects[at].part_of();
     if (slots.contains(owner) && !inside.contains(owner))
       return describe(at, ErrorCode::invalid_argument, "is a part, and stays with its owner");

@@ -11,6 +11,16 @@
 
 namespace hitchless::detail {
 
+/// An object that has changed scenes since the world was last saved.
+struct Move {
+  std::uint64_t id = 0;
+  SceneData* from = nullptr;
+  /// Null if it was sent, which saves it.
+  SceneData* to = nullptr;
+  /// For an authored object, of which `from` may have no record yet. Otherwise 0.
+  std::uint64_t prefab = 0;
+};
+
 struct WorldData final : Counted, WorldFlags {
   explicit WorldData(const WorldOptions& world_options) noexcept;
 
@@ -41,10 +51,6 @@ struct WorldData final : Counted, WorldFlags {
   std::uint32_t take_slot(SceneData& scene) noexcept;
   /// Every `Object` of that slot becomes false. It must have no parent and no children.
   void free_slot(std::uint32_t slot) noexcept;
-  /// Its index in its scene's `members`.
-  [[nodiscard]] std::size_t position_of(std::uint32_t slot) const noexcept {
-    return positions_[slot];
-  }
   /// The slot of the scene's stand-in with this id, or else of the real object.
   [[nodiscard]] std::uint32_t find_from(const SceneData& scene, std::uint64_t id) const noexcept;
   /// Null if memory ran out.
@@ -66,9 +72,12 @@ struct WorldData final : Counted, WorldFlags {
     return out;
   }
 
-  /// Sets the parent, unchecked.
+  /// Makes it the last child, unchecked.
   void link(std::uint32_t slot, std::uint32_t parent) noexcept;
-  /// Fails if the tree holds a part without the object whose factory makes it.
+  /// The lowest `order` that puts it after its previous sibling.
+  [[nodiscard]] std::uint64_t least_order(std::uint32_t slot) const noexcept;
+  /// Fails if the tree cannot change scenes: it holds a part without the object whose factory makes
+  /// it, or an object that is yet to be restored.
   Result<void> check_whole(std::uint32_t root) const;
   [[nodiscard]] bool set_socket(std::uint32_t slot, std::string_view socket) noexcept;
   /// Changes the scene's lists alone.
@@ -87,7 +96,8 @@ struct WorldData final : Counted, WorldFlags {
       }
     };
     if (rules.of(mode).children.passes_all()) {
-      for (const Object& object : watched) filter_children(object ? slot_of(object) : no_index);
+      for (const Object& object : scene.watched)
+        filter_children(object ? slot_of(object) : no_index);
     } else {
       for (const std::uint32_t slot : scene.members) filter_children(slot);
     }
@@ -98,9 +108,6 @@ struct WorldData final : Counted, WorldFlags {
   /// By id. Stand-ins are not among them.
   HashIndex slots;
   Hierarchy tree;
-  /// Objects with save hooks or filters on children, so that a save need not look at all to begin.
-  Vector<Object> watched;
-  std::size_t watched_limit = 0;
   /// How many captures and loads run. They hold indexes into `members` and `watched`, so those are
   /// not compacted meanwhile.
   std::size_t pins = 0;
@@ -114,7 +121,27 @@ struct WorldData final : Counted, WorldFlags {
   /// How many times objects were sent, which names their sections.
   std::uint64_t departures = 0;
   std::chrono::microseconds game_time{};
-  bool loading = false;
+  std::vector<Move> moves;
+
+  /// Has the next load look at the scene.
+  void queue_load(SceneData& scene);
+  /// All scenes that wait for a load or have arrivals, and some that no longer do.
+  std::vector<SceneData*> to_load;
+  /// Objects of a load that was abandoned in its last step, some of which are owed `post_load`.
+  Vector<Object> unfinished{options.allocator};
+
+  /// What the running load needs to hear of.
+  struct Loading {
+    /// Objects that were registered since it began to change the scenes.
+    Vector<Object> newcomers;
+    bool has_committed = false;
+    /// One of its scenes that was closed.
+    const SceneData* closed = nullptr;
+  };
+  std::optional<Loading> loading;
+  /// By slot: which of the running load's records may be the object's. Only a hint.
+  Vector<std::uint32_t> record_hints{options.allocator};
+
   Capturer capturer{*this, options.allocator};
 
  private:

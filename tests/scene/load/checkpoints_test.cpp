@@ -118,4 +118,45 @@ TEST(SceneCheckpoints, TheRingIsBoundedAndOneCanBePromotedToASlot) {
   EXPECT_EQ(door.value, 3);
 }
 
+TEST(SceneWorld, WhereverALoadIsAbandonedTheNextEndsAsItWouldHave) {
+  for (int steps = 0, ended = 0; ended == 0; ++steps) {
+    Game game;
+    const Save before_the_level = game.checkpoint();
+    Scene& cave = game.open("cave");
+    const Node& door = game.author(cave, "door");
+    const Node& gate = game.author(cave, "gate");
+    game.load();
+    Game::spawn(cave, "tank");
+    {
+      WorldLoad load(game.world, before_the_level);
+      for (int i = 0; i < steps; ++i) ended = load.step(0us) ? 1 : 0;
+    }
+    const Save between = game.checkpoint();
+    const bool had_begun = between.find_section("scene/cave") == nullptr || door.loads > 1;
+    game.load();
+    EXPECT_EQ(game.nodes.size(), had_begun ? 2U : 4U) << steps;
+    EXPECT_EQ(door.post_loads, had_begun ? 2 : 1) << steps;
+    EXPECT_EQ(gate.post_loads, door.post_loads) << steps;
+  }
+}
+
+TEST(SceneWorld, AnObjectThatAnAbandonedLoadMeantToMakeAnewIsMadeByTheNext) {
+  for (int steps = 0, ended = 0; ended == 0; ++steps) {
+    Game game;
+    Scene& cave = game.open("cave");
+    const ObjectOptions tank{.id = {1}, .prefab = "tank"};
+    game.make(cave, tank, "tank");
+    const Node& turret = game.make(cave, tank.part("turret"), "turret");
+    game.load();
+    const Save save = game.checkpoint();
+    game.destroy(turret.self);
+    {
+      WorldLoad load(game.world, save);
+      for (int i = 0; i < steps; ++i) ended = load.step(0us) ? 1 : 0;
+    }
+    EXPECT_EQ(game.load(save).text(), "");
+    EXPECT_EQ(game.nodes.size(), 2U);
+  }
+}
+
 }  // namespace load_checkpoints_test

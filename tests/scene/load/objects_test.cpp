@@ -197,4 +197,111 @@ TEST(SceneObjects, AnObjectThatAppearsLongAfterTheLoadIsRestoredById) {
   EXPECT_TRUE(reopened.was_destroyed(ObjectId::named("coin")));
 }
 
+/// As a game that has not heard of `SceneHost::remove_component`.
+struct PlainHost final : SceneHost {
+  void destroy(Object /*object*/) override {}
+};
+
+TEST(SceneComponents, AHostThatRemovesNoneIsToldAndNothingIsLost) {
+  Health body;
+  Health armour;
+  Health poison;
+  PlainHost host;
+  World world;
+  Scene cave(world, "cave", host);
+  const Registration hero = must(cave.add(body, {.id = {1}}));
+  must(hero.add_component("armour", armour));
+  must(world.load());
+  hero.remove_component("armour");
+  const Save save = must(snapshot([&](Capture& capture) { world.save(capture); }));
+  must(hero.add_component("armour", armour));
+  must(hero.add_component("poison", poison));
+  EXPECT_EQ(must(world.load(save)).text(),
+            "object 1: extra component 'armour'\nobject 1: extra component 'poison'\n");
+  EXPECT_EQ(hero.component<Health>("armour"), nullptr);
+  EXPECT_EQ(hero.component<Health>("poison"), &poison);
+}
+
+TEST(SceneComponents, OneThatTheModeLeavesOutSurvivesItsLoad) {
+  Game game;
+  game.knows_shields = true;
+  must(game.world.set_rules(custom_mode(1), {.components = Filter::except({"shield"})}));
+  Node& orc = Game::spawn(game.open("cave"), "orc");
+  must(orc.self.add_component("shield", orc.shield));
+  game.load(game.checkpoint(custom_mode(1)));
+  EXPECT_NE(orc.self.component<Health>("shield"), nullptr);
+}
+
+TEST(SceneObjects, FactoriesAreCalledInTheOrderOfSiblings) {
+  Game first;
+  Scene& cave = first.open("cave");
+  Node& cart = Game::spawn(cave, "orc");
+  std::array<Node*, 3> riders{};
+  for (Node*& rider : riders) rider = &Game::spawn(cave, "orc", &cart);
+  Game::reparent(*riders[0], &cart);
+  Game second;
+  second.open("cave");
+  second.load(first.save());
+  EXPECT_EQ(second.find(cart.self.id())->children.back()->self.id(), riders[0]->self.id());
+  EXPECT_EQ(second.attachments, 0);
+}
+
+struct Pointers {
+  std::vector<Ref<Node>> objects;
+  std::vector<ComponentRef<Health>> components;
+  AssetRef<int> asset;
+};
+HITCHLESS_FIELDS(Pointers, objects, components, asset)
+
+TEST(SceneObjects, ALoadReportTellsOfBrokenReferences) {
+  LoadReport report;
+  Game game({.read = {.report = &report}});
+  const Node& hero = game.make(game.open("cave"), {.id = {4}}, "hero");
+  Pointers pointers{
+      {{{4}}, {}, {{5}}, {{6}}}, {{{4}, "health"}, {{4}, "mana"}, {}}, AssetRef<int>("roar")};
+  must(hero.self.add_component("pointers", pointers));
+  game.load(game.checkpoint());
+  std::map<std::string, std::uint64_t> counts;
+  for (const Finding& finding : report.findings()) {
+    EXPECT_EQ(finding.kind, FindingKind::broken_reference);
+    EXPECT_EQ(finding.example, "#4");
+    counts[finding.detail] = finding.count;
+  }
+  EXPECT_EQ(counts, (decltype(counts){{"no such object in the open scenes", 2},
+                                      {"no such component", 1},
+                                      {"no such asset", 1}}));
+}
+
+TEST(SceneObjects, ASaveThatLacksAListedSectionSaysSo) {
+  Game first;
+  first.open("cave");
+  const Save whole = first.checkpoint();
+  const Save partial =
+      must(snapshot([&](Capture& capture) { capture.carry(*whole.find_section("scene-index")); }));
+  EXPECT_EQ(Game().load(partial).text(), "missing section: scene 'cave'\n");
+}
+
+TEST(SceneObjects, AnArrivalThatIsListedManyTimesIsDecodedOnce) {
+  const Save save = must(snapshot([&](Capture& capture) {
+    capture.section("x", [](Writer& out) { out.scope(Key::number(1), [](Writer&) {}); });
+    capture.section("scene-index", [](Writer& out) {
+      out.scope("scenes", [](Writer& scenes) {
+        for (std::uint64_t i = 0; i < 20; ++i) {
+          scenes.scope(Key::number(i), [&](Writer& entry) {
+            entry.write("name", std::to_string(i));
+            entry.scope("arrivals", [](Writer& list) {
+              for (std::uint64_t k = 0; k < 20; ++k) list.write(Key::number(k), Key("x").value());
+            });
+          });
+        }
+      });
+    });
+  }));
+  Game game;
+  game.load(save);
+  EXPECT_EQ(game.world.scene_names().size(), 1U);
+  const Save again = game.checkpoint();
+  EXPECT_EQ(again.sections().size(), 2U);
+}
+
 }  // namespace load_objects_test

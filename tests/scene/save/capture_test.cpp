@@ -1,4 +1,6 @@
 // What a save holds, at once or over frames.
+#include <hitchless/core/data_version.hpp>
+
 #include "scene/game.hpp"
 #include "support/allocation_counter.hpp"
 
@@ -100,7 +102,9 @@ TEST(SceneModes, SaveHooksSurroundTheSaveEvenIfItIsCancelled) {
   must(game.author(game.open("cave"), "door").self.add_component("log", logged));
   game.checkpoint();
   EXPECT_EQ(std::exchange(log, ""), "before, save of door, after");
-  EXPECT_FALSE(snapshot([&](Capture& capture) { WorldCapture(game.world).begin(capture); }));
+  EXPECT_FALSE(snapshot([&](Capture& capture) {
+    WorldCapture(game.world, {.check_announcements = false}).begin(capture);
+  }));
   EXPECT_EQ(log, "before, after");
 }
 
@@ -149,7 +153,8 @@ TEST(SceneCapture, AllocatesNothingOnTheGameThread) {
   Game::spawn(game.open("town"), "orc");
   game.close("town");
   for (int i = 0; i < 500; ++i) Game::spawn(game.open("cave"), "tank");
-  WorldCapture frames(game.world);
+  WorldCapture frames(game.world, {.check_announcements = false});
+  for (int i = 0; i < 2; ++i) must(save_world(game.world, store, "warm-up").wait());
 
   std::optional<hitchless::test::AllocationCounter> allocations(std::in_place);
   const SaveTicket at_once = save_world(game.world, store, "a");
@@ -159,6 +164,78 @@ TEST(SceneCapture, AllocatesNothingOnTheGameThread) {
   allocations.reset();
   must(at_once.wait());
   must(spread.wait());
+}
+
+TEST(SceneCapture, AnEndingRegistrationCallsNoOwnerOrChildAndTheSaveIsStillOneMoment) {
+  Game game;
+  Scene& cave = game.open("cave");
+  Node& tank = Game::spawn(cave, "tank");
+  Node& turret = *tank.target.get(game.world);
+  Node& gunner = Game::spawn(cave, "orc");
+  Game::reparent(gunner, &turret, "seat");
+  game.load();
+  bool is_destroying = false;
+  tank.on_save = gunner.on_save = [&](const SaveEvent&) { EXPECT_FALSE(is_destroying); };
+  const Save during = must(capture_around(game, [&] {
+    turret.self.announce();
+    is_destroying = true;
+    turret.self.reset();
+    is_destroying = false;
+    EXPECT_FALSE(gunner.self.parent());
+    EXPECT_EQ(gunner.self.socket(), "");
+  }));
+  for (const bool is_later : {false, true}) {
+    Game next;
+    next.open("cave");
+    next.load(is_later ? game.checkpoint() : during);
+    EXPECT_EQ(next.nodes.size(), is_later ? 2U : 3U);
+    EXPECT_EQ(next.find(gunner.self.id())->socket, is_later ? "" : "seat");
+  }
+}
+
+TEST(SceneCapture, ClosingASceneCallsNoHookUntilTheNextStep) {
+  std::string log;
+  Logged logged{&log};
+  Game game;
+  game.author(game.open("cave"), "door");
+  must(game.author(game.open("town"), "gate").self.add_component("log", logged));
+  EXPECT_FALSE(capture_around(game, [&] {
+    log.clear();
+    game.close("cave", false);
+    EXPECT_EQ(log, "");
+  }));
+  EXPECT_EQ(log, "after");
+}
+
+TEST(SceneCapture, OneThatALoadsCallbackBeginsEndsBeforeTheLoadGoesOn) {
+  Game game;
+  Node& first = game.author(game.open("cave"), "first");
+  Node& second = game.author(game.open("cave"), "second");
+  WorldCapture frames(game.world, {.check_announcements = true});
+  EXPECT_TRUE(snapshot([&](Capture& capture) {
+    first.on_post_load = [&](const LoadEvent&) { frames.begin(capture); };
+    second.on_post_load = [&](const LoadEvent&) { ++second.value; };
+    game.load();
+    frames.finish();
+  }));
+}
+
+TEST(SceneVersions, AWorldWithoutOneTakesThatOfTheSaveOrOfTheGame) {
+  Game game;
+  game.open("cave");
+  game.open("town");
+  set_data_version(4);
+  game.close("town");
+  set_data_version(0);
+  const Save save =
+      must(snapshot({.data_version = 3}, [&](Capture& capture) { game.world.save(capture); }));
+  EXPECT_EQ(save.find_section("scene/cave")->data_version(), 3U);
+  EXPECT_EQ(save.find_section("scene/town")->data_version(), 4U);
+
+  World versioned({.data_version = 5});
+  SaveStore store = memory_store();
+  must(save_world(versioned, store, "slot").wait());
+  EXPECT_EQ(must(store.load("slot")).root_document().data_version(), 5U);
 }
 
 }  // namespace save_capture_test

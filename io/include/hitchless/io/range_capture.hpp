@@ -10,6 +10,7 @@
 #include <hitchless/io/detail/fingerprinter.hpp>
 
 #include <bit>
+#include <memory>
 #include <optional>
 
 namespace hitchless {
@@ -133,7 +134,7 @@ class RangeCapture final : private detail::LoadWatch {
   /// Null if it is captured, is gone, or does not lie in one block with the others.
   [[nodiscard]] HITCHLESS_INLINE const Element* worth_fetching(std::size_t index) const {
     if constexpr (detail::Contiguous<Range>) {
-      if (index >= captured_.swept() && index < range_.size()) return at(index);
+      if (index >= captured_.swept() && index < range_.size()) return std::to_address(at(index));
     }
     return nullptr;
   }

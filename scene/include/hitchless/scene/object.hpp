@@ -1,7 +1,8 @@
 // One of the game's objects, as a scene knows it.
 //
 // An object or component is saved by its members `save` and `load` if it has them, and otherwise
-// like any value: by its description or its `Formatter`. Each of these is optional:
+// like any value: by its description or its `Formatter`. Each of these is optional, and so is its
+// event parameter:
 //
 //   void save(Writer&, const SaveEvent&) const;
 //   void load(const Reader&, const LoadEvent&);    // or bool; also called without saved data
@@ -79,12 +80,14 @@ class Object {
     return static_cast<T*>(find(detail::type_id<T>));
   }
 
-  /// The component must stay where it is until it is removed or the registration ends.
+  /// The component must stay where it is until it is removed or the registration ends. If the
+  /// scene has kept data for it, saves hold that data until `restore` or `discard_saved`.
   template <detail::Registrable T>
     requires detail::HasState<T>
   Result<void> add_component(const Key& key, T& component) const {
     return add_component(key, &component, detail::object_operations<T>);
   }
+  /// Saves record it, so that a load removes it too.
   void remove_component(const Key& key) const;
   /// Null unless there is one, of exactly this type.
   template <class T>
@@ -95,11 +98,12 @@ class Object {
 
   [[nodiscard]] Object parent() const noexcept;
   [[nodiscard]] std::string_view socket() const noexcept;
-  /// Children are in no particular order.
+  /// Children are in the order in which they were given their parent, which is saved.
   [[nodiscard]] Object first_child() const noexcept;
   [[nodiscard]] Object next_sibling() const noexcept;
-  /// Tells the scene what the game did. An empty `Object` makes it a root. Refuses a parent in
-  /// another scene, and a cycle.
+  /// Tells the scene what the game did: it is now that parent's last child, even if it was a
+  /// child before. An empty `Object` makes it a root. Refuses a parent in another scene, and a
+  /// cycle.
   Result<void> set_parent(Object parent, std::string_view socket = {}) const;
 
   /// Makes it a root of another open scene, with everything below it.
@@ -112,7 +116,10 @@ class Object {
   /// For an object that was registered after its scene loaded: does for it what the load would
   /// have done, which may be to destroy it. Called again, it loads components that were added
   /// since. `ErrorCode::mismatch` if some of the data was refused; the rest is loaded.
+  /// Until then, saves hold what the scene had for it.
   Result<void> restore() const;
+  /// In place of `restore`: it counts as new, as a respawned enemy does, and is saved as it is.
+  Result<void> discard_saved() const;
 
   /// Call it just before changing or destroying the object while a `WorldCapture` may be running.
   /// The changes made through this class announce themselves.

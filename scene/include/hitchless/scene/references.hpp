@@ -6,6 +6,19 @@
 
 namespace hitchless {
 
+namespace detail {
+
+/// What a reference points to: an object, a component of one, or an asset.
+struct Target {
+  std::uint64_t object = 0;
+  std::uint64_t key = 0;
+};
+
+/// Tells the scene load that is reading on this thread, if there is one and it has a `LoadReport`.
+void note_loaded_reference(Target target) noexcept;
+
+}  // namespace detail
+
 /// To an object that is registered as a `T`. Stored as its id.
 template <class T>
 struct Ref {
@@ -46,10 +59,14 @@ class ComponentRef {
 
   friend constexpr auto hitchless_describe(TypeTag<ComponentRef> /*tag*/) {
     return describe<ComponentRef>("ComponentRef", field("owner", &ComponentRef::owner_),
-                                  field("key", &ComponentRef::key_));
+                                  field("key", &ComponentRef::key_), after_load(&note_loaded));
   }
 
  private:
+  static void note_loaded(const Reader& /*in*/, ComponentRef& loaded) noexcept {
+    detail::note_loaded_reference({loaded.owner_.value, loaded.key_});
+  }
+
   ObjectId owner_;
   std::uint64_t key_ = 0;
 };
@@ -77,6 +94,8 @@ struct StoredAsId {
   }
   static void from_saved(std::uint64_t saved, Reference& reference) noexcept {
     reference.id = {saved};
+    constexpr bool is_asset = std::integral<decltype(reference.id)>;
+    note_loaded_reference(is_asset ? Target{0, saved} : Target{saved, 0});
   }
 };
 

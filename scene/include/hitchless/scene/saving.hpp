@@ -14,12 +14,14 @@ struct NoGlobals {
 
 }  // namespace detail
 
-/// Saves the world, and at the root what `globals(Writer&)` writes. Without a context in `options`,
-/// both get the world's.
+/// Saves the world, and at the root what `globals(Writer&)` writes. Without a context or a data
+/// version in `options`, both get the world's.
 template <std::invocable<Writer&> Globals = detail::NoGlobals>
 SaveTicket save_world(World& world, SaveStore& store, const Slot& slot,
                       const SaveOptions& options = {}, Globals&& globals = {}) {
-  return store.save(slot, options, [&](Capture& capture) {
+  SaveOptions completed = options;
+  if (completed.data_version == 0) completed.data_version = world.data_version();
+  return store.save(slot, completed, [&](Capture& capture) {
     globals(detail::with_context_of(world, capture.root()));
     world.save(capture);
   });

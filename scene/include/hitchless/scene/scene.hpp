@@ -21,6 +21,14 @@ class SceneHost {
   /// The object has a new parent, which may be empty, a new socket, or has come from another scene.
   virtual void attach(Object /*object*/, Object /*parent*/, std::string_view /*socket*/) {}
 
+  /// The save has a component that the object lacks. Make it, and call `Object::add_component`.
+  /// Otherwise its data is kept, and the report names it.
+  virtual void add_component(Object /*object*/, const Key& /*key*/) {}
+
+  /// The object had no such component when it was saved. Destroy it and return true, which ends
+  /// its registration. Otherwise the report names it.
+  virtual bool remove_component(Object /*object*/, const Key& /*key*/) { return false; }
+
  protected:
   ~SceneHost() = default;
 };
@@ -33,7 +41,8 @@ class Scene {
   Scene(World& world, std::string_view name, SceneHost& host);
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
-  /// Closes it and forgets what happened since it was loaded. `leave` keeps that.
+  /// Closes it. The world keeps the scene as it was last saved or loaded, and no object is called.
+  /// `leave` keeps it as it is now.
   ~Scene();
 
   /// Fails if another scene of this name was open, and after `leave`.

@@ -8,6 +8,9 @@ namespace hitchless {
 ///   static bool active(const T&);                 static void set_active(T&, bool);
 ///   static X transform(const T&, Space);          static void set_transform(T&, Space, const X&);
 ///
+/// `static constexpr bool saved_by_members` says whether the type's `save` and `load` are used. It
+/// is needed where the type also has a description or a `Formatter`.
+///
 /// `X` is any type that Hitchless can save. <hitchless/scene/tree.hpp> needs two more:
 ///
 ///   static Identity& identity(T&);

@@ -15,12 +15,6 @@ struct Identity {
   bool locked = false;
 };
 
-template <class Node>
-concept TreeNode = requires(Node& node) {
-  { SceneTraits<Node>::identity(node) } -> std::same_as<Identity&>;
-  SceneTraits<Node>::children(node).begin();
-};
-
 /// Old ids and their replacements, for mending the references inside a copy.
 class RenewedIds {
  public:
@@ -39,6 +33,12 @@ class RenewedIds {
 };
 
 namespace detail {
+
+template <class Node>
+concept TreeNode = requires(Node& node) {
+  { SceneTraits<Node>::identity(node) } -> std::same_as<Identity&>;
+  SceneTraits<Node>::children(node).begin();
+};
 
 /// Parents first, children in their order. `visit(node, state)` gets a copy of the state that it
 /// left for the node's parent, and ends the walk by returning false.
@@ -67,7 +67,7 @@ void walk_tree(Node& root, State first, Visit&& visit) {
 /// registers the node, keeps the registration and returns a `Result<void>`; the first error ends
 /// the walk. `options` holds the id, the nearest saved ancestor or else `parent`, and as socket the
 /// names of the unsaved nodes between them, joined by '/'.
-template <TreeNode Node, std::invocable<Node&, const ObjectOptions&> Enroll>
+template <detail::TreeNode Node, std::invocable<Node&, const ObjectOptions&> Enroll>
 Result<void> collect(Node& root, Enroll&& enroll, ObjectId parent = {}) {
   struct Above {
     ObjectId parent;
@@ -90,7 +90,7 @@ Result<void> collect(Node& root, Enroll&& enroll, ObjectId parent = {}) {
 
 /// Gives a copied tree, not yet registered, the ids that `make_id()` returns: `ObjectId::generate`
 /// in an editor, `World::new_id` in a game. Unsaved and locked nodes keep theirs.
-template <TreeNode Node, std::invocable MakeId>
+template <detail::TreeNode Node, std::invocable MakeId>
 RenewedIds renew_ids(Node& root, MakeId&& make_id) {
   std::vector<RenewedIds::Change> changes;
   detail::walk_tree(root, 0, [&](Node& node, int /*state*/) {

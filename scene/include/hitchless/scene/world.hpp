@@ -13,7 +13,8 @@ namespace hitchless {
 
 /// What these point to must outlive the world.
 struct WorldOptions {
-  /// The game's own version of the data in every scene that this build writes.
+  /// The version of the data in every scene that this build writes. 0 takes that of the save, or
+  /// that of `set_data_version`.
   std::uint32_t data_version = 0;
   /// For the readers that objects and components are given. Its context also serves their writers,
   /// unless a save has one of its own.
@@ -31,16 +32,18 @@ struct SceneFinding {
     unknown_prefab,     ///< Its data is kept.
     unknown_component,  ///< Its data is kept.
     absent_object,      ///< Nothing made it. Its data is kept for `Object::restore`.
-    refused_data,       ///< The data does not fit the object or component.
+    refused_data,       ///< Some data does not fit the object or component. The rest is loaded.
     in_another_scene,   ///< It is registered in a scene that was not being loaded, and stays there.
     failed_factory,     ///< Its factory returned an error. Its data is kept.
+    extra_component,    ///< The save is without it, and the host did not remove it.
+    missing_section,    ///< The save lists a scene's data, and lacks it. It has no `object`.
   };
 
   Kind kind;
   ObjectId object;
   /// The prefab or component, with its name if the save has it; else `Key::number(0)`.
   Key key;
-  /// The message of a factory's error.
+  /// The message of a factory's error, or what was refused or is missing.
   std::string detail = {};
 };
 
@@ -92,7 +95,8 @@ class World {
   /// For objects without rules of their own.
   Result<void> set_rules(SaveMode mode, const SaveRules& rules);
 
-  /// That of its options.
+  /// Those of its options.
+  [[nodiscard]] std::uint32_t data_version() const noexcept;
   [[nodiscard]] const Context& context() const noexcept;
 
   /// The game's own clock, which the game advances. It is saved and loaded.
@@ -100,7 +104,7 @@ class World {
   void set_game_time(std::chrono::microseconds time) noexcept;
 
   /// Writes the open scenes, and carries those that were left. The root stays the game's, for its
-  /// global data. It allocates nothing.
+  /// global data. Once a world of this size has been saved, it allocates nothing.
   void save(Capture& capture, SaveMode mode = SaveMode::normal);
 
   /// Loads the scenes that were opened since the last load, and whatever was sent to an open one.

@@ -8,13 +8,13 @@ namespace hitchless {
 
 /// Between `begin` and the last `step` the game calls `Object::announce` just before it changes or
 /// destroys an object. Objects registered meanwhile are left out. Another save, a load, `leave` and
-/// `send` complete a running capture first. Destroying it while it runs cancels the save.
+/// `send` complete a running capture first. Destroying it while it runs fails the save.
 class WorldCapture {
  public:
   explicit WorldCapture(World& world, const BudgetedOptions& options = {}) noexcept;
   WorldCapture(const WorldCapture&) = delete;
   WorldCapture& operator=(const WorldCapture&) = delete;
-  ~WorldCapture() { cancel(); }
+  ~WorldCapture();
 
   /// Fixes the instant that is saved. The game may finish `capture` at once: the save is complete
   /// when this has ended too.

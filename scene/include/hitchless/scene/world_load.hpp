@@ -11,9 +11,8 @@ class SceneLoader;
 
 }  // namespace detail
 
-/// `World::load` in steps. Saves made meanwhile hold the state that is being loaded. Destroying it
-/// unfinished leaves the scenes partly loaded, and the next load does them again. It is
-/// for the world's thread.
+/// `World::load` in steps. Saves made meanwhile hold the state that is being loaded. It may be
+/// destroyed unfinished: the next load then completes or replaces it. It is for the world's thread.
 class WorldLoad {
  public:
   explicit WorldLoad(World& world);

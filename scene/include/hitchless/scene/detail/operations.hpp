@@ -2,16 +2,10 @@
 #pragma once
 
 #include <hitchless/core/detail/mapping/value_operations.hpp>
+#include <hitchless/scene/detail/members.hpp>
 #include <hitchless/scene/save_rules.hpp>
-#include <hitchless/scene/traits.hpp>
-#include <hitchless/writer.hpp>
 
-namespace hitchless {
-
-struct SaveEvent;
-struct LoadEvent;
-
-namespace detail {
+namespace hitchless::detail {
 
 /// Null where the type has nothing to do.
 struct Operations {
@@ -43,17 +37,6 @@ struct Operations {
     return !in || value.read == nullptr || value.read(in, object);
   }
 };
-
-template <class T>
-concept SavesItself =
-    requires(const T& object, Writer& out, const SaveEvent& event) { object.save(out, event); };
-template <class T>
-concept LoadsItself =
-    requires(T& object, const Reader& in, const LoadEvent& event) { object.load(in, event); };
-template <class T>
-concept SavesItselfWithoutConst =
-    !SavesItself<T> &&
-    requires(T& object, Writer& out, const SaveEvent& event) { object.save(out, event); };
 
 /// Anything that the game can register and a load can change.
 template <class T>
@@ -122,21 +105,36 @@ bool read_traits(const Reader& in, void* erased) {
 
 template <class T>
 void call_save(Writer& out, const Key& key, const void* object, const SaveEvent& event) {
-  out.scope(key, [&](Writer& inner) { static_cast<const T*>(object)->save(inner, event); });
+  out.scope(key, [&](Writer& inner) {
+    call_member(SaveMember(), *static_cast<const T*>(object), event, inner);
+  });
 }
 
 template <class T>
 bool call_load(const Value& in, void* object, const LoadEvent& event) {
   const Reader scope = in.scope();
-  return accepted([&] { return static_cast<T*>(object)->load(scope, event); }) && (scope || !in);
+  return accepted(
+             [&] { return call_member(LoadMember(), *static_cast<T*>(object), event, scope); }) &&
+         (scope || !in);
+}
+
+template <class Member, class T, class Event>
+constexpr auto hook_of() -> void (*)(void*, const Event&) {
+  if constexpr (Callable<Member, T, Event>) {
+    return [](void* object, const Event& event) {
+      call_member(Member(), *static_cast<T*>(object), event);
+    };
+  } else {
+    static_assert(!has_member_named<Member, T>,
+                  "before_save and after_save must be public and take a const SaveEvent& or "
+                  "nothing, and post_load a const LoadEvent& or nothing.");
+    return nullptr;
+  }
 }
 
 template <class T>
 constexpr Operations make_object_operations() {
-  static_assert(!SavesItselfWithoutConst<T>, "Make the member function save const.");
-  static_assert(!SavesItself<T> || LoadsItself<T>,
-                "A type with save(Writer&, const SaveEvent&) needs load(const Reader&, const "
-                "LoadEvent&).");
+  check_members<T>();
   Operations made{.type = type_id<T>, .size = sizeof(T)};
   if constexpr (SavesItself<T>) {
     made.save = &call_save<T>;
@@ -144,21 +142,9 @@ constexpr Operations make_object_operations() {
     made.value = value_operations<Writer, T>;
   }
   if constexpr (LoadsItself<T>) made.load = &call_load<T>;
-  if constexpr (requires(T& object, const SaveEvent& event) { object.before_save(event); }) {
-    made.before_save = [](void* object, const SaveEvent& event) {
-      static_cast<T*>(object)->before_save(event);
-    };
-  }
-  if constexpr (requires(T& object, const SaveEvent& event) { object.after_save(event); }) {
-    made.after_save = [](void* object, const SaveEvent& event) {
-      static_cast<T*>(object)->after_save(event);
-    };
-  }
-  if constexpr (requires(T& object, const LoadEvent& event) { object.post_load(event); }) {
-    made.post_load = [](void* object, const LoadEvent& event) {
-      static_cast<T*>(object)->post_load(event);
-    };
-  }
+  made.before_save = hook_of<BeforeSaveMember, T, SaveEvent>();
+  made.after_save = hook_of<AfterSaveMember, T, SaveEvent>();
+  made.post_load = hook_of<PostLoadMember, T, LoadEvent>();
   if constexpr (HasName<T>) {
     using Name = decltype(SceneTraits<T>::name(std::declval<const T&>()));
     static_assert(std::is_reference_v<Name> || std::is_trivially_destructible_v<Name>,
@@ -177,5 +163,4 @@ constexpr Operations make_object_operations() {
 template <class T>
 inline constexpr Operations object_operations = make_object_operations<T>();
 
-}  // namespace detail
-}  // namespace hitchless
+}  // namespace hitchless::detail
