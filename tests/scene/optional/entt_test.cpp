@@ -101,4 +101,88 @@ TEST(Entt, DataThatDoesNotFitIsCountedAndOtherSectionsAreRefused) {
   EXPECT_FALSE(second.adapter.read(other, second.registry));
 }
 
+template <class View>
+std::vector<float> order_of(const View& view) {
+  std::vector<float> order;
+  for (const entt::entity entity : view) order.push_back(view.template get<Position>(entity).x);
+  return order;
+}
+
+TEST(Entt, ViewsAndGroupsKeepTheirOrder) {
+  for (const bool grouped : {false, true}) {
+    Session first(0);
+    Session second(0);
+    for (Session* session : {&first, &second}) {
+      ASSERT_TRUE(session->adapter.add<Position>("position") &&
+                  session->adapter.add<Follows>("follows"));
+      if (grouped) session->registry.group<Position, Follows>();
+    }
+    for (const float x : {3.F, 1.F, 4.F, 2.F, 5.F}) {
+      const entt::entity entity = first.registry.create();
+      first.registry.emplace<Position>(entity, x);
+      if (x != 4) first.registry.emplace<Follows>(entity);
+    }
+    const auto by_x = [](const Position& a, const Position& b) { return a.x < b.x; };
+    if (grouped) {
+      first.registry.group<Position, Follows>().sort<Position>(by_x);
+    } else {
+      first.registry.sort<Position>(by_x);
+    }
+    const EnttReport report = *second.adapter.read(first.save(), second.registry);
+    EXPECT_EQ(order_of(second.registry.view<Position>()),
+              order_of(first.registry.view<Position>()));
+    EXPECT_EQ(order_of(second.registry.view<Follows, Position>()),
+              order_of(first.registry.view<Follows, Position>()));
+    EXPECT_TRUE(report.entities(*first.registry.view<entt::entity>().begin()) ==
+                *second.registry.view<entt::entity>().begin());
+  }
+}
+
+struct Anchored {
+  int value = 0;
+  const Anchored* seen_at = nullptr;
+
+  friend constexpr auto hitchless_describe(TypeTag<Anchored> /*tag*/) {
+    return describe<Anchored>("Anchored", field("value", &Anchored::value),
+                              after_load([](const Reader&, Anchored& own) { own.seen_at = &own; }));
+  }
+};
+
+struct Listener {
+  void hear(entt::registry& registry, entt::entity entity) {
+    heard = registry.get<Anchored>(entity).value;
+  }
+  int heard = 0;
+};
+
+TEST(Entt, HooksSeeTheFinalAddressAndListenersTheLoadedValue) {
+  Session session(0);
+  ASSERT_TRUE(session.adapter.add<Anchored>("anchored"));
+  const entt::entity saved = session.registry.create();
+  session.registry.emplace<Anchored>(saved, 7);
+  Listener listener;
+  session.registry.on_construct<Anchored>().connect<&Listener::hear>(listener);
+  const EnttReport report = *session.adapter.read(session.save(), session.registry);
+  const Anchored& loaded = session.registry.get<Anchored>(report.entities(saved));
+  EXPECT_EQ(loaded.seen_at, &loaded);
+  EXPECT_EQ(listener.heard, 7);
+}
+
+TEST(Entt, UnknownComponentsShareOneTranslation) {
+  Session modded(0);
+  ASSERT_TRUE(modded.adapter.add<Position>("position") && modded.adapter.add<Follows>("follows"));
+  const entt::entity leader = modded.registry.create();
+  modded.registry.emplace<Position>(leader, 4.0F);
+  modded.registry.emplace<Follows>(modded.registry.create(), leader);
+  Session plain(3);
+  ASSERT_TRUE(plain.adapter.read(modded.save(), plain.registry));
+  const Document kept = plain.save();
+  EXPECT_FALSE(kept.root().scope("unclaimed").scope("follows").contains("entities"));
+
+  modded.registry.clear();
+  ASSERT_TRUE(modded.adapter.read(kept, modded.registry));
+  const auto followers = modded.registry.view<Follows>();
+  EXPECT_EQ(modded.registry.get<Position>(followers.get<Follows>(followers.front()).leader).x, 4);
+}
+
 }  // namespace entt_test
