@@ -38,6 +38,7 @@ void write_world_index(Capture& capture, WorldData& world) {
     out.write("game_time", static_cast<std::int64_t>(world.game_time.count()));
     out.write("ids_used", world.ids_used);
     out.write("departures", world.departures);
+    if (world.knows_all_emigrants) out.write("emigrants", world.emigrants.ids());
     out.scope("names", [&](Writer& list) {
       for (const Key& key : world.catalog.names.values()) list.write(key, key.name());
     });
@@ -101,6 +102,9 @@ void WorldIndex::install(WorldData& world) const {
     scene->destroyed_known = false;
   }
   world.moves.clear();
+  // Without the list, resetting a scene only takes longer.
+  const Value emigrants = in.value("emigrants");
+  world.knows_all_emigrants = emigrants && read_ids(emigrants, world.emigrants);
   for (const Entry& entry : scenes) world.scenes.named(entry.name).stored = entry.stored;
 }
 

@@ -11,14 +11,6 @@
 namespace hitchless::detail {
 namespace {
 
-// Inlined by force: a compiler drops a call that has no effect but to prefetch.
-HITCHLESS_INLINE void prefetch_object(const ObjectData& object) noexcept {
-  Backend::prefetch(object.self, object.operations->size);
-  if (!object.details) return;
-  Backend::prefetch(&object.details->components, 1);
-  Backend::prefetch(&object.details->rules, object.has_extras ? sizeof(Details) / 2 : 1);
-}
-
 /// Without a version of its own, a world takes the save's.
 SectionWriter begin_world_section(Capture& capture, const WorldData& world, const Key& id) {
   const std::uint32_t version = world.options.data_version;
@@ -28,29 +20,7 @@ SectionWriter begin_world_section(Capture& capture, const WorldData& world, cons
   return section;
 }
 
-Error closed_during_save(const SceneData& scene) noexcept {
-  return {ErrorCode::invalid_argument,
-          {"scene '", scene.name, "' was closed while it was being saved"}};
-}
-
 }  // namespace
-
-/// Marks the time in which the capture calls the game, and ends the capture if the game throws.
-class Capturer::Working {
- public:
-  explicit Working(Capturer& capturer) noexcept : capturer_(capturer) { capturer_.working_ = true; }
-  Working(const Working&) = delete;
-  Working& operator=(const Working&) = delete;
-  ~Working() {
-    capturer_.working_ = false;
-    if (!keeps_running_) capturer_.end();
-  }
-  void keep_running() noexcept { keeps_running_ = true; }
-
- private:
-  Capturer& capturer_;
-  bool keeps_running_ = false;
-};
 
 Result<void> Capturer::check_idle() const {
   if (!working_) return {};
@@ -211,16 +181,6 @@ void Capturer::fail_open_sections(const Error& error) noexcept {
   if (!working_) release_all_held();
 }
 
-void Capturer::release_all_held() noexcept {
-  if (!std::exchange(has_held_, false)) return;
-  for (const SceneData* scene = first_; scene != nullptr; scene = scene->next_in_capture) {
-    if (scene->part == SceneData::Part::finished) continue;
-    for (const std::uint32_t slot : scene->members) {
-      if (slot != no_index && world_.objects[slot].holds_back) release_held(slot);
-    }
-  }
-}
-
 void Capturer::cancel() noexcept {
   fail_open_sections({ErrorCode::cancelled, "the capture was cancelled"});
   end();
@@ -379,7 +339,7 @@ HITCHLESS_INLINE void Capturer::prefetch(const SceneData& scene,
     return slot != no_index ? &world_.objects[slot] : nullptr;
   };
   Backend::prefetch(ahead(4), 1);
-  if (const ObjectData* object = ahead(3)) prefetch_object(*object);
+  if (const ObjectData* object = ahead(3)) prefetch_scene_object(*object);
   if (const ObjectData* object = ahead(2); object != nullptr && object->details)
     Backend::prefetch(object->details->components.begin(), 2 * sizeof(Component));
   if (const ObjectData* object = ahead(1); object != nullptr && object->details) {
@@ -421,87 +381,12 @@ void Capturer::capture_object(SceneData& scene, std::uint32_t slot, const SaveRu
     release_held(slot);
 }
 
-bool Capturer::is_due(std::uint32_t slot) const noexcept {
-  const ObjectData& object = world_.objects[slot];
-  return world_.capturing_over_frames && object.scene->sweep && object.captured_in != number_;
-}
-
-bool Capturer::hold_back(std::uint32_t slot) noexcept {
-  if (!is_due(slot)) return false;
-  world_.objects[slot].holds_back = has_held_ = true;
-  return true;
-}
-
-// NOLINTNEXTLINE(readability-make-member-function-const): it changes the world
-void Capturer::release_held(std::uint32_t slot) noexcept {
-  ObjectData& object = world_.objects[slot];
-  object.holds_back = false;
-  if (object.details) object.details->lost_later = 0;
-  if (!object.parent_gone) return;
-  world_.link(slot, no_index);
-  if (object.details) object.details->socket.truncate(0);
-}
-
 std::uint64_t Capturer::print_of(Writer& out, std::uint32_t slot) {
   const auto print = fingerprinter_.of(encoder_of(out).settings(), [&](Writer& hashed) {
     write_object(hashed, world_, slot, mode_, world_.rules.of(mode_), Journey::none);
   });
   if (!print) out.fail(print.error());
   return print ? *print : 0;
-}
-
-bool Capturer::may_write(SceneData& scene) {
-  if (!world_.capturing_over_frames || !scene.sweep) return false;
-  if (!working_) return true;
-  scene.sweep->section.writer().fail(
-      {ErrorCode::invalid_argument,
-       {"while one object of scene '", scene.name, "' was being saved, it changed another"}});
-  return false;
-}
-
-void Capturer::announce(std::uint32_t slot) {
-  if (world_.objects[slot].captured_in == number_) return;
-  prefetch_object(world_.objects[slot]);
-  SceneData& scene = *world_.objects[slot].scene;
-  if (!may_write(scene)) return;
-  Working working(*this);
-  capture_object(scene, slot, world_.rules.of(mode_));
-  if (owner_ != nullptr) working.keep_running();
-}
-
-// NOLINTNEXTLINE(readability-make-member-function-const): it writes to the capture
-void Capturer::announce(SceneData& scene, UnclaimedObject& object) {
-  if (!scene.sweep || object.captured_in == number_) return;
-  if (working_) {
-    scene.sweep->section.writer().fail(
-        {ErrorCode::invalid_argument, "an object with saved data was registered inside a save"});
-    return;
-  }
-  object.captured_in = number_;
-  write_stored_object(scene.sweep->section.writer(), object.data->key, object.data->place);
-}
-
-void Capturer::note_removal(std::uint32_t slot) noexcept {
-  if (!is_due(slot) || !world_.rules.of(slot, mode_).saved) return;
-  const ObjectData& object = world_.objects[slot];
-  SceneData& scene = *object.scene;
-  // The game's object may be gone already, so it is not asked for its name.
-  const std::string_view name = object.details ? text_of(object.details->name) : "";
-  scene.sweep->section.writer().fail(
-      {ErrorCode::invalid_argument,
-       {"object ", object.id, name.empty() ? "" : ", ", name, name.empty() ? "" : ",",
-        " of scene '", scene.name, "' was destroyed during the capture without being announced"}});
-}
-
-void Capturer::note_closing(SceneData& scene) noexcept {
-  const SceneData::Part part = std::exchange(scene.part, {});
-  // A move ties this scene's last save to another's, and the capture would replace only that one.
-  if (part == SceneData::Part::due || (keeps_ && scene.last_save.has_moves)) {
-    closed_ = &scene;
-    fail_open_sections(closed_during_save(scene));
-  } else if (part == SceneData::Part::finished && keeps_) {
-    keep(scene);
-  }
 }
 
 }  // namespace hitchless::detail

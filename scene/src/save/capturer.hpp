@@ -8,6 +8,14 @@
 
 namespace hitchless::detail {
 
+// Inlined by force: a compiler drops a call that has no effect but to prefetch.
+HITCHLESS_INLINE void prefetch_scene_object(const ObjectData& object) noexcept {
+  Backend::prefetch(object.self, object.operations->size);
+  if (!object.details) return;
+  Backend::prefetch(&object.details->components, 1);
+  Backend::prefetch(&object.details->rules, object.has_extras ? sizeof(Details) / 2 : 1);
+}
+
 /// One capture runs at a time. An object is written when the sweep reaches it or when it is
 /// announced, whichever comes first.
 class Capturer {
@@ -60,6 +68,7 @@ class Capturer {
   /// False if the section failed.
   static bool finish(SceneData& scene);
   void fail_open_sections(const Error& error) noexcept;
+  static Error closed_during_save(const SceneData& scene) noexcept;
   void release_all_held() noexcept;
   void release_held(std::uint32_t slot) noexcept;
   [[nodiscard]] bool is_due(std::uint32_t slot) const noexcept;
@@ -102,6 +111,23 @@ class Capturer {
   /// By slot, where announcements are checked.
   Vector<std::uint64_t> prints_;
   Fingerprinter fingerprinter_;
+};
+
+/// Marks the time in which the capture calls the game, and ends the capture if the game throws.
+class Capturer::Working {
+ public:
+  explicit Working(Capturer& capturer) noexcept : capturer_(capturer) { capturer_.working_ = true; }
+  Working(const Working&) = delete;
+  Working& operator=(const Working&) = delete;
+  ~Working() {
+    capturer_.working_ = false;
+    if (!keeps_running_) capturer_.end();
+  }
+  void keep_running() noexcept { keeps_running_ = true; }
+
+ private:
+  Capturer& capturer_;
+  bool keeps_running_ = false;
 };
 
 }  // namespace hitchless::detail

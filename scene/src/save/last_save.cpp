@@ -98,7 +98,7 @@ Result<Section> without_departed(const SceneData& scene, const std::optional<Sec
   const Key id = section ? section->id() : scene.section_id;
   return capture_in_memory(scene.world, id, [&](Capture& capture) {
     capture.section(id, [&](Writer& out) {
-      write_saved_at(out, read_saved_at(in));
+      write_saved_at(out, section ? read_saved_at(in) : authored_state);
       if (id == scene.section_id) write_destroyed(out, destroyed);
       for (MemberWalk walk(place_of(in)); walk.next();) {
         if (is_stored_object(walk) && !departed.contains(walk.key().value))
@@ -140,6 +140,8 @@ void note_move(WorldData& world, std::uint32_t slot, SceneData* to) {
   const ObjectData& object = world.objects[slot];
   SceneData& from = *object.scene;
   if (!from.last_save.departed.insert(object.id)) from.broken = true;
+  if (object.origin != Origin::spawned && !world.emigrants.insert(object.id))
+    world.knows_all_emigrants = false;
   // A traveller that never moved needs no entry, and most do not.
   if (to == nullptr && !from.last_save.has_moves) return;
   const bool is_authored = object.origin != Origin::spawned && object.part_of() == 0;

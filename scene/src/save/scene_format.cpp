@@ -80,16 +80,6 @@ void write_traits_of(Writer& out, const WorldData& world, std::uint32_t slot,
   }
 }
 
-// It stops at the first that is no number, since those could be empty and any number of them.
-bool read_ids(const Value& list, IdSet& ids) {
-  for (const Value element : list.elements()) {
-    std::uint64_t id = 0;
-    if (!element.read(id)) break;
-    if (!ids.insert(id)) return false;
-  }
-  return true;
-}
-
 void write_awaiting(Writer& out, const ObjectData& object) {
   if (const Details* details = object.details.get(); details != nullptr && details->record)
     write_stored_object(out, details->record->key, details->record->place, {}, details);
@@ -106,6 +96,7 @@ void write_saved_at(Writer& out, const SavedAt& saved) {
   if (saved.game_time) out.write("game_time", static_cast<std::int64_t>(saved.game_time->count()));
   if (saved.wall_time)
     out.write("wall_time", static_cast<std::int64_t>(saved.wall_time->time_since_epoch().count()));
+  if (saved.as_authored) out.write("as_authored", true);
   if (saved.ordered) out.write("ordered", true);
 }
 
@@ -115,11 +106,22 @@ SavedAt read_saved_at(const Reader& in) {
   if (in.read("game_time", time)) saved.game_time = microseconds(time);
   if (in.read("wall_time", time)) saved.wall_time = Timestamp(microseconds(time));
   saved.ordered = in.get("ordered", false);
+  saved.as_authored = in.get("as_authored", false);
   return saved;
 }
 
 void write_destroyed(Writer& out, const IdSet& destroyed) {
   out.write("destroyed", destroyed.ids());
+}
+
+// It stops at the first that is no number, since those could be empty and any number of them.
+bool read_ids(const Value& list, IdSet& ids) {
+  for (const Value element : list.elements()) {
+    std::uint64_t id = 0;
+    if (!element.read(id)) break;
+    if (!ids.insert(id)) return false;
+  }
+  return true;
 }
 
 Result<void> read_destroyed(const Reader& in, IdSet& destroyed) {

@@ -5,10 +5,13 @@
 
 namespace hitchless::detail {
 
+inline constexpr SavedAt authored_state{SaveMode::normal, {}, {}, true, true};
 SavedAt saved_now(const WorldData& world, SaveMode mode);
 void write_saved_at(Writer& out, const SavedAt& saved);
 SavedAt read_saved_at(const Reader& in);
 
+/// Adds those of an array. False if memory ran out.
+[[nodiscard]] bool read_ids(const Value& list, IdSet& ids);
 void write_destroyed(Writer& out, const IdSet& destroyed);
 Result<void> read_destroyed(const Reader& in, IdSet& destroyed);
 

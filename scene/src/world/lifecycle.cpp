@@ -160,20 +160,21 @@ void record_absence(WorldData& world, std::uint32_t slot) noexcept {
   if (!recorded) scene.broken = true;
 }
 
+void detach(WorldData& world, std::uint32_t slot) noexcept {
+  if (world.capturer.hold_back(slot)) {
+    world.tree.link(slot, no_index);
+    world.objects[slot].parent_gone = true;
+  } else {
+    world.link(slot, no_index);
+    static_cast<void>(world.set_socket(slot, {}));
+  }
+}
+
 void unregister(WorldData& world, std::uint32_t slot, Ending ending) noexcept {
   world.capturer.note_removal(slot);
   if (ending == Ending::destroyed && !world.objects[slot].doomed && !world.objects[slot].stand_in)
     record_absence(world, slot);
-  while (world.tree[slot].first_child != no_index) {
-    const std::uint32_t child = world.tree[slot].first_child;
-    if (world.capturer.hold_back(child)) {
-      world.tree.link(child, no_index);
-      world.objects[child].parent_gone = true;
-    } else {
-      world.link(child, no_index);
-      static_cast<void>(world.set_socket(child, {}));
-    }
-  }
+  while (world.tree[slot].first_child != no_index) detach(world, world.tree[slot].first_child);
   world.link(slot, no_index);
   SceneData& scene = *world.objects[slot].scene;
   (world.objects[slot].stand_in ? scene.stand_ins : world.slots).erase(world.objects[slot].id);

@@ -10,6 +10,8 @@ enum class Ending : std::uint8_t { destroyed, unrecorded };
 
 Result<Object> register_object(WorldData& world, SceneData& scene, void* self,
                                const Operations& operations, const ObjectOptions& given);
+/// Makes it a root without calling the game. A running capture still saves where it was.
+void detach(WorldData& world, std::uint32_t slot) noexcept;
 /// Its children become roots. It calls nothing of the game's, since it runs in destructors: an
 /// owner or a child may be half destroyed too.
 void unregister(WorldData& world, std::uint32_t slot, Ending ending) noexcept;

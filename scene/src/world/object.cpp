@@ -160,8 +160,14 @@ std::string_view Object::socket() const noexcept {
 }
 
 Result<void> Object::set_parent(Object parent, std::string_view socket) const {
-  announce();
   WorldData* world = WorldData::of(*this);
+  // Destructors do this, so it must not announce.
+  if (world != nullptr && parent == Object() && socket.empty()) {
+    detach(*world, slot_);
+    return {};
+  }
+  announce();
+  world = WorldData::of(*this);
   if (world == nullptr || (!parent && parent != Object())) return not_registered();
   if (parent && parent.scene() != scene())
     return world->describe(slot_, ErrorCode::invalid_argument, "needs a parent in that scene");

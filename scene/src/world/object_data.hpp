@@ -130,7 +130,8 @@ struct ObjectData {
   bool awaits_restore : 1 = false;
   /// A load has read it, and is yet to call `post_load`.
   bool owed_post_load : 1 = false;
-  /// Its parent has gone. `parent`, `order` and the socket stay until the running capture has them.
+  /// It has lost its parent. `parent`, `order` and the socket stay until the running capture has
+  /// them.
   bool parent_gone : 1 = false;
   /// That, or `Details::lost_later`, is to be cleared once it is captured.
   bool holds_back : 1 = false;

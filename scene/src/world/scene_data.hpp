@@ -37,6 +37,8 @@ struct SavedAt {
   std::optional<Timestamp> wall_time;
   /// Whether it has the order of siblings.
   bool ordered = false;
+  /// It is no state of the scene, and only lists objects that live elsewhere.
+  bool as_authored = false;
 };
 
 struct UnclaimedObject {

@@ -96,16 +96,6 @@ Result<std::vector<std::byte>> World::thumbnail(std::string_view scene) const {
   return document->root().get("image", std::vector<std::byte>());
 }
 
-Result<void> World::reset_scene(std::string_view scene) {
-  SceneData* found = data_->scenes.find(scene);
-  if (found == nullptr) return {};
-  if (found->state != SceneData::State::closed)
-    return Error(ErrorCode::invalid_argument, {"scene '", scene, "' must be closed to be reset"});
-  // What is on its way there is not yet part of its state.
-  found->stored = {{}, {}, {}, std::move(found->stored.arrivals), {}};
-  return {};
-}
-
 WorldCapture::WorldCapture(World& world, const BudgetedOptions& options) noexcept
     : world_(detail::Shared<WorldData>::share(&WorldData::of(world))), options_(options) {}
 

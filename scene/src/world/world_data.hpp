@@ -122,6 +122,10 @@ struct WorldData final : Counted, WorldFlags {
   std::uint64_t departures = 0;
   std::chrono::microseconds game_time{};
   std::vector<Move> moves;
+  /// The authored objects that have changed scenes, in this run or in any save that it has loaded.
+  IdSet emigrants{options.allocator};
+  /// False if the loaded save did not list them.
+  bool knows_all_emigrants = true;
 
   /// Has the next load look at the scene.
   void queue_load(SceneData& scene);

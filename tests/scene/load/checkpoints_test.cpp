@@ -159,4 +159,12 @@ TEST(SceneWorld, AnObjectThatAnAbandonedLoadMeantToMakeAnewIsMadeByTheNext) {
   }
 }
 
+TEST(SceneCheckpoints, AnObjectThatTheSaveDoesNotKnowAndThatIsGoneIsReported) {
+  Game game;
+  Scene& cave = game.open("cave");
+  const Save save = game.checkpoint();
+  game.destroy(game.make(cave, {.id = {3}}, "added").self);
+  EXPECT_EQ(game.load(save).text(), "object 3: absent\n");
+}
+
 }  // namespace load_checkpoints_test

@@ -166,7 +166,7 @@ TEST(SceneCapture, AllocatesNothingOnTheGameThread) {
   must(spread.wait());
 }
 
-TEST(SceneCapture, AnEndingRegistrationCallsNoOwnerOrChildAndTheSaveIsStillOneMoment) {
+void destroy_a_part_during_a_capture(bool detaches) {
   Game game;
   Scene& cave = game.open("cave");
   Node& tank = Game::spawn(cave, "tank");
@@ -179,6 +179,7 @@ TEST(SceneCapture, AnEndingRegistrationCallsNoOwnerOrChildAndTheSaveIsStillOneMo
   const Save during = must(capture_around(game, [&] {
     turret.self.announce();
     is_destroying = true;
+    if (detaches) must(gunner.self.set_parent({}));
     turret.self.reset();
     is_destroying = false;
     EXPECT_FALSE(gunner.self.parent());
@@ -191,6 +192,11 @@ TEST(SceneCapture, AnEndingRegistrationCallsNoOwnerOrChildAndTheSaveIsStillOneMo
     EXPECT_EQ(next.nodes.size(), is_later ? 2U : 3U);
     EXPECT_EQ(next.find(gunner.self.id())->socket, is_later ? "" : "seat");
   }
+}
+
+TEST(SceneCapture, ADestructorCallsNoOwnerOrChildAndTheSaveIsStillOneMoment) {
+  destroy_a_part_during_a_capture(false);
+  destroy_a_part_during_a_capture(true);
 }
 
 TEST(SceneCapture, ClosingASceneCallsNoHookUntilTheNextStep) {

@@ -125,4 +125,32 @@ TEST(SceneWorld, ThePlayerTravelsWithInventoryAndWithoutPosition) {
   EXPECT_EQ(arrived.value, 4);
 }
 
+TEST(SceneWorld, AResetSceneHasAllItsObjectsButThoseThatLiveElsewhere) {
+  const auto build = [](Game& game) {
+    Scene& cave = game.open("cave");
+    for (const char* name : {"guard", "thief", "statue"}) game.author_with_prefab(cave, name);
+    Game::spawn(cave, "orc");
+    game.load();
+  };
+  for (const bool town_is_open : {false, true}) {
+    Game game;
+    build(game);
+    Scene& town = game.open("town");
+    must(game.find("guard")->self.move_to(town));
+    must(game.find("thief")->self.move_to(town));
+    game.destroy(game.find("thief")->self);
+    game.destroy(game.find("statue")->self);
+    game.close("cave");
+    if (!town_is_open) game.close("town");
+    game.load(game.save());
+    must(game.world.reset_scene("cave"));
+    build(game);
+    EXPECT_EQ(game.open("cave").object_count(), 3U);
+    game.close("cave");
+    game.open("town");
+    build(game);
+    EXPECT_EQ(game.find("guard")->self.scene()->name(), "town");
+  }
+}
+
 }  // namespace world_scenes_test

@@ -66,7 +66,11 @@ class Object {
   Object() noexcept = default;
 
   explicit operator bool() const noexcept;
-  friend bool operator==(const Object&, const Object&) = default;
+  // Each shared library may have its own `no_world`, so empty ones are not told apart by that.
+  friend bool operator==(const Object& a, const Object& b) noexcept {
+    return a.generation_ == b.generation_ && a.slot_ == b.slot_ &&
+           (a.generation_ == 0 || a.world_ == b.world_);
+  }
 
   [[nodiscard]] ObjectId id() const noexcept;
   /// Like `socket`, a view: copy it before the object changes or its registration ends.

@@ -31,7 +31,7 @@ struct SceneFinding {
   enum class Kind : std::uint8_t {
     unknown_prefab,     ///< Its data is kept.
     unknown_component,  ///< Its data is kept.
-    absent_object,      ///< Nothing made it. Its data is kept for `Object::restore`.
+    absent_object,      ///< Nothing made it. Any data is kept for `Object::restore`.
     refused_data,       ///< Some data does not fit the object or component. The rest is loaded.
     in_another_scene,   ///< It is registered in a scene that was not being loaded, and stays there.
     failed_factory,     ///< Its factory returned an error. Its data is kept.
@@ -120,7 +120,8 @@ class World {
   /// `ErrorCode::not_found` if the scene has none.
   Result<std::vector<std::byte>> thumbnail(std::string_view scene) const;
 
-  /// Forgets a closed scene's state, so that the next visit finds it as it was authored.
+  /// Forgets a closed scene's state, so that the next visit finds it as it was authored, but for
+  /// objects that live in other scenes by now. Finding those may decode the other scenes.
   Result<void> reset_scene(std::string_view scene);
 
  private:
