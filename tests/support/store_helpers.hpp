@@ -1,6 +1,7 @@
 // Stores for tests, and saves that hold one number.
 #pragma once
 
+#include <hitchless/core/data_version.hpp>
 #include <hitchless/hitchless.hpp>
 #include <hitchless/io/faulty_storage.hpp>
 #include <hitchless/io/memory_storage.hpp>
@@ -69,13 +70,63 @@ testing::AssertionResult failed(const Result<T>& result, ErrorCode code,
          << std::string(to_string(result.error().code())) << ": " << message;
 }
 
+/// Puts an X for each random part of a name: the number of a set-aside file, and the mark of a run.
+inline std::string without_random_parts(std::string name) {
+  if (name.ends_with(".aside")) {
+    const std::size_t end = name.rfind('.');
+    const std::size_t start = name.rfind('.', end - 1) + 1;
+    return name.replace(start, end - start, "X");
+  }
+  const std::size_t run = name.rfind('-');
+  return run != name.find('-') ? name.replace(run + 1, 6, "X") : name;
+}
+
+/// What each listed slot loads as, joined by spaces. It leaves the store's own line as it is.
+inline std::string numbers_in(const std::shared_ptr<Storage>& storage,
+                              const ListOptions& options = {}) {
+  SaveStore store = *SaveStore::open(storage, small_store(WorkMode::straight_through));
+  const SlotList slots = *store.list(options);
+  std::string numbers;
+  for (const SlotInfo& slot : slots) {
+    const auto file = storage->open(slot.name);
+    const int number = number_in(options.set_aside ? load_from(**file) : store.load(slot.name));
+    numbers.append(numbers.empty() ? "" : " ").append(std::to_string(number));
+  }
+  return numbers;
+}
+
+/// Keeps what a store logs, and so keeps it off standard error.
+struct KeptLog final : StoreHooks {
+  void log(LogLevel level, std::string_view message) noexcept override {
+    lines.append(std::to_string(static_cast<int>(level))).append(" ").append(message) += '\n';
+  }
+
+  std::string lines;
+};
+
+/// Sets the game's data version for as long as it lives.
+struct GameVersion {
+  explicit GameVersion(std::uint32_t version) { set_data_version(version); }
+  GameVersion(const GameVersion&) = delete;
+  GameVersion& operator=(const GameVersion&) = delete;
+  ~GameVersion() { set_data_version(0); }
+};
+
+struct SetClock final : Clock {
+  Timestamp now() const noexcept override { return time; }
+
+  Timestamp time{std::chrono::hours(1000)};
+};
+
 /// The listed names, joined by spaces. One with a problem ends in '!'.
 inline std::string listing(SaveStore& store) {
   const Result<SlotList> slots = store.list();
   if (!slots) return std::string(slots.error().message());
   std::string names;
   for (const SlotInfo& slot : *slots) {
-    names.append(names.empty() ? "" : " ").append(slot.name).append(slot.problem ? "!" : "");
+    names.append(names.empty() ? "" : " ")
+        .append(without_random_parts(slot.name))
+        .append(slot.problem ? "!" : "");
   }
   return names;
 }
@@ -90,7 +141,7 @@ struct StoreDisk {
   [[nodiscard]] std::string file_names() const {
     std::string names;
     for (const std::string& name : *files->list())
-      names.append(names.empty() ? "" : " ").append(name);
+      names.append(names.empty() ? "" : " ").append(without_random_parts(name));
     return names;
   }
 

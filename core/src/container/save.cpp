@@ -1,3 +1,4 @@
+#include <hitchless/core/data_version.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 #include <hitchless/core/detail/container/section_data.hpp>
@@ -99,6 +100,12 @@ std::string_view SaveInfo::slot() const& noexcept { return data_->slot; }
 std::uint64_t SaveInfo::file_size() const noexcept { return data_->file_size; }
 bool SaveInfo::encrypted() const noexcept { return data_->encrypted; }
 
+bool SaveInfo::from_newer_game() const noexcept {
+  // The metadata of format 1 has no version.
+  const std::uint32_t of_root = data_->root ? data_->root->data_version() : 0;
+  return std::max(data_->metadata.data_version, of_root) > data_version();
+}
+
 Reader SaveInfo::game_metadata(const ReadOptions& options) const& {
   return data_->game_document ? data_->game_document->root(options) : Reader();
 }
@@ -122,6 +129,8 @@ std::span<const Section> Save::sections() const& noexcept {
   return data_of(*this)->sections.span();
 }
 const std::optional<Recovery>& Save::recovery() const& noexcept { return data_of(*this)->recovery; }
+
+std::span<const SaveInfo> Save::conflicts() const& noexcept { return data_of(*this)->conflicts; }
 
 Result<Reader> Save::section(const Key& id, const ReadOptions& options) const& {
   const auto document = detail::cached_document(*this, id);

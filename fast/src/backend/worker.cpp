@@ -18,7 +18,6 @@
 #elif defined(__linux__)
 #include <pthread.h>
 #include <sched.h>
-#include <sys/resource.h>
 #endif
 
 namespace hitchless::detail::backend {
@@ -31,12 +30,9 @@ void lower_thread_priority() noexcept {
 #elif defined(__APPLE__)
   pthread_set_qos_class_self_np(QOS_CLASS_UTILITY, 0);
 #elif defined(__linux__)
+  // The nice value stays as it is: only root could lower it again, and loads run here too.
   const sched_param parameters{};
   pthread_setschedparam(pthread_self(), SCHED_BATCH, &parameters);
-  // SCHED_BATCH only keeps a wake-up from preempting. Without this the writer would still take half
-  // of a core that it shares with a long capture. On Linux both calls mean this thread alone.
-  constexpr int nicer_by = 10;
-  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + nicer_by);
   pthread_setname_np(pthread_self(), "hitchless");
 #endif
 }

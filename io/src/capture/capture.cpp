@@ -55,7 +55,8 @@ void SectionWriter::finish() {
 
 void SectionWriter::abandon() noexcept {
   if (target_ == nullptr) return;
-  encoder_->fail({ErrorCode::cancelled, "a section was left unfinished"});
+  if (!encoder_->failed()) target_->drop("a section");
+  encoder_->fail({ErrorCode::cancelled, "the save was cancelled"});
   finish();
 }
 
@@ -68,7 +69,7 @@ Capture::Capture(Capture&& other) noexcept { *this = std::move(other); }
 
 Capture& Capture::operator=(Capture&& other) noexcept {
   if (this == &other) return *this;
-  cancel();
+  abandon();
   target_ = std::exchange(other.target_, nullptr);
   settings_ = other.settings_;
   opened_root_ = std::exchange(other.opened_root_, false);
@@ -77,7 +78,12 @@ Capture& Capture::operator=(Capture&& other) noexcept {
   return *this;
 }
 
-Capture::~Capture() { cancel(); }
+Capture::~Capture() { abandon(); }
+
+void Capture::abandon() noexcept {
+  if (target_ != nullptr) target_->drop("the capture");
+  cancel();
+}
 
 SectionWriter Capture::begin(const detail::StreamInfo& stream) {
   return {target_, stream, settings_};

@@ -5,6 +5,8 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/section_data.hpp>
 
+#include <exception>
+
 namespace hitchless::detail {
 
 void CaptureTarget::restart(std::uint32_t growth) noexcept {
@@ -12,12 +14,14 @@ void CaptureTarget::restart(std::uint32_t growth) noexcept {
   streams_ = buffers_used_ = 0;
   growth_ = growth;
   state_ = State::fine;
+  was_forgotten_ = false;
 }
 
 Result<Encoder*> CaptureTarget::open(const StreamInfo& stream,
                                      const EncoderSettings& settings) noexcept {
   const Result<Lane*> lane = take_lane();
   HITCHLESS_TRY(lane);
+  opening(stream);
   (*lane)->begin_stream(*this, stream, streams_++, settings);
   return *lane;
 }
@@ -44,6 +48,12 @@ void CaptureTarget::fail(const Error& error) noexcept {
   state_ = State::failed;
 }
 
+void CaptureTarget::drop(std::string_view what) noexcept {
+  // An exception on its way up tells the game itself.
+  if (!has_failed() && std::uncaught_exceptions() == 0) was_forgotten_ = true;
+  fail({ErrorCode::cancelled, {what, " was left unfinished"}});
+}
+
 Result<void> CaptureTarget::status() const noexcept {
   return state_ == State::failed ? failure_ : Result<void>();
 }
@@ -61,9 +71,12 @@ Result<Parcel*> CaptureTarget::take_parcel() noexcept {
   if (has_failed()) return Error(ErrorCode::cancelled, "the save has failed");
   const WhenFull when_full = pool_->options().when_full;
   Parcel* parcel = pool_->take_parcel();
-  if (parcel == nullptr && when_full == WhenFull::block) parcel = wait_for_parcel();
+  if (parcel == nullptr && when_full == WhenFull::fail) return pool_exhausted("buffers");
+  if (parcel == nullptr && (when_full == WhenFull::block || pool_->is_at_cap())) {
+    parcel = wait_for_parcel();
+  }
+  // Where waiting frees nothing it grows even past its cap: a save matters more.
   if (parcel == nullptr) {
-    if (when_full == WhenFull::fail || pool_->is_at_cap()) return pool_exhausted("buffers");
     parcel = pool_->add_parcel();
     if (parcel == nullptr) return out_of_memory();
     ++growth_;

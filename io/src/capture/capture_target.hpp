@@ -21,6 +21,10 @@ class CaptureTarget : private Lane::Borrower {
 
   /// The first error is the result of the save.
   void fail(const Error& error) noexcept;
+  /// Cancels the save because `what`, such as "a section", was destroyed unfinished.
+  void drop(std::string_view what) noexcept;
+  /// Whether that was the first failure, and nothing else tells the game of it.
+  [[nodiscard]] bool was_forgotten() const noexcept { return was_forgotten_; }
   [[nodiscard]] bool has_failed() const noexcept { return state_ != State::fine; }
   /// Success while another thread is still in the first `fail`.
   Result<void> status() const noexcept;
@@ -44,6 +48,8 @@ class CaptureTarget : private Lane::Borrower {
 
   /// Gives the part back to the pool once it is dealt with, and at once if it fails.
   virtual Result<void> send(Lane& lane, Part&& part) noexcept = 0;
+  /// This thread is opening a section.
+  virtual void opening(const StreamInfo& /*stream*/) noexcept {}
   /// Waits for a free buffer. Null where waiting would free none.
   virtual Parcel* wait_for_parcel() noexcept { return nullptr; }
   /// The last call, failed or not, after every other has returned and every encoder is back.
@@ -64,6 +70,7 @@ class CaptureTarget : private Lane::Borrower {
   /// `failed` publishes `failure_`.
   std::atomic<State> state_{State::fine};
   Result<void> failure_;
+  std::atomic<bool> was_forgotten_{false};
 };
 
 }  // namespace hitchless::detail

@@ -17,7 +17,7 @@ Result<bool> FileConsumer::add(const Part& part) {
 
 Result<void> FileConsumer::add_bytes(const Part& part) {
   if (part.stream.role == StreamRole::thumbnail) {
-    if (!thumbnail_.append(part.bytes)) return out_of_memory();
+    has_lost_thumbnail_ = has_lost_thumbnail_ || !thumbnail_.append(part.bytes);
     return {};
   }
   auto* stream = state_of_stream(streams_, part);

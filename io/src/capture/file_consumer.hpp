@@ -18,8 +18,10 @@ class FileConsumer final : public PartConsumer {
 
   Result<bool> add(const Part& part) override;
 
-  /// What came as parts with the thumbnail's role.
-  [[nodiscard]] std::span<const std::byte> thumbnail() const noexcept { return thumbnail_.span(); }
+  /// What came as parts with the thumbnail's role. Nothing if memory ran out for it.
+  [[nodiscard]] std::span<const std::byte> thumbnail() const noexcept {
+    return thumbnail_.span().first(has_lost_thumbnail_ ? 0 : thumbnail_.size());
+  }
   /// For `finish`, once every part is added.
   [[nodiscard]] ContainerWriter& container() noexcept { return container_; }
 
@@ -30,6 +32,7 @@ class FileConsumer final : public PartConsumer {
   Vector<std::optional<ContainerWriter::Stream>> streams_;
   std::optional<ContainerWriter::Carried> carried_;
   Bytes thumbnail_;
+  bool has_lost_thumbnail_ = false;
 };
 
 }  // namespace hitchless::detail

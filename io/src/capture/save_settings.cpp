@@ -1,5 +1,6 @@
 #include "capture/save_settings.hpp"
 
+#include <hitchless/core/data_version.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/io/zstd_codec.hpp>
 
@@ -19,7 +20,9 @@ Metadata metadata_of(const SaveOptions& options) {
           .play_time = options.play_time,
           .title = std::string(options.title),
           .game_version = std::string(options.game_version),
-          .scene_name = std::string(options.scene_name)};
+          .scene_name = std::string(options.scene_name),
+          .playthrough = std::string(options.playthrough),
+          .data_version = inherited_version(options.data_version)};
 }
 
 Result<Metadata> new_metadata(const SaveOptions& options, const Clock* clock,
@@ -33,10 +36,12 @@ Result<Metadata> new_metadata(const SaveOptions& options, const Clock* clock,
   });
 }
 
-EncoderSettings encoder_settings(const SaveOptions& options, const Limits& limits) noexcept {
+EncoderSettings encoder_settings(const SaveOptions& options, const Limits& limits,
+                                 const Metadata* exact) noexcept {
   return {.limits = limits,
           .context = options.context,
-          .data_version = options.data_version,
+          .data_version =
+              exact != nullptr ? options.data_version : inherited_version(options.data_version),
           .record_names = options.record_names};
 }
 

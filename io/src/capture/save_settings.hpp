@@ -18,7 +18,9 @@ Metadata metadata_of(const SaveOptions& options);
 Result<Metadata> new_metadata(const SaveOptions& options, const Clock* clock,
                               const Metadata* exact) noexcept;
 
-EncoderSettings encoder_settings(const SaveOptions& options, const Limits& limits) noexcept;
+/// With `exact`, a data version of 0 stays 0.
+EncoderSettings encoder_settings(const SaveOptions& options, const Limits& limits,
+                                 const Metadata* exact = nullptr) noexcept;
 
 /// Adds zstd and the time. Refers to the options' cipher. Allocates.
 ReadSettings read_settings(const LoadOptions& options);

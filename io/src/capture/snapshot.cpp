@@ -55,7 +55,7 @@ Result<Save> take_snapshot(const SaveOptions& options, const SnapshotOptions& sn
 
   const ReadSettings settings{.limits = snapshot.limits, .allocator = snapshot.allocator};
   MemoryConsumer consumer(*save, settings);
-  HITCHLESS_TRY(capture_directly(consumer, encoder_settings(options, snapshot.limits),
+  HITCHLESS_TRY(capture_directly(consumer, encoder_settings(options, snapshot.limits, exact),
                                  compressible_buffer_size, snapshot.allocator, write));
   HITCHLESS_TRY(save->complete(settings));
   return Save(std::move(save));

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <thread>
 
+#if __has_include(<unistd.h>)
+#include <unistd.h>
+#endif
+
 namespace hitchless::detail::store {
 namespace {
 
@@ -16,7 +20,21 @@ std::chrono::microseconds bounded(Duration time) noexcept {
       std::clamp<Duration>(time, {}, std::chrono::minutes(10)));
 }
 
+/// Constant where there is no fork.
+long this_process() noexcept {
+#if !defined(_WIN32) && !defined(__EMSCRIPTEN__) && __has_include(<unistd.h>)
+  return ::getpid();
+#else
+  return 0;
+#endif
+}
+
 }  // namespace
+
+Driver::Driver(Steppable& work, const Environment& environment) noexcept
+    : work_(&work), environment_(&environment), process_(this_process()) {}
+
+bool Driver::is_forked_copy() const noexcept { return process_ != this_process(); }
 
 Result<void> Driver::start() noexcept {
   if (!has_thread()) return {};
@@ -39,14 +57,23 @@ void Driver::run_thread() noexcept {
     worker_.forget_wakes();
     if (stopped_) return;
     const StepResult last = step();
-    if (last.outcome == Outcome::worked) continue;
+    if (last.outcome == Outcome::worked) {
+      // On a shared core, the capture comes first.
+      if (last.game_is_capturing) std::this_thread::yield();
+      continue;
+    }
     worker_.rest(bounded(last.outcome == Outcome::idle ? last.rest : poll_interval));
   }
 }
 
 StepResult Driver::step() noexcept {
-  const StepResult result = stopped_ ? StepResult() : work_->step();
-  stalled_ = result.outcome == Outcome::stalled;
+  if (stopped_) return {};
+  const StepResult result = work_->step();
+  last_outcome_ = result.outcome;
+  if (tells_the_game()) {
+    const bool is_timed = result.rest != Duration::max();
+    due_at_ = (is_timed ? environment_->clock().steady() + result.rest : result.rest).count();
+  }
   {
     const std::lock_guard lock(mutex_);
     ++steps_;
@@ -59,10 +86,19 @@ void Driver::announce_work() noexcept {
   if (stopped_) return;
   wake_thread();
   work_straight_through();
-  StoreHooks* hooks = environment_->hooks();
-  if (mode() == WorkMode::pumped && hooks != nullptr && !announced_.exchange(true)) {
-    hooks->work_waiting();
-  }
+  tell_the_game();
+}
+
+void Driver::tell_the_game() noexcept {
+  if (!stopped_ && tells_the_game() && !announced_.exchange(true))
+    environment_->hooks()->work_waiting();
+}
+
+void Driver::attend() noexcept {
+  work_straight_through();
+  const Duration due_at(due_at_);
+  if (due_at != Duration::max() && !stopped_ && environment_->clock().steady() >= due_at)
+    tell_the_game();
 }
 
 void Driver::wake_thread() noexcept {
@@ -76,9 +112,10 @@ void Driver::work_straight_through() noexcept {
   end_turn();
 }
 
-bool Driver::pump(Duration budget) noexcept {
+bool Driver::work_for(Duration budget) noexcept {
   announced_ = false;
-  if (!try_take_turn()) return true;
+  process_ = this_process();
+  if (!try_take_turn(true)) return !tells_the_game();
   const Clock& clock = environment_->clock();
   const Duration start = clock.steady();
   StepResult last = step();
@@ -88,7 +125,9 @@ bool Driver::pump(Duration budget) noexcept {
 }
 
 bool Driver::await_step(std::uint64_t seen, Duration timeout) noexcept {
-  if (!has_thread() && try_take_turn()) {
+  if (has_thread() && is_forked_copy()) return false;
+  if (!has_thread() && try_take_turn(false)) {
+    process_ = this_process();
     const Outcome outcome = step().outcome;
     end_turn();
     if (outcome == Outcome::stalled) return false;
@@ -105,12 +144,16 @@ bool Driver::await_step(std::uint64_t seen, Duration timeout) noexcept {
   return true;
 }
 
-Error Driver::cannot_wait() noexcept {
+Error Driver::cannot_wait() const noexcept {
+  if (is_forked_copy()) {
+    return {ErrorCode::unsupported, "a store's thread does not survive fork: open a new store"};
+  }
   return {ErrorCode::would_block, "this storage cannot be waited for: poll instead"};
 }
 
-bool Driver::try_take_turn() noexcept {
+bool Driver::try_take_turn(bool or_defer) noexcept {
   const std::lock_guard lock(mutex_);
+  deferred_ = deferred_ || (or_defer && turn_taken_);
   return !std::exchange(turn_taken_, true);
 }
 
@@ -121,11 +164,12 @@ void Driver::take_turn() noexcept {
 }
 
 void Driver::end_turn() noexcept {
-  {
-    const std::lock_guard lock(mutex_);
-    turn_taken_ = false;
-  }
+  std::unique_lock lock(mutex_);
+  turn_taken_ = false;
+  const bool was_deferred = std::exchange(deferred_, false);
+  lock.unlock();
   progressed_.notify_all();
+  if (was_deferred) tell_the_game();
 }
 
 }  // namespace hitchless::detail::store

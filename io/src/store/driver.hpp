@@ -25,6 +25,7 @@ struct StepResult {
   Outcome outcome = Outcome::idle;
   /// When idle: there may be work after this long, even if nothing new arrives.
   Duration rest = Duration::max();
+  bool game_is_capturing = false;
 };
 
 class Steppable {
@@ -39,8 +40,7 @@ class Steppable {
 /// own, or else the game's threads take turns. Any thread may call this.
 class Driver {
  public:
-  Driver(Steppable& work, const Environment& environment) noexcept
-      : work_(&work), environment_(&environment) {}
+  Driver(Steppable& work, const Environment& environment) noexcept;
 
   Result<void> start() noexcept;
   /// Waits for the step under way, after which there is no other: the caller is the writer for
@@ -54,21 +54,39 @@ class Driver {
   void announce_work() noexcept;
   /// For a caller that is about to wait, and so needs to tell nobody but the thread.
   void wake_thread() noexcept;
-  /// Does all the work that can be done, if that is the mode.
-  void work_straight_through() noexcept;
-  /// Without a thread. False if there is nothing to do now.
-  bool pump(Duration budget) noexcept;
+  /// For calls that a game makes every frame. Does the work if that is the mode, and tells a job
+  /// system of work that has become due with time.
+  void attend() noexcept;
+  /// Whether to call it again, given that `is_busy()` says whether any result is still to come.
+  template <std::predicate IsBusy>
+  bool pump(Duration budget, IsBusy is_busy) noexcept {
+    // A game that is told of work would spin if it were sent back for what only time can bring.
+    return (!has_thread() && work_for(budget)) || (!tells_the_game() && is_busy());
+  }
+
+  /// Whether this is a child process's copy, which has no thread and must finish nothing.
+  [[nodiscard]] bool is_forked_copy() const noexcept;
 
   /// Stops asking `is_met` once it is true. Fails with `timed_out`, or `would_block` where the
   /// storage cannot be waited for.
   template <std::predicate Condition>
-  Result<void> wait_until(Condition is_met, Duration timeout = Duration::max()) noexcept {
-    const Clock& clock = environment_->clock();
+  Result<void> wait_until(Condition is_met, Duration timeout = Duration::max(),
+                          const Clock& clock = clock_or_system(nullptr)) noexcept {
+    Result<void> result = wait(is_met, timeout, clock);
+    // Waiting does work, and may leave some that no job knows of.
+    if (last_outcome_ != StepResult::Outcome::idle) tell_the_game();
+    return result;
+  }
+
+ private:
+  template <std::predicate Condition>
+  Result<void> wait(Condition& is_met, Duration timeout, const Clock& clock) noexcept {
     const Duration start = clock.steady();
     for (bool first = true;; first = false) {
       // Read before asking, so that a step in between is not waited for.
       const std::uint64_t seen = steps_;
-      const bool stalled = stalled_ && has_thread();
+      const bool stalled =
+          last_outcome_ == StepResult::Outcome::stalled && (has_thread() || stopped_);
       if (is_met()) return {};
       const Duration left = timeout < Duration() ? Duration() : timeout - (clock.steady() - start);
       if (left <= Duration() && !first) return Error(ErrorCode::timed_out, "work is still pending");
@@ -76,16 +94,23 @@ class Driver {
     }
   }
 
- private:
   [[nodiscard]] WorkMode mode() const noexcept { return environment_->options().mode; }
-  static Error cannot_wait() noexcept;
+  [[nodiscard]] bool tells_the_game() const noexcept {
+    return mode() == WorkMode::pumped && environment_->hooks() != nullptr;
+  }
+  void tell_the_game() noexcept;
+  Error cannot_wait() const noexcept;
 
   void run_thread() noexcept;
+  void work_straight_through() noexcept;
+  /// False if this caller has nothing more to do for now.
+  bool work_for(Duration budget) noexcept;
   StepResult step() noexcept;
   /// Waits for another thread's next step, or makes one. False if no wait could help.
   bool await_step(std::uint64_t seen, Duration timeout) noexcept;
 
-  [[nodiscard]] bool try_take_turn() noexcept;
+  /// With `or_defer`, a failure has the game told of work when the turn is free again.
+  [[nodiscard]] bool try_take_turn(bool or_defer) noexcept;
   void take_turn() noexcept;
   void end_turn() noexcept;
 
@@ -93,7 +118,11 @@ class Driver {
   const Environment* environment_;
   backend::Worker worker_;
   std::atomic<bool> stopped_{false};
-  std::atomic<bool> stalled_{false};
+  std::atomic<StepResult::Outcome> last_outcome_{StepResult::Outcome::idle};
+  /// When work may become due though nothing arrives, on the steady clock.
+  std::atomic<Duration::rep> due_at_{Duration::max().count()};
+  /// The process that does the work.
+  std::atomic<long> process_;
   /// The game has been told of work since it last pumped.
   std::atomic<bool> announced_{false};
 
@@ -103,6 +132,7 @@ class Driver {
   /// Changes only under the mutex.
   std::atomic<std::uint64_t> steps_{0};
   bool turn_taken_ = false;
+  bool deferred_ = false;
 };
 
 }  // namespace hitchless::detail::store

@@ -8,7 +8,8 @@
 namespace hitchless::detail::store {
 namespace {
 
-constexpr std::size_t most_pending_saves = 1024;
+/// What a pending save counts for against the pool's cap. It is more than one takes.
+constexpr std::size_t pending_save_size = std::size_t{16} << 10;
 
 void dispose_all(TicketState* state) {
   while (state != nullptr) std::exchange(state, state->next)->dispose();
@@ -40,7 +41,10 @@ Engine::Engine(StoreOptions options) noexcept
       jobs_(environment_.allocator()),
       driver_(*this, environment_) {}
 
-Engine::~Engine() = default;
+Engine::~Engine() {
+  // A capture on another thread may have sent these while the store was closing.
+  for (Part part; mailbox_ && mailbox_->receive(part);) pool_.give(part);
+}
 
 Result<void> Engine::start(std::shared_ptr<Storage> storage) noexcept {
   if (!storage) return Error(ErrorCode::invalid_argument, "the storage is null");
@@ -57,19 +61,42 @@ Result<void> Engine::start(std::shared_ptr<Storage> storage) noexcept {
 }
 
 void Engine::close() noexcept {
-  static_cast<void>(flush(Duration::max()));
+  // The thread, the open files and the pending saves are the parent's.
+  if (driver_.is_forked_copy()) return retain(this);
+  static_cast<void>(wait_until_idle(Duration::max()));
   closed_ = true;
   driver_.stop();
+  callbacks_.close();
+  if (!linger()) return shut_down();
+  environment_.let_go_of_the_game();
+}
+
+bool Engine::linger() noexcept {
+  const auto resume = [](void* self) {
+    const auto engine = Shared<Engine>::adopt(static_cast<Engine*>(self));
+    if (!engine->linger()) engine->shut_down();
+  };
+  const Hurry hurry(*this);
+  // The driver has stopped, so this thread is the writer.
+  while (agenda_.is_busy() && step().outcome == StepResult::Outcome::worked) continue;
+  if (!folder_->is_settling() || !folder_->call_when_settled(resume, this)) return false;
+  retain(this);
+  return true;
+}
+
+void Engine::shut_down() noexcept {
+  unheard_.close();
   agenda_.abandon_all();
   folder_ = {};
-  callbacks_.close();
   dispose_all(dropped_.close());
   pool_.drain();
 }
 
 StepResult Engine::step() noexcept {
   dispose_all(dropped_.take_all());
-  return agenda_.step();
+  StepResult result = agenda_.step();
+  result.game_is_capturing = open_captures_ != 0;
+  return result;
 }
 
 SlotFolder& Engine::folder() const noexcept { return *folder_; }
@@ -86,42 +113,76 @@ Shared<SaveJob> Engine::make_job() noexcept {
 }
 
 Result<SaveJob*> Engine::take_job(std::uint32_t& growth) noexcept {
-  const WhenFull when_full = pool_.options().when_full;
+  Result<SaveJob*> job = find_job(growth);
+  HITCHLESS_TRY(job);
+  // The writer prepares each job that it gives back, unless memory runs out.
+  if (!(*job)->ticket && !(*job)->prepare()) {
+    jobs_.give(**job);
+    return out_of_memory();
+  }
+  ++jobs_lent_;
+  return job;
+}
+
+Result<SaveJob*> Engine::find_job(std::uint32_t& growth) noexcept {
+  const PoolOptions& pool = pool_.options();
   SaveJob* job = jobs_.take();
-  if (job == nullptr && when_full == WhenFull::block) {
+  if (job != nullptr) return job;
+  if (pool.when_full == WhenFull::fail) return pool_exhausted("pending saves");
+  if (pool.when_full == WhenFull::block || jobs_.size() >= pool.max_size / pending_save_size) {
     const Hurry hurry(*this);
     static_cast<void>(driver_.wait_until([&] {
       const bool worth_waiting = agenda_.is_busy();
       job = jobs_.take();
       return job != nullptr || !worth_waiting;
     }));
+    if (job != nullptr) return job;
   }
-  if (job == nullptr) {
-    if (when_full == WhenFull::fail || jobs_.size() >= most_pending_saves)
-      return pool_exhausted("pending saves");
-    job = jobs_.add(make_job());
-    if (job == nullptr) return out_of_memory();
-    ++growth;
-  }
-  // The writer prepares each job that it gives back, unless memory runs out.
-  if (job->ticket || job->prepare()) return job;
-  give(*job);
-  return out_of_memory();
+  job = jobs_.add(make_job());
+  if (job == nullptr) return out_of_memory();
+  ++growth;
+  return job;
 }
 
-void Engine::give(SaveJob& job) noexcept { jobs_.give(job); }
+void Engine::give(SaveJob& job) noexcept {
+  jobs_.give(job);
+  if (--jobs_lent_ == 0) pool_.shrink();
+}
 
 Result<void> Engine::wait_for(TicketState& ticket) noexcept {
+  HITCHLESS_TRY(wait_for_capture(ticket));
   if (ticket.give_up_thumbnail()) driver_.wake_thread();
-  if (!backend::Worker::is_available && ticket.is_capturing) {
-    return Error(ErrorCode::would_block, "the save's capture is still open");
-  }
   return driver_.wait_until([&] { return ticket.is_done(); });
 }
 
-Result<void> Engine::flush(Duration timeout) noexcept {
+// A thread that opened the capture may be the one that has to end it, or may have handed that to
+// others. Nothing says which, so it waits for as long as something happens.
+Result<void> Engine::wait_for_capture(const TicketState& ticket) noexcept {
+  constexpr std::chrono::seconds patience{backend::Worker::is_available ? 1 : 0};
+  const Openness& capture = ticket.openness;
+  const auto is_over = [&] { return !capture.is_open() || ticket.is_done(); };
+  while (capture.involves_this_thread() && !is_over()) {
+    const std::uint32_t activity = capture.activity();
+    // On the system's clock, since a game's may stand still while the game waits.
+    if (!driver_.wait_until(is_over, patience, clock_or_system(nullptr)) &&
+        capture.activity() == activity) {
+      return Error(ErrorCode::would_block, "the save's capture is still open: finish it first");
+    }
+  }
+  return {};
+}
+
+Result<void> Engine::wait_until_idle(Duration timeout) noexcept {
   const Hurry hurry(*this);
-  return driver_.wait_until([&] { return !agenda_.is_busy(); }, timeout);
+  return driver_.wait_until([&] { return !agenda_.is_busy(); }, timeout, environment_.clock());
+}
+
+Result<void> Engine::flush(Duration timeout) noexcept {
+  const Result<void> idle = wait_until_idle(timeout);
+  HITCHLESS_TRY(unheard_.take());
+  HITCHLESS_TRY(idle);
+  if (open_captures_ == 0) return {};
+  return Error(ErrorCode::would_block, "a save's capture is still open: finish or cancel it first");
 }
 
 }  // namespace hitchless::detail::store

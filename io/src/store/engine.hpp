@@ -5,6 +5,7 @@
 
 #include "store/agenda.hpp"
 #include "store/pool/pool.hpp"
+#include "store/unheard_failures.hpp"
 
 namespace hitchless::detail::store {
 
@@ -15,7 +16,8 @@ class Engine final : public Counted, private Steppable {
   ~Engine() override;
 
   Result<void> start(std::shared_ptr<Storage> storage) noexcept;
-  /// Ends every operation, and lets go of the storage and the thread.
+  /// Finishes or ends every operation, and lets go of the storage and the thread. Where the storage
+  /// cannot be waited for, the rest of that happens later, from the event loop.
   void close() noexcept;
   [[nodiscard]] bool is_closed() const noexcept { return closed_; }
 
@@ -24,6 +26,7 @@ class Engine final : public Counted, private Steppable {
   [[nodiscard]] Agenda& agenda() noexcept { return agenda_; }
   [[nodiscard]] Driver& driver() noexcept { return driver_; }
   [[nodiscard]] DueCallbacks& callbacks() noexcept { return callbacks_; }
+  [[nodiscard]] UnheardFailures& unheard_failures() noexcept { return unheard_; }
   /// For the writer only.
   [[nodiscard]] SlotFolder& folder() const noexcept;
 
@@ -33,6 +36,7 @@ class Engine final : public Counted, private Steppable {
   /// A job that is ready to begin. Adds 1 to `growth` if it had to be made.
   Result<SaveJob*> take_job(std::uint32_t& growth) noexcept;
   void give(SaveJob& job) noexcept;
+  void count_open_capture(int change) noexcept { open_captures_ += change; }
 
   Result<void> wait_for(TicketState& ticket) noexcept;
   Result<void> flush(Duration timeout) noexcept;
@@ -47,6 +51,12 @@ class Engine final : public Counted, private Steppable {
 
   StepResult step() noexcept override;
   Shared<SaveJob> make_job() noexcept;
+  Result<SaveJob*> find_job(std::uint32_t& growth) noexcept;
+  Result<void> wait_until_idle(Duration timeout) noexcept;
+  Result<void> wait_for_capture(const TicketState& ticket) noexcept;
+  /// Has the event loop go on with the work. False if there is none left, or it cannot.
+  [[nodiscard]] bool linger() noexcept;
+  void shut_down() noexcept;
 
   Environment environment_;
   // The pool's senders go before their mailbox.
@@ -57,7 +67,10 @@ class Engine final : public Counted, private Steppable {
   Agenda agenda_;
   Driver driver_;
   DueCallbacks callbacks_;
+  UnheardFailures unheard_;
   AtomicList<TicketState> dropped_;
+  std::atomic<std::uint32_t> jobs_lent_{0};
+  std::atomic<int> open_captures_{0};
   std::atomic<std::uint32_t> hurries_{0};
   std::atomic<bool> closed_{false};
 };

@@ -1,6 +1,7 @@
 #include "store/environment.hpp"
 
 #include <algorithm>
+#include <cstdio>
 
 #include "backend/worker.hpp"
 #include "store/pool/pool.hpp"
@@ -41,7 +42,17 @@ Environment::Environment(StoreOptions options) noexcept
 }
 
 void Environment::log(LogLevel level, std::initializer_list<MessagePart> message) const noexcept {
-  if (StoreHooks* listener = hooks()) listener->log(level, Error(ErrorCode::io, message).message());
+  StoreHooks standard;
+  (hooks() != nullptr ? *hooks() : standard).log(level, Error(ErrorCode::io, message).message());
+}
+
+void Environment::let_go_of_the_game() noexcept {
+  options_.hooks = nullptr;
+  options_.clock = nullptr;
+}
+
+void print_failure(std::string_view message) noexcept {
+  std::fprintf(stderr, "hitchless: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
 }  // namespace hitchless::detail::store

@@ -27,6 +27,9 @@ class Environment {
   [[nodiscard]] StoreHooks* hooks() const noexcept { return options_.hooks; }
   void log(LogLevel level, std::initializer_list<MessagePart> message) const noexcept;
 
+  /// For work that outlasts the `SaveStore`: its hooks and its clock may be gone from then on.
+  void let_go_of_the_game() noexcept;
+
  private:
   StoreOptions options_;
   Result<void> status_;

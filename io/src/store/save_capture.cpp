@@ -1,5 +1,6 @@
 #include "store/save_capture.hpp"
 
+#include <hitchless/core/data_version.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 
 #include "store/engine.hpp"
@@ -24,6 +25,7 @@ void SaveCapture::begin(const Slot& slot, const SaveOptions& options, Duration s
   sent_ = 0;
   ended_ = false;
   order_ = {slot.kind(), slot.name(), options, engine_->environment().clock().now(), started};
+  order_.options.data_version = inherited_version(options.data_version);
   order_.options.context = nullptr;
   order_.options.thumbnail = {};
   order_.options.thumbnail_later = options.thumbnail_later && options.thumbnail.empty();
@@ -31,15 +33,18 @@ void SaveCapture::begin(const Slot& slot, const SaveOptions& options, Duration s
 
   ticket_ = job_->ticket;
   ticket_->capture = this;
-  ticket_->is_capturing = true;
+  ticket_->is_save = true;
+  ticket_->openness.begin();
+  engine_->count_open_capture(1);
   if (order_.options.thumbnail_later) ticket_->thumbnail = LateThumbnail::awaited;
   engine_->submit(*job_);
-  if (const Result<void> sent = send_thumbnail(options.thumbnail); !sent) fail(sent.error());
+  if (!options.thumbnail.empty()) static_cast<void>(send_thumbnail(*ticket_, options.thumbnail));
 }
 
 void SaveCapture::keep_texts() noexcept {
   SaveOptions& options = order_.options;
-  const auto texts = {&order_.slot, &options.title, &options.game_version, &options.scene_name};
+  const auto texts = {&order_.slot, &options.title, &options.game_version, &options.scene_name,
+                      &options.playthrough};
   std::size_t size = 0;
   for (const std::string_view* text : texts) size += text->size();
   text_.truncate(0);
@@ -51,7 +56,19 @@ void SaveCapture::keep_texts() noexcept {
   }
 }
 
-Result<void> SaveCapture::send_thumbnail(std::span<const std::byte> image) noexcept {
+Result<void> SaveCapture::send_thumbnail(TicketState& ticket,
+                                         std::span<const std::byte> image) noexcept {
+  Result<void> sent = encode_thumbnail(image);
+  if (!sent && !has_failed() && !engine_->is_closed()) {
+    engine_->environment().log(LogLevel::error,
+                               {"saving without the thumbnail: ", sent.error().message()});
+  }
+  // After this the job may finish, and serve another save.
+  ticket.thumbnail = sent && !image.empty() ? LateThumbnail::arrived : LateThumbnail::none;
+  return sent;
+}
+
+Result<void> SaveCapture::encode_thumbnail(std::span<const std::byte> image) noexcept {
   if (image.empty()) return {};
   const std::uint32_t most = engine_->environment().options().limits.max_metadata_size;
   if (image.size() > most) {
@@ -71,7 +88,8 @@ Result<void> SaveCapture::send(Lane& lane, Part&& part) noexcept {
   }
   // Counted first, so that the writer has never handled more than were sent.
   if (sent_++ == 0) first_sent_at_ = engine_->environment().clock().steady().count();
-  const Part lent{.parcel = part.parcel};
+  if (part.stream.role != StreamRole::thumbnail) ticket_->openness.advance();
+  const Part lent{.parcel = part.parcel, .copy = part.copy};
   if (!lane.sender().send(std::move(part))) {
     --sent_;
     pool().give(lent);
@@ -79,6 +97,11 @@ Result<void> SaveCapture::send(Lane& lane, Part&& part) noexcept {
   }
   engine_->driver().announce_work();
   return {};
+}
+
+void SaveCapture::opening(const StreamInfo& stream) noexcept {
+  // A thumbnail may come after the capture has ended.
+  if (stream.role != StreamRole::thumbnail) ticket_->openness.open_section();
 }
 
 Parcel* SaveCapture::wait_for_parcel() noexcept {
@@ -93,7 +116,7 @@ Parcel* SaveCapture::wait_for_parcel() noexcept {
 
 void SaveCapture::complete() noexcept {
   const Shared<TicketState> ticket = std::move(ticket_);
-  ticket->is_capturing = false;
+  ticket->openness.end();
   Engine& engine = *engine_;
   if (engine.is_closed()) return;
   const Clock& clock = engine.environment().clock();
@@ -101,6 +124,7 @@ void SaveCapture::complete() noexcept {
   ended_at_ = clock.steady();
   ticket->caller_time = (ended_at_ - started).count();
   engine.agenda().expect_result();
+  engine.count_open_capture(-1);
   ended_ = true;  // From here on this object may already serve another save.
   engine.driver().announce_work();
   ticket->caller_time = (clock.steady() - started).count();

@@ -32,7 +32,8 @@ class SaveCapture final : public CaptureTarget {
   /// Puts the job on the agenda. `growth` is what it took to get the job.
   void begin(const Slot& slot, const SaveOptions& options, Duration started,
              std::uint32_t growth) noexcept;
-  Result<void> send_thumbnail(std::span<const std::byte> image) noexcept;
+  /// Settles the state of the ticket's thumbnail. A failure costs only the thumbnail.
+  Result<void> send_thumbnail(TicketState& ticket, std::span<const std::byte> image) noexcept;
 
   // For the writer.
   [[nodiscard]] SaveJob& job() const noexcept { return *job_; }
@@ -46,9 +47,11 @@ class SaveCapture final : public CaptureTarget {
 
  private:
   Result<void> send(Lane& lane, Part&& part) noexcept override;
+  void opening(const StreamInfo& stream) noexcept override;
   Parcel* wait_for_parcel() noexcept override;
   void complete() noexcept override;
   void keep_texts() noexcept;
+  Result<void> encode_thumbnail(std::span<const std::byte> image) noexcept;
 
   Engine* engine_;
   SaveJob* job_;

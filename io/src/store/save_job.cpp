@@ -49,7 +49,7 @@ bool SaveJob::is_needed() const noexcept {
 }
 
 bool SaveJob::can_run(Duration& rest) noexcept {
-  if (has_mail() || (is_lost() && writing_->file)) return true;
+  if (has_mail() || (is_lost() ? writing_->file.has_value() : !writing_->place)) return true;
   if (capture_.has_ended() && ticket->thumbnail == LateThumbnail::awaited) {
     using std::chrono::milliseconds;
     const Duration timeout = std::clamp<milliseconds>(environment().options().thumbnail_timeout, {},
@@ -91,10 +91,13 @@ Result<Turn> SaveJob::step() {
   // Read first: a capture that has ended can no longer fail.
   const bool is_whole = has_everything();
   if (is_lost()) {
+    leave_place();
     discard_all();
     return is_whole ? Turn::done : Turn::yield;
   }
-  if (!writing.file) {
+  if (!writing.place) {
+    take_place();
+  } else if (!writing.file) {
     HITCHLESS_TRY(begin_file());
   } else if (has_mail()) {
     HITCHLESS_TRY(write_first());
@@ -105,15 +108,36 @@ Result<Turn> SaveJob::step() {
   return Turn::yield;
 }
 
+// The agenda gets here after every load that started earlier, and before any that started later.
+void SaveJob::take_place() {
+  const SaveOrder& order = capture_.order();
+  writing_->place = engine_->folder().descent().begin_save(
+      {.id = new_save_id(),
+       .kind = order.kind,
+       .time = order.time,
+       .data_version = order.options.data_version,
+       .playthrough = std::string(order.options.playthrough)},
+      order.options.parent);
+}
+
+void SaveJob::leave_place() noexcept {
+  if (!writing_->place) return;
+  if (is_durable()) {
+    writing_->place->previous.reset();
+  } else {
+    writing_->place->has_failed = true;
+  }
+}
+
 Result<void> SaveJob::begin_file() {
   const SaveOrder& order = capture_.order();
   writing_->first_step = environment().clock().steady();
   ticket->slot = order.slot;
   if (order.kind == SaveKind::manual) HITCHLESS_TRY(SlotFiles::of(order.slot));
-  writing_->id = new_save_id();
   auto transaction = engine_->folder().begin();
   HITCHLESS_TRY(transaction);
-  writing_->file.emplace(engine_->folder(), std::move(*transaction), writing_->id, ticket->stats);
+  writing_->file.emplace(engine_->folder(), std::move(*transaction), writing_->place->record.id,
+                         ticket->stats);
   return {};
 }
 
@@ -132,21 +156,22 @@ Result<void> SaveJob::write_first() {
 void SaveJob::begin_commit() {
   const SaveOrder& order = capture_.order();
   Metadata metadata = metadata_of(order.options);
-  metadata.id = writing_->id;
+  metadata.id = writing_->place->record.id;
   metadata.kind = order.kind;
   metadata.time = order.time;
-  const bool with_thumbnail =
-      !order.options.thumbnail_later || ticket->thumbnail == LateThumbnail::arrived;
-  writing_->commit.emplace(*engine_, *this, *writing_->file, order.slot, std::move(metadata),
-                           with_thumbnail);
+  metadata.data_version = order.options.data_version;
+  const bool with_thumbnail = ticket->thumbnail == LateThumbnail::arrived;
+  writing_->commit.emplace(*engine_, *this, *writing_->file, *writing_->place, order.slot,
+                           std::move(metadata), with_thumbnail);
 }
 
 Turn SaveJob::recover(const Error& error) noexcept {
   if (is_durable()) {
-    environment().log(LogLevel::warning,
+    environment().log(LogLevel::error,
                       {"pruning after slot '", ticket->slot, "': ", error.message()});
     return Turn::done;
   }
+  writing_->failed = !capture_.has_failed();
   capture_.fail(error);
   // The capture may still be sending parts, which must go back to the pool.
   return writing_->commit ? Turn::done : Turn::yield;
@@ -160,8 +185,7 @@ Result<void> SaveJob::report(const Result<void>& outcome) noexcept {
   }));
   if (outcome) return {};
   Error error = failure_to_save(order.kind, order.slot, outcome.error());
-  environment().log(error.code() == ErrorCode::cancelled ? LogLevel::info : LogLevel::error,
-                    {error.message()});
+  environment().log(ticket->is_heard ? LogLevel::info : LogLevel::error, {error.message()});
   return error;
 }
 
@@ -182,9 +206,14 @@ void SaveJob::fill_in_stats() noexcept {
 
 Result<void> SaveJob::retire() noexcept {
   HITCHLESS_ASSERT(has_everything());
+  leave_place();
   fill_in_stats();
   ticket->superseded = writing_->superseded && !capture_.has_failed();
-  Result<void> outcome = report(capture_.status());
+  const Result<void> status = capture_.status();
+  if (!status && status.error().code() == ErrorCode::cancelled && !capture_.was_forgotten() &&
+      !writing_->failed)
+    ticket->is_heard = true;
+  Result<void> outcome = report(status);
   discard_all();
   static_cast<void>(prepare());  // If it fails, the next save to take this job tries again.
   engine_->give(*this);
@@ -209,7 +238,7 @@ void SaveJob::overtaken_at(std::string_view slot) noexcept {
 
 std::uint64_t SaveJob::claim_sequence() {
   if (writing_->sequence == 0 && !is_lost()) {
-    writing_->sequence = engine_->folder().next_sequence(capture_.order().kind);
+    writing_->sequence = engine_->folder().catalog().next_sequence();
   }
   return writing_->sequence;
 }

@@ -22,7 +22,9 @@ class SaveJob final : public Operation {
 
   void receive(Part&& part) noexcept;
   [[nodiscard]] bool can_run(Duration& rest) noexcept override;
-  [[nodiscard]] bool needs_storage() const noexcept override { return !is_lost(); }
+  [[nodiscard]] bool needs_storage() const noexcept override {
+    return !is_lost() && writing_->place;
+  }
   Result<Turn> step() override;
   Turn recover(const Error& error) noexcept override;
   Result<void> retire() noexcept override;
@@ -41,7 +43,10 @@ class SaveJob final : public Operation {
     std::optional<Duration> first_step;
     std::uint64_t sequence = 0;
     bool superseded = false;
-    SaveId id;
+    /// The first failure was the writer's.
+    bool failed = false;
+    /// Its place on its line. Null until the first step.
+    std::shared_ptr<Descent::Head> place;
     std::optional<SaveFile> file;
     std::optional<SaveCommit> commit;
   };
@@ -60,6 +65,8 @@ class SaveJob final : public Operation {
   void discard(Part& part) noexcept;
   void discard_first() noexcept;
   void discard_all() noexcept;
+  void take_place();
+  void leave_place() noexcept;
   Result<void> begin_file();
   Result<void> write_first();
   void begin_commit();

@@ -2,8 +2,8 @@
 #include <hitchless/io/save_store.hpp>
 
 #include "capture/save_settings.hpp"
+#include "store/requests/request.hpp"
 #include "store/save_job.hpp"
-#include "store/slots/requests.hpp"
 
 namespace hitchless {
 namespace {
@@ -21,7 +21,10 @@ SaveTicket refused_save(detail::store::Engine& engine, const Slot& slot,
   auto state = detail::Counted::make<detail::store::TicketState>(engine.environment().allocator());
   if (state) {
     state->engine = detail::Shared<detail::store::Engine>::share(&engine);
+    state->is_save = true;
     state->finish(error);
+  } else {
+    engine.unheard_failures().add(error);
   }
   return SaveTicket(detail::TicketBase(std::move(state)));
 }
@@ -31,7 +34,7 @@ SaveTicket refused_save(detail::store::Engine& engine, const Slot& slot,
 SaveStore::SaveStore(detail::Shared<detail::store::Engine> engine) noexcept
     : engine_(std::move(engine)),
       hooks_(engine_->environment().hooks()),
-      opened_(detail::store::start_mount(*engine_)) {}
+      opened_(detail::store::start_opening(*engine_)) {}
 
 SaveStore& SaveStore::operator=(SaveStore&& other) noexcept {
   SaveStore taken(std::move(other));
@@ -109,6 +112,15 @@ Ticket<void> SaveStore::rename_async(std::string_view from, std::string_view to,
   return Ticket<void>(detail::store::start_rename(*engine_, from, to, if_exists));
 }
 
+Ticket<void> SaveStore::restore_async(std::string_view file, std::string_view slot,
+                                      IfExists if_exists) noexcept {
+  return Ticket<void>(detail::store::start_restore(*engine_, file, slot, if_exists));
+}
+
+Ticket<void> SaveStore::remove_set_aside_async(std::string_view file) noexcept {
+  return Ticket<void>(detail::store::start_remove_set_aside(*engine_, file));
+}
+
 Ticket<void> SaveStore::forget_parent() noexcept {
   return Ticket<void>(detail::store::start_forgetting_parent(*engine_));
 }
@@ -139,19 +151,27 @@ Result<void> SaveStore::rename(std::string_view from, std::string_view to,
   return rename_async(from, to, if_exists).wait();
 }
 
+Result<void> SaveStore::restore(std::string_view file, std::string_view slot,
+                                IfExists if_exists) noexcept {
+  return restore_async(file, slot, if_exists).wait();
+}
+
+Result<void> SaveStore::remove_set_aside(std::string_view file) noexcept {
+  return remove_set_aside_async(file).wait();
+}
+
 Result<void> SaveStore::flush(std::chrono::nanoseconds timeout) noexcept {
   return engine_->flush(timeout);
 }
 
 bool SaveStore::pump(std::chrono::nanoseconds budget) noexcept {
-  return (!engine_->driver().has_thread() && engine_->driver().pump(budget)) ||
-         engine_->agenda().is_busy();
+  return engine_->driver().pump(budget, [&] { return engine_->agenda().is_busy(); });
 }
 
 std::size_t SaveStore::run_callbacks() {
   // A callback may destroy the store.
   const detail::Shared<detail::store::Engine> engine = engine_;
-  engine->driver().work_straight_through();
+  engine->driver().attend();
   return engine->callbacks().run();
 }
 

@@ -9,7 +9,7 @@ namespace detail {
 
 bool TicketBase::ready() const noexcept {
   if (!state_ || state_->is_done()) return true;
-  state_->engine->driver().work_straight_through();
+  state_->engine->driver().attend();
   return state_->is_done();
 }
 
@@ -21,6 +21,7 @@ Result<void> TicketBase::wait_for_outcome() const noexcept {
   if (out_of_memory_) return out_of_memory();
   if (!state_) return Error(ErrorCode::invalid_argument, "the ticket is empty");
   if (!state_->is_done()) HITCHLESS_TRY(state_->engine->wait_for(*state_));
+  state_->is_heard = true;
   return state_->outcome;
 }
 
@@ -66,8 +67,7 @@ Result<void> SaveTicket::set_thumbnail(std::span<const std::byte> image) const n
       !state()->thumbnail.compare_exchange_strong(expected, LateThumbnail::arriving)) {
     return Error(ErrorCode::timed_out, "the save is not waiting for a thumbnail");
   }
-  Result<void> sent = state()->capture->send_thumbnail(image);
-  state()->thumbnail = sent ? LateThumbnail::arrived : LateThumbnail::none;
+  Result<void> sent = state()->capture->send_thumbnail(*state(), image);
   state()->engine->driver().announce_work();
   return sent;
 }

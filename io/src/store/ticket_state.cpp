@@ -4,6 +4,12 @@
 
 namespace hitchless::detail::store {
 
+// Not std::thread::id: the safe backend builds where there is no std::thread.
+const void* Openness::this_thread() noexcept {
+  thread_local const char mark = 0;
+  return &mark;
+}
+
 TicketState::~TicketState() { release(spare_callback_.load()); }
 
 Shared<TicketState> TicketState::make_for_save(Allocator* allocator) noexcept {
@@ -15,6 +21,7 @@ Shared<TicketState> TicketState::make_for_save(Allocator* allocator) noexcept {
 void TicketState::finish(const Result<void>& result) noexcept {
   outcome = result;
   thumbnail = LateThumbnail::none;
+  if (is_save && !result) engine->unheard_failures().add(*this);
   done_.store(true, std::memory_order_release);
   for (CallbackNode* node = callbacks_.close(); node != nullptr;) {
     engine->callbacks().add(Shared<CallbackNode>::adopt(std::exchange(node, node->next)));

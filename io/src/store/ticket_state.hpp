@@ -15,6 +15,31 @@ class SaveJob;
 
 enum class LateThumbnail : std::uint8_t { none, awaited, arriving, arrived };
 
+/// Tells a thread that waits for a save whether it might be waiting for itself.
+class Openness {
+ public:
+  // For the capture's threads.
+  void begin() noexcept { began_on_ = this_thread(); }
+  void open_section() noexcept { last_opened_on_ = this_thread(); }
+  void advance() noexcept { ++activity_; }
+  void end() noexcept { began_on_ = nullptr; }
+
+  [[nodiscard]] bool is_open() const noexcept { return began_on_ != nullptr; }
+  /// Whether it is open, and this thread began it or opened its latest section.
+  [[nodiscard]] bool involves_this_thread() const noexcept {
+    return is_open() && (began_on_ == this_thread() || last_opened_on_ == this_thread());
+  }
+  /// Changes whenever the capture hands something over.
+  [[nodiscard]] std::uint32_t activity() const noexcept { return activity_; }
+
+ private:
+  static const void* this_thread() noexcept;
+
+  std::atomic<const void*> began_on_{nullptr};
+  std::atomic<const void*> last_opened_on_{nullptr};
+  std::atomic<std::uint32_t> activity_{0};
+};
+
 /// The plain members are the writer's until `finish`, and do not change after it.
 class TicketState final : public Counted {
  public:
@@ -50,11 +75,16 @@ class TicketState final : public Counted {
   bool superseded = false;
   /// Whoever moves it from `awaited` to `arriving` may use `capture` until moving it on.
   std::atomic<LateThumbnail> thumbnail{LateThumbnail::none};
-  /// Null unless it is a save's.
+  /// Null unless a capture was begun.
   SaveCapture* capture = nullptr;
-  std::atomic<bool> is_capturing{false};
+  Openness openness;
+
+  bool is_save = false;
+  /// The game has been given the outcome, or caused it on purpose.
+  std::atomic<bool> is_heard{false};
 
   TicketState* next = nullptr;
+  TicketState* next_unheard = nullptr;
 
  private:
   void unreferenced() noexcept override;

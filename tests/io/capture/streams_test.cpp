@@ -6,6 +6,7 @@
 
 #include "reference_fields.hpp"
 #include "support/save_bytes.hpp"
+#include "support/store_helpers.hpp"
 
 #if !HITCHLESS_BACKEND_SAFE
 #include <thread>
@@ -16,12 +17,6 @@ namespace {
 
 using World = std::vector<reference::Entity>;
 using std::chrono::seconds;
-
-struct SetClock final : Clock {
-  [[nodiscard]] Timestamp now() const noexcept override { return time; }
-
-  Timestamp time{seconds(1000)};
-};
 
 /// A pipe: it cannot seek.
 struct Pipe final : std::stringbuf {
@@ -68,6 +63,7 @@ std::string outcome_of(void (*write)(Capture&)) {
 
 TEST(Streams, MetadataComesBack) {
   SetClock clock;
+  clock.time = Timestamp(seconds(1000));
   const SaveBytes thumbnail(70'000, std::byte{7});
   const SaveOptions options{.title = "Zoë",
                             .game_version = "1.2",
@@ -75,7 +71,8 @@ TEST(Streams, MetadataComesBack) {
                             .play_time = seconds(90),
                             .parent = {{0xAB, 1}},
                             .data_version = 3,
-                            .thumbnail = thumbnail};
+                            .thumbnail = thumbnail,
+                            .playthrough = "rogue"};
   const SaveBytes file = saved_bytes(options, {.clock = &clock}, [](Capture& capture) {
     capture.game_metadata([](Writer& out) { out.write("chapter", 4); });
   });
@@ -84,7 +81,7 @@ TEST(Streams, MetadataComesBack) {
   EXPECT_TRUE(save.metadata().id);
   EXPECT_EQ(save.metadata(),
             (Metadata{save.metadata().id, options.parent, 0, SaveKind::manual,
-                      Timestamp(seconds(1000)), seconds(90), "Zoë", "1.2", "docks"}));
+                      Timestamp(seconds(1000)), seconds(90), "Zoë", "1.2", "docks", "rogue", 3}));
   EXPECT_EQ(to_string(save.metadata().parent), "ab010000000000000000000000000000");
   EXPECT_EQ(SaveBytes(save.thumbnail().begin(), save.thumbnail().end()), thumbnail);
   EXPECT_EQ(save.game_metadata().get("chapter", 0), 4);
@@ -92,6 +89,18 @@ TEST(Streams, MetadataComesBack) {
   EXPECT_TRUE(save.time_since_saved() == seconds(5));
   clock.time -= seconds(500);
   EXPECT_EQ((*load_from(file, {.clock = &clock})).time_since_saved().count(), 0);
+}
+
+TEST(Streams, SavesSnapshotsAndSectionsInheritTheGamesVersion) {
+  const auto nothing = [](Writer&) {};
+  const GameVersion version(5);
+  EXPECT_EQ((*load_from(saved_bytes({}, {}, nothing))).root_document().data_version(), 5U);
+  EXPECT_EQ((*snapshot(nothing)).root_document().data_version(), 5U);
+  EXPECT_EQ((*snapshot({.data_version = 2}, nothing)).root_document().data_version(), 2U);
+  EXPECT_EQ(capture_section("s", {}, nothing)->data_version(), 5U);
+  SaveStore store = StoreDisk().open();
+  store.save("a", nothing);
+  EXPECT_EQ((*store.load("a")).root_document().data_version(), 5U);
 }
 
 TEST(Streams, WorkWithAndWithoutSeeking) {

@@ -95,7 +95,6 @@ TEST_P(Store, AnOpenCaptureBlocksNothingAndLosesToALaterSave) {
   OpenSave early = store.begin_save("a");
   early.capture.root().write("number", 1);
   ASSERT_TRUE(succeeded(save_number(store, "a", 2).wait()));
-  EXPECT_TRUE(succeeded(store.flush()));
   early.capture.finish();
   EXPECT_TRUE(succeeded(early.ticket.wait()));
   EXPECT_TRUE(early.ticket.superseded());
@@ -193,6 +192,11 @@ TEST_P(Store, AMissingThumbnailNeverCostsTheSave) {
   const SaveTicket large = save_number(store, "large", 3, 0, later);
   EXPECT_TRUE(failed(large.set_thumbnail(text_bytes(noise(2'001))), ErrorCode::limit_exceeded));
   EXPECT_TRUE(succeeded(poll(store, large)));
+  const std::string image = noise(2'001);
+  EXPECT_TRUE(succeeded(save_number(store, "now", 5, 0, {.thumbnail = text_bytes(image)}).wait()));
+  EXPECT_EQ(thumbnail_of(*store.load("now")), "");
+  save_number(store, "listed", 6, 0, later);
+  EXPECT_EQ(listing(store), "listed now large loaded waited");
 
   options.thumbnail_timeout = 2ms;
   store = disk.open(options);

@@ -32,9 +32,9 @@ using Timestamp = std::chrono::time_point<std::chrono::system_clock, std::chrono
 
 struct Metadata {
   SaveId id = {};
-  /// The save that this one descends from. Two saves with one parent are a conflict.
+  /// The save that this one descends from.
   SaveId parent = {};
-  /// Orders the saves of one store, whatever the clock said.
+  /// Above that of every save which its store knew of, whatever the clock said.
   std::uint64_t sequence = 0;
   SaveKind kind = SaveKind::manual;
   /// When the save was started.

@@ -57,6 +57,10 @@ class SaveInfo {
   /// From the start of the save to the moment it was read. Zero if the clock was set back.
   [[nodiscard]] std::chrono::microseconds time_since_saved() const noexcept;
 
+  /// Whether its data version is above this game's, from `set_data_version`. Loading it leaves out
+  /// what this game does not know of.
+  [[nodiscard]] bool from_newer_game() const noexcept;
+
   friend const detail::Shared<detail::SaveData>& data_of(const SaveInfo& save) noexcept {
     return save.data_;
   }
@@ -92,6 +96,11 @@ class Save : public SaveInfo {
   /// Set if a backup or an older save stood in for the one asked for.
   [[nodiscard]] const std::optional<Recovery>& recovery() const& noexcept;
   [[nodiscard]] const std::optional<Recovery>& recovery() const&& = delete;
+
+  /// After `load_latest`: the latest save of each other line that was played apart from this one,
+  /// as on another machine, and that the player has not chosen against yet. The latest first.
+  [[nodiscard]] std::span<const SaveInfo> conflicts() const& noexcept;
+  [[nodiscard]] std::span<const SaveInfo> conflicts() const&& = delete;
 };
 
 namespace detail {

@@ -19,7 +19,7 @@ class CaptureTarget;
 inline namespace HITCHLESS_BACKEND_NAMESPACE {
 
 /// One open section, which may stay open over frames. For one thread at a time. Destroying it
-/// unfinished cancels the whole save.
+/// unfinished fails the whole save.
 class SectionWriter {
  public:
   SectionWriter(SectionWriter&& other) noexcept;
@@ -58,7 +58,7 @@ class SectionWriter {
 /// One save being written. Nothing here returns an error: the first failure becomes the result of
 /// the save. `section`, `begin_section`, `carry(Section)`, `game_metadata` and `fail` may be called
 /// from any threads at the same time; the rest is for one thread, and `finish` and `cancel` come
-/// after all other calls have returned. Destroying it unfinished cancels the save.
+/// after all other calls have returned. Destroying it unfinished fails the save.
 class Capture {
  public:
   /// Without a target it drops everything.
@@ -110,6 +110,7 @@ class Capture {
     section.finish();
   }
   SectionWriter begin(const detail::StreamInfo& stream);
+  void abandon() noexcept;
 
   detail::CaptureTarget* target_ = nullptr;
   detail::EncoderSettings settings_;

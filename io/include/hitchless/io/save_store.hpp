@@ -36,12 +36,13 @@ struct OpenSave {
   SaveTicket ticket;
 };
 
-/// Any threads may call it at the same time. Operations take effect in the order they were started,
-/// so a load sees every save that returned before it. A call with an `_async` twin is that twin's
-/// `wait()`. A store that was moved from may only be destroyed or assigned to.
+/// Any threads may call it at the same time, in either backend. Operations take effect in the order
+/// they were started, so a load sees every save that returned before it. A call with an `_async`
+/// twin is that twin's `wait()`. A store that was moved from may only be destroyed or assigned to.
 class SaveStore {
  public:
-  /// Creates the folder, whose path is UTF-8, and clears what a crash left in it.
+  /// Creates the folder, whose path is UTF-8, clears what a crash left in it, and reads the
+  /// metadata of its saves.
   static Result<SaveStore> open(std::string_view folder, const StoreOptions& options = {}) noexcept;
   static Result<SaveStore> open(std::shared_ptr<Storage> storage,
                                 const StoreOptions& options = {}) noexcept;
@@ -63,8 +64,8 @@ class SaveStore {
 
   SaveStore(SaveStore&& other) noexcept = default;
   SaveStore& operator=(SaveStore&& other) noexcept;
-  /// Finishes what is pending, as `flush` does, and fails captures that are still open. Callbacks
-  /// that have not run are dropped.
+  /// Finishes what is pending: at once, or in a browser from the event loop. Saves whose capture is
+  /// still open fail, and say so in the log. Callbacks that have not run are dropped.
   ~SaveStore();
 
   [[nodiscard]] Ticket<void> opened() const noexcept { return opened_; }
@@ -89,7 +90,8 @@ class SaveStore {
   [[nodiscard]] Ticket<Save> load_async(std::string_view slot,
                                         const SlotLoadOptions& options = {}) noexcept;
 
-  /// "Continue": the latest save that loads. `Save::recovery` tells of one that was passed over.
+  /// "Continue": the save that was played last, of those that load. Its `recovery`, `conflicts`
+  /// and `from_newer_game` say why it may not be the one that the player expects.
   Result<Save> load_latest(const LatestOptions& options = {}) noexcept;
   [[nodiscard]] Ticket<Save> load_latest_async(const LatestOptions& options = {}) noexcept;
 
@@ -115,17 +117,30 @@ class SaveStore {
   Ticket<void> rename_async(std::string_view from, std::string_view to,
                             IfExists if_exists = IfExists::fail) noexcept;
 
-  /// A save that names no parent descends from the one that this store last loaded or wrote. After
-  /// this call the next has none, as suits a new game.
+  /// Makes a file that was set aside the save of `slot`, as `rename` would. `file` is its name in a
+  /// listing with `set_aside`.
+  Result<void> restore(std::string_view file, std::string_view slot,
+                       IfExists if_exists = IfExists::fail) noexcept;
+  Ticket<void> restore_async(std::string_view file, std::string_view slot,
+                             IfExists if_exists = IfExists::fail) noexcept;
+
+  Result<void> remove_set_aside(std::string_view file) noexcept;
+  Ticket<void> remove_set_aside_async(std::string_view file) noexcept;
+
+  /// A save descends from the one that this store last loaded or wrote. After this call the next
+  /// begins a line of its own, as suits a new game.
   Ticket<void> forget_parent() noexcept;
 
-  /// Waits until nothing is pending but open captures, and gives up on late thumbnails. Fails only
-  /// with `timed_out` or `would_block`, and the work then goes on: how each operation ended is on
-  /// its ticket.
+  /// Waits for all that is pending, and gives up on late thumbnails. Success means that every save
+  /// so far is durable, or that the game knows why not. Otherwise it gives, in this order: the
+  /// error of a save whose result the game has not taken from its ticket, once; `timed_out`, or
+  /// `would_block` in a browser, and the work goes on; `would_block` while a capture is open.
   Result<void> flush(std::chrono::nanoseconds timeout = (std::chrono::nanoseconds::max)()) noexcept;
 
   /// Without a writer thread: does at least one step of work, and goes on until `budget` is spent.
   /// A step is one block or one storage call. True while work is left, so call it again.
+  /// With hooks it is false while all that is left is to wait, and `work_waiting` says when to go
+  /// on.
   bool pump(std::chrono::nanoseconds budget = (std::chrono::nanoseconds::max)()) noexcept;
 
   /// Runs the callbacks of finished tickets here, and returns how many. For one thread at a time.

@@ -25,7 +25,7 @@ class Slot {
       name_[name_size_] = text[name_size_];
   }
 
-  /// A new slot named "quick-" or "auto-" and the save's sequence number. Older ones are pruned.
+  /// A new slot, whose name starts with "quick-" or "auto-". Older ones of its line are pruned.
   [[nodiscard]] static constexpr Slot quick() noexcept { return Slot(SaveKind::quick); }
   [[nodiscard]] static constexpr Slot automatic() noexcept { return Slot(SaveKind::automatic); }
 
@@ -50,6 +50,7 @@ class Slot {
 /// One line of a listing. Exactly one of `save` and `problem` is set. A listing reads no bodies,
 /// so damage there shows only on loading.
 struct SlotInfo {
+  /// Of the slot; for a file that was set aside, of the file.
   std::string name;
   std::optional<SaveInfo> save = std::nullopt;
   std::optional<Error> problem = std::nullopt;
@@ -96,6 +97,10 @@ inline constexpr bool lends_views<SlotList> = true;
 
 struct ListOptions {
   bool thumbnails = false;
+  /// Only its saves, and the files that cannot be read.
+  std::optional<std::string_view> playthrough = std::nullopt;
+  /// Lists the files that were set aside, in place of the slots.
+  bool set_aside = false;
 };
 
 /// Which of a slot's files a load may take.
@@ -116,6 +121,8 @@ struct LatestOptions {
   /// Only saves of this kind, as for a quick load.
   std::optional<SaveKind> kind = std::nullopt;
   Decode decode = Decode::all;
+  /// Only saves of this playthrough. The empty name means those that name none.
+  std::optional<std::string_view> playthrough = std::nullopt;
 };
 
 /// What copying or renaming does when the target slot is taken.

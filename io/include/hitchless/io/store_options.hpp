@@ -24,11 +24,14 @@ enum class WorkMode : std::uint8_t {
   pumped,
 };
 
-/// What a save does when the pool has no free buffer, pending save or open section.
+/// What a save does when the pool has no free buffer, pending save or open section. Where waiting
+/// could free nothing, the first two allocate instead.
 enum class WhenFull : std::uint8_t {
-  /// Allocates more, up to `max_size`, and keeps it. Past that the save fails.
+  /// Allocates more, up to `max_size`, and then waits for the writer. It frees what it added once
+  /// no
+  /// save is pending.
   grow,
-  /// Waits for the storage. It grows only where waiting could not free anything.
+  /// Waits for the writer at once.
   block,
   /// Fails with `ErrorCode::pool_exhausted`.
   fail,
@@ -39,16 +42,16 @@ enum class WhenFull : std::uint8_t {
 /// 64 KiB without compression, and one more for each further section that is open at once.
 struct PoolOptions {
   std::size_t size = std::size_t{16} << 20;
-  /// From 1 KiB to 16 MiB. Each section takes at least one buffer.
+  /// From 1 KiB to 16 MiB. Small sections share a buffer.
   std::size_t buffer_size = std::size_t{256} << 10;
-  /// The cap on growth. One below `size` counts as `size`.
+  /// Where growing gives way to waiting. One below `size` counts as `size`.
   std::size_t max_size = std::size_t{512} << 20;
   WhenFull when_full = WhenFull::grow;
   /// Saves that have started and are not yet done.
   std::uint32_t pending_saves = 8;
   /// Sections being written at one time, the root included.
   std::uint32_t open_sections = 16;
-  /// Carried or empty sections that wait for the writer. More allocate, whatever `when_full` says.
+  /// Carried or small sections that wait for the writer. More allocate, whatever `when_full` says.
   std::uint32_t carried_sections = 256;
   /// Distinct stored types in one section. More allocate, whatever `when_full` says.
   std::uint32_t types_per_section = 256;
@@ -56,34 +59,44 @@ struct PoolOptions {
 
 enum class LogLevel : std::uint8_t { info, warning, error };
 
+namespace detail::store {
+
+void print_failure(std::string_view message) noexcept;
+
+}  // namespace detail::store
+
 /// Ties a store into an engine. Any threads may call it at the same time. Only `work_waiting` may
 /// call the store.
 class StoreHooks {
  public:
   virtual ~StoreHooks() = default;
 
-  /// Failures, recoveries, pool growth, and files that were set aside or pruned.
-  virtual void log(LogLevel /*level*/, std::string_view /*message*/) noexcept {}
+  /// Failures, recoveries, conflicts, pool growth, and files that were set aside or pruned. Unless
+  /// it is overridden, and in a store without hooks, errors go to standard error.
+  virtual void log(LogLevel level, std::string_view message) noexcept {
+    if (level == LogLevel::error) detail::store::print_failure(message);
+  }
 
   /// Profiler zones, properly nested on each thread. The name is a literal.
   virtual void begin_zone(const char* /*name*/) noexcept {}
   virtual void end_zone(const char* /*name*/) noexcept {}
 
-  /// Runs on the writer thread before any work, and after the store has lowered its priority: the
-  /// place to set its name, priority and affinity.
+  /// Runs on the writer thread before any work: the place to set its name, priority and affinity.
+  /// The store has given it background priority, in a way that any user may undo.
   virtual void thread_started() noexcept {}
 
-  /// When pumped: work has arrived since `pump` was last called. Runs on the thread that brought
-  /// it, perhaps in the middle of a capture.
+  /// When pumped: there is work that the last `pump` did not know of. Runs on the thread that
+  /// brought it, perhaps in the middle of a capture.
   virtual void work_waiting() noexcept {}
 };
 
-/// What it points to must outlive the store and its captures.
+/// What it points to must outlive the store and its captures. In a browser the allocator must also
+/// outlive the saves that a destroyed store is still finishing.
 struct StoreOptions {
   WorkMode mode = WorkMode::background;
   PoolOptions pool = {};
 
-  /// Quick saves and autosaves that are kept, each at least 1.
+  /// Quick saves and autosaves that are kept on each line of descent, each at least 1.
   std::uint32_t keep_quick = 3;
   std::uint32_t keep_automatic = 3;
   /// Whether overwriting a slot keeps its previous save.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/bytes.hpp>
+#include <hitchless/core/data_version.hpp>
 #include <hitchless/core/detail/container/salvage.hpp>
 #include <hitchless/core/save.hpp>
 #include <hitchless/io/capture.hpp>
@@ -53,7 +54,8 @@ class CaptureCallback {
   void (*call_)(const void*, Capture&);
 };
 
-// For tools, `exact` replaces all the metadata that the options and the clock would give.
+// For tools, `exact` replaces all the metadata that the options and the clock would give, and no
+// data version is inherited.
 Result<void> write_save(Sink& sink, const SaveOptions& options, const StreamOptions& stream,
                         CaptureCallback write, const Metadata* exact = nullptr);
 Result<Save> take_snapshot(const SaveOptions& options, const SnapshotOptions& snapshot,
@@ -117,7 +119,9 @@ Result<Save> snapshot(Write&& write) {
 template <std::invocable<Writer&> Write>
 Result<Section> capture_section(const Key& id, const SaveOptions& options,
                                 const SnapshotOptions& memory, Write&& write) {
-  const auto one_section = [&](Capture& capture) { capture.section(id, write); };
+  const auto one_section = [&](Capture& capture) {
+    capture.section(id, detail::inherited_version(options.data_version), write);
+  };
   const Metadata none;
   const auto save =
       detail::take_snapshot(options, memory, detail::CaptureCallback(&one_section), &none);

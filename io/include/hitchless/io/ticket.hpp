@@ -19,9 +19,9 @@ class Ticket : public detail::TicketBase {
   Ticket() noexcept = default;
   explicit Ticket(const TicketBase& base) noexcept : TicketBase(base) {}
 
-  /// The result, at once if it is ready. Without a writer thread this does the work. Where the
-  /// storage cannot be waited for, as in a browser, it gives `ErrorCode::would_block`, and the
-  /// operation goes on.
+  /// The result, at once if it is ready. Without a writer thread this does the work. Rather than
+  /// hang it gives `ErrorCode::would_block`, and the operation goes on: where the storage cannot be
+  /// waited for, as in a browser, and where this thread opened a capture that nobody is finishing.
   Result<T> wait() const noexcept {
     Result<void> outcome = wait_for_outcome();
     if constexpr (std::is_void_v<T>) {
@@ -71,7 +71,7 @@ struct SaveStats {
   std::uint32_t pool_growth = 0;
 };
 
-/// Succeeds once the save is durable.
+/// Succeeds once the save is durable, or a later change to its slot has `superseded` it.
 class SaveTicket : public Ticket<void> {
  public:
   using Ticket::Ticket;

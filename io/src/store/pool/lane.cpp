@@ -2,6 +2,7 @@
 
 #include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/io/detail/section_copy.hpp>
 
 #include "store/pool/pool.hpp"
 
@@ -33,7 +34,13 @@ Result<Buffer*> Lane::acquire() {
 
 Result<void> Lane::submit(Buffer& buffer) {
   Part part = pool_->seal(*std::exchange(parcel_, nullptr), buffer);
+  part.copy = std::move(copy_);
   return part.parcel != nullptr ? pass_on(std::move(part)) : Result<void>();
+}
+
+bool Lane::copy_later(Buffer& /*buffer*/, BufferCopy& copy) noexcept {
+  copy_ = Shared<BufferCopy>::share(&copy);
+  return true;
 }
 
 Result<void> Lane::pass_on(Part part) {

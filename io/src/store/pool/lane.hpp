@@ -36,6 +36,7 @@ class Lane final : public Recyclable, public Encoder, private BufferExchange {
  private:
   Result<Buffer*> acquire() override;
   Result<void> submit(Buffer& buffer) override;
+  bool copy_later(Buffer& buffer, BufferCopy& copy) noexcept override;
   Result<void> pass_on(Part part);
 
   Pool* pool_;
@@ -43,6 +44,8 @@ class Lane final : public Recyclable, public Encoder, private BufferExchange {
   Borrower* borrower_ = nullptr;
   Parcel* parcel_ = nullptr;
   Buffer in_hand_;
+  /// For the buffer that is submitted next.
+  Shared<BufferCopy> copy_;
   StreamInfo stream_;
   std::uint32_t number_ = 0;
   /// Set from the start of `end_stream` until the part that says so has gone.

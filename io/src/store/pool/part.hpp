@@ -8,15 +8,26 @@
 
 namespace hitchless::detail {
 
+class BufferCopy;
 class CaptureTarget;
 
-/// One of the pool's buffers.
+/// One of the pool's buffers. Small sections fill it one after another, so several parts may point
+/// into it while a lane writes further on.
 class Parcel final : public Recyclable {
  public:
   explicit Parcel(Allocator* allocator) noexcept : memory(allocator), runs(allocator) {}
 
   Bytes memory;
   Vector<PackedRun> runs;
+  /// Its parts, and one for the right to write in it. At 0 it is free.
+  std::atomic<std::uint32_t> holders{0};
+  // These belong to whoever has that right.
+  std::size_t bytes_used = 0;
+  std::size_t runs_used = 0;
+
+  /// Added when the pool ran out, and emptied again afterwards.
+  bool is_extra = false;
+  Parcel* next_emptied = nullptr;
 };
 
 /// The next bytes of a stream, its end, both, or else a carried section.
@@ -33,6 +44,8 @@ struct Part {
   Parcel* parcel = nullptr;
   std::span<std::byte> bytes = {};
   std::span<const PackedRun> runs = {};
+  /// Somebody wants the bytes too. The copy is made when the part goes back to the pool.
+  Shared<BufferCopy> copy = {};
   Shared<SectionData> carried = {};
   StreamInfo stream = {};
   /// Counts a capture's streams from 0, and tells them apart even where the game repeats an id.

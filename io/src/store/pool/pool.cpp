@@ -1,11 +1,21 @@
 #include "store/pool/pool.hpp"
 
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/io/detail/section_copy.hpp>
 
 #include <algorithm>
 
 namespace hitchless::detail {
 namespace {
+
+constexpr std::size_t runs_per_buffer = std::tuple_size_v<decltype(Buffer::runs)>;
+
+Parcel* from_its_start(Parcel* parcel) noexcept {
+  if (parcel == nullptr) return nullptr;
+  parcel->holders = 1;
+  parcel->bytes_used = parcel->runs_used = 0;
+  return parcel;
+}
 
 std::size_t buffer_count(const PoolOptions& options) noexcept {
   return ((options.size - 1) / options.buffer_size) + 1;
@@ -45,6 +55,7 @@ Pool::Pool(const PoolOptions& options, bool is_cold, Allocator* allocator) noexc
       is_cold_(is_cold),
       allocator_(allocator),
       parcels_(allocator),
+      extra_parcels_(allocator),
       lanes_(allocator) {}
 
 Result<void> Pool::fill(Mailbox& mailbox) noexcept {
@@ -63,21 +74,61 @@ Result<void> Pool::fill(Mailbox& mailbox) noexcept {
   return out_of_memory().within({"allocating a pool of ", options_.size, " bytes"});
 }
 
+void Pool::shrink() noexcept {
+  if (extra_count_ == 0) return;
+  let_go(begun_.exchange(nullptr));
+  while (Parcel* parcel = extra_parcels_.take()) {
+    parcel->memory = Bytes(allocator_);
+    parcel->runs = Vector<PackedRun>(allocator_);
+    --extra_count_;
+    const std::lock_guard lock(emptied_mutex_);
+    parcel->next_emptied = std::exchange(emptied_, parcel);
+  }
+}
+
 void Pool::drain() noexcept {
+  let_go(begun_.exchange(nullptr));
+  shrink();
   while (Parcel* parcel = parcels_.take()) parcel->memory = Bytes();
 }
 
 bool Pool::is_at_cap() const noexcept {
-  return parcels_.size() >= options_.max_size / options_.buffer_size;
+  return parcels_.size() + extra_count_ >= options_.max_size / options_.buffer_size;
+}
+
+Parcel* Pool::take_parcel() noexcept {
+  if (Parcel* begun = begun_.exchange(nullptr)) {
+    return begun->holders == 1 ? from_its_start(begun) : begun;
+  }
+  Parcel* parcel = parcels_.take();
+  return from_its_start(parcel != nullptr ? parcel : extra_parcels_.take());
+}
+
+Parcel* Pool::add_parcel() noexcept {
+  const std::lock_guard lock(emptied_mutex_);
+  if (emptied_ == nullptr)
+    emptied_ = extra_parcels_.add(Counted::make<Parcel>(allocator_, allocator_));
+  if (emptied_ == nullptr || !give_memory(*emptied_)) return nullptr;
+  emptied_->is_extra = true;
+  ++extra_count_;
+  return from_its_start(std::exchange(emptied_, emptied_->next_emptied));
+}
+
+bool Pool::give_memory(Parcel& parcel) const noexcept {
+  constexpr std::size_t bytes_per_run = 1024;
+  return parcel.memory.resize(options_.buffer_size) &&
+         parcel.runs.resize(runs_per_buffer + (options_.buffer_size / bytes_per_run));
 }
 
 Shared<Parcel> Pool::make_parcel() noexcept {
   auto parcel = Counted::make<Parcel>(allocator_, allocator_);
-  if (!parcel || !parcel->memory.resize(options_.buffer_size) ||
-      !parcel->runs.resize(std::tuple_size_v<decltype(Buffer::runs)>)) {
-    return {};
-  }
+  if (!parcel || !give_memory(*parcel)) return {};
   return parcel;
+}
+
+void Pool::let_go(Parcel* parcel) noexcept {
+  if (parcel == nullptr || --parcel->holders != 0) return;
+  (parcel->is_extra ? extra_parcels_ : parcels_).give(*parcel);
 }
 
 Shared<Lane> Pool::make_lane(std::size_t waiting_parts) noexcept {
@@ -92,25 +143,36 @@ Shared<Lane> Pool::make_lane(std::size_t waiting_parts) noexcept {
 }
 
 void Pool::open(Parcel& parcel, Buffer& buffer) const noexcept {
-  buffer.bytes = parcel.memory.span();
+  buffer.bytes = parcel.memory.span().subspan(parcel.bytes_used);
   buffer.is_cold = is_cold_;
 }
 
 Part Pool::seal(Parcel& parcel, const Buffer& buffer) noexcept {
-  if (buffer.used == 0) {
-    parcels_.give(parcel);
-    return {};
+  Part part;
+  if (buffer.used != 0) {
+    const auto runs = parcel.runs.span().subspan(parcel.runs_used, buffer.run_count);
+    std::copy_n(buffer.runs.begin(), runs.size(), runs.begin());
+    part = {.parcel = &parcel, .bytes = buffer.bytes.first(buffer.used), .runs = runs};
+    ++sealed_;
+    ++parcel.holders;
+    // Whole cache lines, since another core reads this part while the next is written.
+    constexpr std::size_t line = 64;
+    parcel.bytes_used += (buffer.used + line - 1) / line * line;
+    parcel.runs_used += runs.size();
   }
-  const auto runs = parcel.runs.span().first(buffer.run_count);
-  std::copy_n(buffer.runs.begin(), runs.size(), runs.begin());
-  ++sealed_;
-  return {.parcel = &parcel, .bytes = buffer.bytes.first(buffer.used), .runs = runs};
+  // Less would make the first block of a large section too small to compress well.
+  const std::size_t least_room = std::max(options_.buffer_size / 4, min_buffer_size);
+  const bool has_room = parcel.bytes_used + least_room <= options_.buffer_size &&
+                        parcel.runs_used + runs_per_buffer <= parcel.runs.size();
+  let_go(has_room ? begun_.exchange(&parcel) : &parcel);
+  return part;
 }
 
 // In this order: whoever finds that no parcel is expected also finds those that came back.
 void Pool::give(const Part& part) noexcept {
   if (part.parcel == nullptr) return;
-  parcels_.give(*part.parcel);
+  if (part.copy) part.copy->make();
+  let_go(part.parcel);
   --sealed_;
 }
 

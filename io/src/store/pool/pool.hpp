@@ -22,14 +22,16 @@ class Pool {
   /// Allocates and touches what the options ask for, and gives every lane a way into `mailbox`,
   /// which must outlive the pool. Without this call the pool starts empty, and has no mailbox.
   Result<void> fill(Mailbox& mailbox) noexcept;
-  /// Frees the memory of the buffers that are not lent out. The pool is not used afterwards.
+  /// Frees the buffers that it grew by, unless they are lent out.
+  void shrink() noexcept;
+  /// Frees the memory of all buffers that are not lent out. The pool is not used afterwards.
   void drain() noexcept;
 
   [[nodiscard]] const PoolOptions& options() const noexcept { return options_; }
 
   /// Null if none is free.
-  [[nodiscard]] Parcel* take_parcel() noexcept { return parcels_.take(); }
-  [[nodiscard]] Parcel* add_parcel() noexcept { return parcels_.add(make_parcel()); }
+  [[nodiscard]] Parcel* take_parcel() noexcept;
+  [[nodiscard]] Parcel* add_parcel() noexcept;
   [[nodiscard]] bool is_at_cap() const noexcept;
 
   /// Points `buffer` at the room in a parcel that was just taken.
@@ -47,6 +49,8 @@ class Pool {
 
  private:
   Shared<Parcel> make_parcel() noexcept;
+  [[nodiscard]] bool give_memory(Parcel& parcel) const noexcept;
+  void let_go(Parcel* parcel) noexcept;
   Shared<Lane> make_lane(std::size_t waiting_parts) noexcept;
 
   PoolOptions options_;
@@ -54,6 +58,13 @@ class Pool {
   Allocator* allocator_;
   Mailbox* mailbox_ = nullptr;
   Recycler<Parcel> parcels_;
+  Recycler<Parcel> extra_parcels_;
+  /// A parcel with room left. The pool has the right to write in it, and passes that on first.
+  std::atomic<Parcel*> begun_{nullptr};
+  /// Extra parcels that have their memory.
+  std::atomic<std::size_t> extra_count_{0};
+  std::mutex emptied_mutex_;
+  Parcel* emptied_ = nullptr;
   Recycler<Lane> lanes_;
   std::atomic<std::uint32_t> sealed_{0};
 };

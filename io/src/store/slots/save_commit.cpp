@@ -7,30 +7,29 @@
 
 namespace hitchless::detail::store {
 
-SaveCommit::SaveCommit(Engine& engine, Operation& save, SaveFile& file, std::string_view slot,
-                       Metadata metadata, bool with_thumbnail)
+SaveCommit::SaveCommit(Engine& engine, Operation& save, SaveFile& file, Descent::Head& place,
+                       std::string_view slot, Metadata metadata, bool with_thumbnail)
     : engine_(&engine),
       folder_(&engine.folder()),
       save_(&save),
       file_(&file),
+      place_(&place),
       files_{std::string(slot), {}, {}},
       metadata_(std::move(metadata)),
-      with_thumbnail_(with_thumbnail) {}
+      with_thumbnail_(with_thumbnail) {
+  if (folder_->catalog().count_save_and_ask_for_listing())
+    survey_.emplace(*folder_, Survey::Scope::changed_slots, Survey::Keep::nothing);
+}
 
 Result<bool> SaveCommit::step() {
   switch (phase_) {
-    case Phase::list:
-      HITCHLESS_TRY(folder_->refresh());
-      unsurveyed_ = folder_->slots_to_recheck();
-      phase_ = Phase::survey;
-      break;
     case Phase::survey:
-      HITCHLESS_TRY(survey());
+      HITCHLESS_TRY(survey_ ? survey() : choose_files());
       break;
     case Phase::vacate: {
-      const Zone zone(folder_->environment().options().hooks, "hitchless verify");
+      const Zone zone(folder_->environment().hooks(), "hitchless verify");
       const Result<bool> vacated = vacating_->step();
-      if (!vacated) return vacated;
+      HITCHLESS_TRY(vacated);
       if (*vacated) phase_ = Phase::commit;
       break;
     }
@@ -46,44 +45,72 @@ Result<bool> SaveCommit::step() {
   return false;
 }
 
-// Reading a slot's metadata tells the folder its sequence number.
+// It lets this save say that it came after what others have written. Nothing is lost without it.
 Result<void> SaveCommit::survey() {
-  if (!unsurveyed_.empty()) {
-    HITCHLESS_TRY(describe_slot(*folder_, unsurveyed_.back(), false));
-    unsurveyed_.pop_back();
-    return {};
-  }
-  metadata_.sequence = engine_->agenda().sequence_of(*save_);
-  if (metadata_.kind != SaveKind::manual) {
-    files_.slot = generated_name(metadata_.kind, metadata_.sequence);
+  const Result<bool> done = survey_->step();
+  if (failed_with(done, ErrorCode::out_of_memory)) return done.error();
+  if (done && !*done) return {};
+  if (!done) folder_->environment().log(LogLevel::warning, {done.error().message()});
+  survey_->note_arrivals();
+  survey_.reset();
+  return {};
+}
+
+Result<void> SaveCommit::choose_files() {
+  SaveRecord& record = place_->record;
+  record.sequence = engine_->agenda().sequence_of(*save_);
+  if (record.kind != SaveKind::manual) {
+    const std::string own = generated_name(record.kind, record.sequence, record.lineage.self.run);
+    files_.slot = own;
+    // Two machines that go on from one save count alike, and file sync would keep one file of each
+    // name. Only the saves of a new, unnamed game have the number alone.
+    if (!place_->origin && record.playthrough.empty()) {
+      const SlotFiles plain = *SlotFiles::of(generated_name(record.kind, record.sequence, {}));
+      const Result<bool> is_taken = folder_->has(plain);
+      if (is_taken && !*is_taken) files_.slot = plain.slot;
+    }
+    if (files_.slot != own) name_for_rival_ = (*SlotFiles::of(own)).save;
     save_->ticket->slot = files_.slot;
   }
   auto files = SlotFiles::of(files_.slot);
-  if (!files) return files.error();
+  HITCHLESS_TRY(files);
   files_ = std::move(*files);
-  vacating_.emplace(*folder_, files_);
-  phase_ = Phase::vacate;
+  if (name_for_rival_.empty()) vacating_.emplace(*folder_, files_, record);
+  phase_ = vacating_ ? Phase::vacate : Phase::commit;
   return {};
 }
 
 Result<void> SaveCommit::commit() {
-  if (!metadata_.parent) metadata_.parent = folder_->parent;
+  Lineage& lineage = place_->record.lineage;
+  lineage.passed = folder_->descent().arrivals();
+  lineage.demands = folder_->demands();
+  if (vacating_) lineage.replaces = vacating_->knowingly_replaced();
+  auto encoded = encode_lineage(lineage, folder_->environment().allocator());
+  HITCHLESS_TRY(encoded);
+  metadata_.lineage = std::move(*encoded);
+  metadata_.sequence = place_->record.sequence;
+  metadata_.parent = place_->parent;
+  metadata_.playthrough = place_->record.playthrough;
   HITCHLESS_TRY(file_->finish(metadata_, with_thumbnail_));
-  const Zone zone(folder_->environment().options().hooks, "hitchless sync");
+
+  const Zone zone(folder_->environment().hooks(), "hitchless sync");
   committing_since_ = folder_->environment().clock().steady();
   phase_ = Phase::confirm;
-  return folder_->commit(file_->transaction(), files_.save, vacating_->keep_old_as());
+  return folder_->commit(file_->transaction(), files_.save,
+                         vacating_ ? vacating_->keep_old_as() : name_for_rival_);
 }
 
 void SaveCommit::confirm() {
   phase_ = Phase::prune;
   durable_at_ = folder_->environment().clock().steady();
   save_->ticket->stats.sync_time = durable_at_ - committing_since_;
-  save_->ticket->id = folder_->parent = metadata_.id;
+  save_->ticket->id = metadata_.id;
   engine_->agenda().overtake(*save_, files_.slot);
-  folder_->note_sequence(files_.save, metadata_.sequence);
+  folder_->catalog().note(files_.save, place_->record).is_known_to_game = true;
   if (metadata_.kind != SaveKind::manual) {
-    pruning_.emplace(*folder_, metadata_.kind, metadata_.sequence);
+    pruning_.emplace(Pruning::after(*folder_, place_->record));
+  } else if (vacating_->sets_aside()) {
+    pruning_.emplace(Pruning::of_set_aside(*folder_, files_));
   }
 }
 

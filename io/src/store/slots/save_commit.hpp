@@ -2,17 +2,19 @@
 #pragma once
 
 #include "store/operation.hpp"
-#include "store/slots/chores.hpp"
+#include "store/slots/pruning.hpp"
 #include "store/slots/save_file.hpp"
+#include "store/slots/survey.hpp"
+#include "store/slots/vacating.hpp"
 
 namespace hitchless::detail::store {
 
 /// The writer's own. Nothing else runs between its steps, which may throw.
 class SaveCommit {
  public:
-  /// `metadata` lacks its sequence number. `slot` counts for a manual save only.
-  SaveCommit(Engine& engine, Operation& save, SaveFile& file, std::string_view slot,
-             Metadata metadata, bool with_thumbnail);
+  /// `metadata` lacks what `place` and the folder decide. `slot` counts for a manual save only.
+  SaveCommit(Engine& engine, Operation& save, SaveFile& file, Descent::Head& place,
+             std::string_view slot, Metadata metadata, bool with_thumbnail);
 
   /// True once it is done.
   Result<bool> step();
@@ -23,9 +25,10 @@ class SaveCommit {
   [[nodiscard]] Duration durable_at() const noexcept { return durable_at_; }
 
  private:
-  enum class Phase : std::uint8_t { list, survey, vacate, commit, confirm, prune };
+  enum class Phase : std::uint8_t { survey, vacate, commit, confirm, prune };
 
   Result<void> survey();
+  Result<void> choose_files();
   Result<void> commit();
   void confirm();
 
@@ -33,12 +36,15 @@ class SaveCommit {
   SlotFolder* folder_;
   Operation* save_;
   SaveFile* file_;
+  Descent::Head* place_;
   SlotFiles files_;
   Metadata metadata_;
   bool with_thumbnail_;
-  Phase phase_ = Phase::list;
-  std::vector<SlotFiles> unsurveyed_;
+  Phase phase_ = Phase::survey;
+  std::optional<Survey> survey_;
   std::optional<Vacating> vacating_;
+  /// Where a save goes that another store gives the same generated name at the same moment.
+  std::string name_for_rival_;
   std::optional<Pruning> pruning_;
   Duration committing_since_{};
   Duration durable_at_{};

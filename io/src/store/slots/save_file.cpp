@@ -29,6 +29,10 @@ Result<void> SaveFile::finish(const Metadata& metadata, bool with_thumbnail) {
   ContainerWriter& container = consumer_.container();
   const auto thumbnail = with_thumbnail ? consumer_.thumbnail() : std::span<const std::byte>();
   HITCHLESS_TRY(container.finish(metadata, thumbnail));
+  if (with_thumbnail && !container.has_thumbnail()) {
+    environment_->log(LogLevel::error,
+                      {"saving without the thumbnail: there is no room for it within the limits"});
+  }
   stats_->raw_bytes = container.raw_bytes();
   stats_->stored_bytes = container.stored_bytes();
   return {};

@@ -4,43 +4,10 @@
 #include <hitchless/core/detail/container/container_reader.hpp>
 
 #include <algorithm>
-#include <charconv>
 
 #include "capture/save_settings.hpp"
-#include "storage/slot_names.hpp"
 
 namespace hitchless::detail::store {
-namespace {
-
-constexpr std::string_view save_suffix = ".sav";
-constexpr std::string_view backup_suffix = ".sav.bak";
-constexpr std::size_t rechecked_slots = 16;
-// No store counts this far. A file that claims more is ordered by it, but cannot use up the
-// numbers.
-constexpr std::uint64_t highest_believed_sequence = std::uint64_t{1} << 62;
-
-}  // namespace
-
-Result<SlotFiles> SlotFiles::of(std::string_view slot) {
-  const Result<std::string> stem = file_stem_of(slot);
-  if (!stem) return stem.error();
-  return SlotFiles{std::string(slot), std::string(*stem).append(save_suffix),
-                   std::string(*stem).append(backup_suffix)};
-}
-
-std::string generated_name(SaveKind kind, std::uint64_t sequence) {
-  constexpr std::size_t least_digits = 6;
-  const std::string digits = std::to_string(sequence);
-  std::string name = kind == SaveKind::quick ? "quick-" : "auto-";
-  return name.append(least_digits - std::min(least_digits, digits.size()), '0').append(digits);
-}
-
-std::uint64_t generated_sequence(SaveKind kind, std::string_view slot) {
-  const std::string_view digits = slot.substr(slot.find('-') + 1);
-  std::uint64_t sequence = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), sequence);
-  return generated_name(kind, sequence) == slot ? sequence : 0;
-}
 
 Result<void> SlotFolder::configure() noexcept {
   const StoreOptions& options = environment_->options();
@@ -69,6 +36,19 @@ WriteSettings SlotFolder::write_settings() const noexcept {
           .cipher = reading_.cipher};
 }
 
+Demands SlotFolder::demands() const {
+  return {reading_.limits.max_depth, reading_.limits.max_elements,
+          codec_ ? codec_->id() : std::uint8_t{0}};
+}
+
+bool SlotFolder::meets(const Demands& demands) const {
+  const auto is_demanded = [&](const auto& codec) { return codec && codec->id() == demands.codec; };
+  return demands.max_depth <= reading_.limits.max_depth &&
+         demands.max_elements <= reading_.limits.max_elements &&
+         (demands.codec == 0 ||
+          std::any_of(reading_.codecs.begin(), reading_.codecs.end(), is_demanded));
+}
+
 Result<void> SlotFolder::changed(Result<void> result) noexcept {
   settling_ = static_cast<bool>(result);
   return result;
@@ -76,16 +56,27 @@ Result<void> SlotFolder::changed(Result<void> result) noexcept {
 
 Result<void> SlotFolder::mount() { return changed(storage_->mount()); }
 
+// The catalog is told first, since that may throw. Should the change fail, it reads the files
+// again.
 Result<void> SlotFolder::commit(Transaction& file, std::string_view name,
                                 std::string_view keep_old_as) {
+  if (!keep_old_as.empty() && catalog_.find(name) != nullptr) catalog_.note_changed(keep_old_as);
+  if (catalog_.find(name) == nullptr) catalog_.note_changed(name);
   return changed(file.commit(name, keep_old_as));
 }
 
 Result<void> SlotFolder::rename(std::string_view from, std::string_view to) {
-  return changed(storage_->rename(from, to));
+  catalog_.note_copied(from, to);
+  Result<void> renamed = changed(storage_->rename(from, to));
+  catalog_.note_removed(renamed ? from : to);
+  return renamed;
 }
 
-Result<void> SlotFolder::remove(std::string_view name) { return changed(storage_->remove(name)); }
+Result<void> SlotFolder::remove(std::string_view name) {
+  Result<void> removed = changed(storage_->remove(name));
+  if (removed) catalog_.note_removed(name);
+  return removed;
+}
 
 Result<bool> SlotFolder::settle() {
   settling_ = false;
@@ -96,79 +87,50 @@ Result<bool> SlotFolder::settle() {
   return settled;
 }
 
-Result<SaveInfo> SlotFolder::info(const std::string& name, bool with_thumbnail) {
-  const auto source = open(name);
-  if (!source) return source.error();
-  Result<SaveInfo> read = read_info(**source, read_settings(), with_thumbnail);
-  if (read) note_sequence(name, read->metadata().sequence);
-  return read;
+bool SlotFolder::call_when_settled(void (*resume)(void*), void* argument) noexcept {
+  const Result<bool> arranged = without_exceptions(
+      [&]() -> Result<bool> { return storage_->call_when_settled(resume, argument); });
+  return arranged && *arranged;
 }
 
-Result<void> SlotFolder::refresh() {
+Result<void> SlotFolder::list() {
   auto names = storage_->list();
-  if (!names) return names.error();
-  names_ = std::move(*names);
-  std::sort(names_.begin(), names_.end());
-  std::erase_if(sequences_, [&](const auto& known) { return !has(known.first); });
+  HITCHLESS_TRY(names);
+  catalog_.set_names(std::move(*names));
   return {};
 }
 
-bool SlotFolder::has(std::string_view name) const noexcept {
-  return std::binary_search(names_.begin(), names_.end(), name);
+Result<bool> SlotFolder::has(std::string_view name) {
+  const auto source = open(name);
+  if (source || source.error().code() == ErrorCode::not_found) return static_cast<bool>(source);
+  HITCHLESS_TRY(list());
+  return catalog_.find(name) != nullptr;
 }
 
-std::vector<SlotFiles> SlotFolder::slots() const {
-  std::vector<SlotFiles> found;
-  for (const std::string_view name : names_) {
-    const bool is_backup = name.ends_with(backup_suffix);
-    if (!is_backup && !name.ends_with(save_suffix)) continue;
-    const std::size_t suffix_size = (is_backup ? backup_suffix : save_suffix).size();
-    const auto slot = slot_of(name.substr(0, name.size() - suffix_size));
-    if (!slot) continue;
-    SlotFiles files = *SlotFiles::of(*slot);
-    if (!is_backup || !has(files.save)) found.push_back(std::move(files));
+Result<bool> SlotFolder::has(const SlotFiles& files) {
+  Result<bool> has_save = has(files.save);
+  return has_save && !*has_save ? has(files.backup) : has_save;
+}
+
+Result<SaveInfo> SlotFolder::info(const std::string& name, bool with_thumbnail) {
+  const auto source = open(name);
+  Result<SaveInfo> read =
+      source ? read_info(**source, read_settings(), with_thumbnail) : source.error();
+  if (!read) {
+    catalog_.note_failure(name, read.error());
+    return read;
   }
-  return found;
+  Result<SaveRecord> record = SaveRecord::of(read->metadata(), reading_.allocator);
+  HITCHLESS_TRY(record);
+  catalog_.note(name, std::move(*record));
+  return read;
 }
 
-std::vector<SlotFiles> SlotFolder::slots_to_recheck() const {
-  std::vector<SlotFiles> found = slots();
-  std::vector<std::uint64_t> known;
-  for (const SlotFiles& files : found) {
-    if (const auto it = sequences_.find(files.save); it != sequences_.end()) {
-      known.push_back(it->second);
-    }
-  }
-  if (known.size() <= rechecked_slots) return found;
-  std::sort(known.begin(), known.end());
-  const std::uint64_t oldest_rechecked = known[known.size() - rechecked_slots];
-  std::erase_if(found, [&](const SlotFiles& files) {
-    const auto it = sequences_.find(files.save);
-    return it != sequences_.end() && it->second < oldest_rechecked;
-  });
-  return found;
-}
-
-std::string SlotFolder::aside_name(const SlotFiles& files) const {
-  for (std::uint64_t number = 1;; ++number) {
-    std::string name = files.save + '.' + std::to_string(number) + ".aside";
-    if (!has(name)) return name;
-  }
-}
-
-std::uint64_t SlotFolder::next_sequence(SaveKind kind) {
-  do {
-    ++highest_sequence_;
-  } while (kind != SaveKind::manual &&
-           has(*SlotFiles::of(generated_name(kind, highest_sequence_))));
-  return highest_sequence_;
-}
-
-void SlotFolder::note_sequence(const std::string& name, std::uint64_t sequence) {
-  if (sequence <= highest_believed_sequence) {
-    highest_sequence_ = std::max(highest_sequence_, sequence);
-  }
-  sequences_[name] = sequence;
+Result<Catalog::File*> SlotFolder::note_loaded(const std::string& name, const Save& save) {
+  Result<SaveRecord> record = SaveRecord::of(save.metadata(), reading_.allocator);
+  HITCHLESS_TRY(record);
+  if (!record->has_lineage) record->data_version = save.root().data_version();
+  return &catalog_.note(name, std::move(*record));
 }
 
 }  // namespace hitchless::detail::store

@@ -40,23 +40,78 @@ struct RecordingHooks final : StoreHooks {
   int announcements = 0;
 };
 
-TEST_F(StorePool, GrowsCountsItAndKeepsWhatItGrew) {
+TEST_F(StorePool, GrowsCountsItAndGivesTheMemoryBack) {
+  MeteredAllocator allocator;
+  options.allocator = &allocator;
   SaveStore store = open();
-  const SaveTicket first = save_number(store, "a", 1, 20'000);
-  ASSERT_TRUE(succeeded(first.wait()));
-  EXPECT_EQ(first.stats().buffers_used, 20U);
-  EXPECT_EQ(first.stats().pool_growth, 4U);
-  const SaveTicket second = save_number(store, "a", 2, 20'000);
-  ASSERT_TRUE(succeeded(second.wait()));
-  EXPECT_EQ(second.stats().pool_growth, 0U);
+  ASSERT_TRUE(succeeded(save_number(store, "a", 0).wait()));
+  const std::size_t at_rest = allocator.held;
+  for (int round = 1; round <= 2; ++round) {
+    const SaveTicket ticket = save_number(store, "a", round, 200'000);
+    EXPECT_GT(allocator.held, at_rest + 180'000);
+    ASSERT_TRUE(succeeded(ticket.wait()));
+    EXPECT_EQ(ticket.stats().buffers_used, 196U);
+    EXPECT_EQ(ticket.stats().pool_growth, 180U);
+    EXPECT_LT(allocator.held, at_rest + 60'000);
+  }
 }
 
-TEST_F(StorePool, FailsCleanlyPastItsCap) {
+TEST_F(StorePool, WaitsForTheWriterAtItsCap) {
   options.pool.max_size = 24 << 10;
+  for (const WorkMode mode : {WorkMode::pumped, WorkMode::background}) {
+    options.mode = mode;
+    SaveStore store = open();
+    const SaveTicket ticket = save_number(store, "a", 1, 100'000);
+    EXPECT_TRUE(succeeded(ticket.wait()));
+    EXPECT_LE(ticket.stats().pool_growth, 8U);
+    EXPECT_EQ(number_in(store.load("a")), 1);
+  }
+}
+
+TEST_F(StorePool, GrowsPastItsCapWhereItCannotWait) {
+  options.pool.max_size = options.pool.size;
+  disk.faults->settle_after(1'000);
+  disk.faults->set_can_wait(false);
+  SaveStore store = *SaveStore::open_async(disk.faults, options);
+  const SaveTicket ticket = save_number(store, "a", 1, 30'000);
+  while (store.pump()) continue;
+  EXPECT_TRUE(succeeded(ticket.wait()));
+}
+
+TEST_F(StorePool, MorePendingSavesAndOpenSectionsThanItHoldsAllSucceed) {
+  options.pool.max_size = 128 << 10;
   SaveStore store = open();
-  EXPECT_TRUE(failed(save_number(store, "a", 1, 30'000).wait(), ErrorCode::pool_exhausted, "'a'"));
-  EXPECT_EQ(disk.file_names(), "");
-  EXPECT_TRUE(succeeded(save_number(store, "a", 2, 24'000).wait()));
+  for (int i = 0; i < 40; ++i) save_number(store, std::to_string(i), i);
+  store.save("wide", [](Capture& capture) {
+    std::vector<SectionWriter> sections;
+    for (std::uint64_t id = 0; id < 200; ++id) {
+      sections.push_back(capture.begin_section(Key::number(id)));
+      sections.back().writer().write("id", id);
+    }
+    for (SectionWriter& section : sections) section.finish();
+  });
+  EXPECT_TRUE(succeeded(store.flush()));
+  EXPECT_EQ((*store.list()).size(), 41U);
+}
+
+TEST_F(StorePool, SmallSectionsAndSavesShareBuffers) {
+  options.pool.size = 64 << 10;
+  options.pool.buffer_size = 16 << 10;
+  SaveStore store = open(WhenFull::fail);
+  const auto numbers_of = [](std::uint64_t id) {
+    return std::vector<std::uint16_t>(id % 10 == 0 ? 70 : 1, static_cast<std::uint16_t>(id));
+  };
+  for (const char* slot : {"a", "b"}) {
+    store.save(slot, [&](Capture& capture) {
+      for (std::uint64_t id = 0; id < 250; ++id)
+        capture.section(Key::number(id), [&](Writer& out) { out.write("n", numbers_of(id)); });
+    });
+  }
+  ASSERT_TRUE(succeeded(store.flush()));
+  const Save save = *store.load("a");
+  for (std::uint64_t id = 0; id < 250; ++id)
+    EXPECT_EQ(save.section(Key::number(id))->get("n", std::vector<std::uint16_t>()),
+              numbers_of(id));
 }
 
 TEST_F(StorePool, NeverGrowsIfToldToFail) {

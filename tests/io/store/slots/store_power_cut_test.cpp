@@ -13,6 +13,9 @@ SaveStore open_on(const std::shared_ptr<SimulatedDisk>& disk) {
   StoreOptions options = small_store(WorkMode::straight_through);
   options.keep_automatic = 1;
   options.compress = false;
+  static KeptLog quiet;
+  quiet.lines.clear();
+  options.hooks = &quiet;
   return *SaveStore::open(file_storage("/saves", disk), options);
 }
 
@@ -37,7 +40,13 @@ std::string contents(const std::shared_ptr<SimulatedDisk>& disk) {
   for (const SlotInfo& slot : list) {
     const Result<Save> save = store.load(slot.name);
     const bool recovered = save && save->recovery();
-    slots.insert(slot.name + (recovered ? "~" : "=") + std::to_string(number_in(save)));
+    slots.insert(without_random_parts(slot.name) + (recovered ? "~" : "=") +
+                 std::to_string(number_in(save)));
+  }
+  const SlotList set_aside = *store.list({.set_aside = true});
+  for (const SlotInfo& file : set_aside) {
+    const auto source = file_storage("/saves", disk)->open(file.name);
+    slots.insert("set aside " + std::to_string(number_in(load_from(**source))));
   }
   std::string all;
   for (const std::string& slot : slots) all.append(all.empty() ? "" : " ").append(slot);
@@ -47,29 +56,62 @@ std::string contents(const std::shared_ptr<SimulatedDisk>& disk) {
 struct Scenario {
   Result<void> (*run)(SaveStore&);
   std::string_view done;
-  /// What a cut may leave, besides `at_first` and `done`.
+  /// What a cut may leave, besides `before` and `done`.
   std::array<std::string_view, 2> halfway{};
   /// Whether the halfway state already holds all that success promises.
   bool halfway_is_durable = false;
+  /// Changes the disk before the sweep, which then holds `before`.
+  void (*prepare)(const std::shared_ptr<SimulatedDisk>&) = [](const auto&) {};
+  std::string_view before = at_first;
 };
 
 const Scenario create{[](SaveStore& s) { return save_number(s, "c", 9, 1'500).wait(); },
                       "a=2 auto-000004=4 b=3 c=9"};
 const Scenario overwrite{[](SaveStore& s) { return save_number(s, "a", 9, 1'500).wait(); },
                          "a=9 auto-000004=4 b=3"};
-const Scenario rotate{[](SaveStore& s) { return save_number(s, Slot::automatic(), 9).wait(); },
-                      "a=2 auto-000005=9 b=3",
-                      {"a=2 auto-000004=4 auto-000005=9 b=3"},
+const Scenario rotate{[](SaveStore& s) {
+                        const Result<Save> resumed = s.load("auto-000004");
+                        return resumed ? save_number(s, Slot::automatic(), 9).wait()
+                                       : resumed.error();
+                      },
+                      "a=2 auto-000005-X=9 b=3",
+                      {"a=2 auto-000004=4 auto-000005-X=9 b=3"},
                       true};
 const Scenario rename_away{[](SaveStore& s) { return s.rename("a", "c"); },
                            "auto-000004=4 b=3 c=2",
                            {"auto-000004=4 a~1 b=3 c=2"}};
 const Scenario rename_over{[](SaveStore& s) { return s.rename("a", "b", IfExists::replace); },
                            "auto-000004=4 b=2",
-                           {"a=2 auto-000004=4 b~3", "auto-000004=4 a~1 b=2"}};
+                           {"a=2 auto-000004=4 b=2"}};
 const Scenario copy_over{[](SaveStore& s) { return s.copy("a", "b", IfExists::replace); },
                          "a=2 auto-000004=4 b=2"};
 const Scenario delete_slot{[](SaveStore& s) { return s.remove("a"); }, "auto-000004=4 b=3"};
+
+void save_with_a_newer_game(const std::shared_ptr<SimulatedDisk>& disk) {
+  SaveStore newer = open_on(disk);
+  save_number(newer, "b", 5, 0, {.data_version = 7});
+}
+
+const Scenario set_aside{[](SaveStore& s) { return save_number(s, "b", 9).wait(); },
+                         "a=2 auto-000004=4 b=9 set aside 5",
+                         {"a=2 auto-000004=4 b=5 set aside 5"},
+                         false,
+                         save_with_a_newer_game,
+                         "a=2 auto-000004=4 b=5"};
+const Scenario restore{[](SaveStore& s) -> Result<void> {
+                         const Result<SlotList> files = s.list({.set_aside = true});
+                         if (!files) return files.error();
+                         return s.restore((*files)[0].name, "a", IfExists::replace);
+                       },
+                       "a=5 auto-000004=4 b=9",
+                       {"a=5 auto-000004=4 b=9 set aside 5"},
+                       false,
+                       [](const std::shared_ptr<SimulatedDisk>& disk) {
+                         save_with_a_newer_game(disk);
+                         SaveStore older = open_on(disk);
+                         save_number(older, "b", 9);
+                       },
+                       set_aside.done};
 
 /// Cuts the power after each operation in turn. Describes the first broken promise, if any.
 std::string first_loss(const Scenario& scenario, bool SimulatedDisk::* flaw = nullptr) {
@@ -78,6 +120,7 @@ std::string first_loss(const Scenario& scenario, bool SimulatedDisk::* flaw = nu
     bool disk_was_changed = true;
     for (std::uint32_t seed = 0; seed < 6 && disk_was_changed; ++seed) {
       const auto disk = used_disk();
+      scenario.prepare(disk);
       if (flaw != nullptr) (*disk).*flaw = true;
       bool succeeded = false;
       {
@@ -98,7 +141,7 @@ std::string first_loss(const Scenario& scenario, bool SimulatedDisk::* flaw = nu
       const bool is_halfway =
           !found.empty() && (found == scenario.halfway[0] || found == scenario.halfway[1]);
       const bool is_allowed = succeeded ? is_halfway && was_cut && scenario.halfway_is_durable
-                                        : was_cut && (is_halfway || found == at_first);
+                                        : was_cut && (is_halfway || found == scenario.before);
       if (found != scenario.done && !is_allowed) {
         return "cut after " + std::to_string(cut) + (succeeded ? ", durable: " : ": ") + found;
       }
@@ -112,6 +155,11 @@ TEST(StorePowerCut, OverwritingLeavesTheOldOrTheNew) { EXPECT_EQ(first_loss(over
 TEST(StorePowerCut, RotatingPrunesOnlyOnceTheNewIsDurable) { EXPECT_EQ(first_loss(rotate), ""); }
 TEST(StorePowerCut, CopyingLeavesTheOldOrTheNew) { EXPECT_EQ(first_loss(copy_over), ""); }
 TEST(StorePowerCut, DeletingNeverUncoversTheBackup) { EXPECT_EQ(first_loss(delete_slot), ""); }
+
+TEST(StorePowerCut, SettingAsideAndRestoringLoseNeitherSave) {
+  EXPECT_EQ(first_loss(set_aside), "");
+  EXPECT_EQ(first_loss(restore), "");
+}
 
 TEST(StorePowerCut, RenamingLosesNeitherSave) {
   EXPECT_EQ(first_loss(rename_away), "");

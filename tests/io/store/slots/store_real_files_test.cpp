@@ -1,4 +1,6 @@
 // A store on real files, in child processes that are killed or whose system calls fail.
+#include <hitchless/io/file_storage.hpp>
+
 #include "support/store_helpers.hpp"
 
 #if defined(_WIN32) || defined(__EMSCRIPTEN__)
@@ -65,6 +67,11 @@ class StoreOnRealFiles : public testing::Test {
                          [](const auto& file) { return file.path().extension() == ".tmp"; });
   }
 
+  [[nodiscard]] bool holds_newer_games(int number) const {
+    const std::string numbers = ' ' + numbers_in(file_storage(folder.path()), {.set_aside = true});
+    return (numbers + ' ').find(' ' + std::to_string(number) + ' ') != std::string::npos;
+  }
+
   void expect_nothing_lost() const {
     EXPECT_EQ(temp_files(), 0);
     EXPECT_EQ(number_in(open().load("a", {.from = LoadFrom::save_only})), 0);
@@ -82,15 +89,22 @@ TEST_F(StoreOnRealFiles, HundredsOfKillsLoseNothingThatWasReportedDurable) {
     ASSERT_EQ(pipe(reports.data()), 0);
     const pid_t child = start_child([&] {
       SaveStore store = open(WorkMode::background);
+      static_cast<void>(store.load_latest());
       // It reports each durable number, and first the one it found.
       for (int number = stored; write(reports[1], &number, sizeof number) > 0;) {
         save_number(store, Slot::automatic(), ++number);
         if (!save_number(store, "a", number, 8'000).wait()) break;
+        if (number % 4 != 0) continue;
+        // The next save sets this newer game's aside.
+        SaveStore newer = open();
+        save_number(newer, "b", number, 0, {.data_version = 2});
+        save_number(store, "b", number);
       }
       return 1;
     });
     ASSERT_GT(child, 0);
     close(reports[1]);
+    const int first = stored;
     int durable = stored;
     const auto read_report = [&] { return read(reports[0], &durable, sizeof durable) > 0; };
     // Timing one round of saves lets the kill fall anywhere in the next, on any disk.
@@ -111,6 +125,10 @@ TEST_F(StoreOnRealFiles, HundredsOfKillsLoseNothingThatWasReportedDurable) {
     ASSERT_TRUE(stored == durable || stored == durable + 1) << stored << " after " << durable;
     ASSERT_GE(number_in(store.load_latest({.kind = SaveKind::automatic})), durable);
     ASSERT_EQ(listing(store).find('!'), std::string::npos);
+    ASSERT_TRUE(durable == first || durable % 4 != 0 || holds_newer_games(durable));
+    const SlotList set_aside = *store.list({.set_aside = true});
+    for (const SlotInfo& file : set_aside)
+      ASSERT_TRUE(succeeded(store.remove_set_aside(file.name)));
   }
   EXPECT_GT(kills_that_left_a_temp_file, 0);
 }

@@ -2,6 +2,7 @@
 #include <hitchless/io/sodium_cipher.hpp>
 
 #include <filesystem>
+#include <set>
 
 #include "support/save_bytes.hpp"
 #include "support/store_helpers.hpp"
@@ -12,11 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Operation = FaultyStorage::Operation;
-
-struct SetClock final : Clock {
-  Timestamp now() const noexcept override { return time; }
-  Timestamp time{1000h};
-};
 
 class Slots : public testing::Test {
  protected:
@@ -67,7 +63,9 @@ TEST_F(Slots, AListingHasTheMetadata) {
                               .game_version = "1.2",
                               .scene_name = "cave",
                               .play_time = 90s,
-                              .thumbnail = text_bytes("image")};
+                              .data_version = 4,
+                              .thumbnail = text_bytes("image"),
+                              .playthrough = "rogue"};
   const SaveTicket ticket = store.save(Slot::quick(), described, [](Capture& capture) {
     capture.game_metadata([](Writer& out) { out.write("gold", 40); });
   });
@@ -75,12 +73,21 @@ TEST_F(Slots, AListingHasTheMetadata) {
   clock.time += 5s;
   const SlotList slots = *store.list({.thumbnails = true});
   ASSERT_EQ(slots.size(), 1U);
-  EXPECT_EQ(slots[0].name, "quick-000001");
-  EXPECT_EQ(ticket.slot(), "quick-000001");
+  EXPECT_EQ(listing(store), "quick-000001-X");
+  EXPECT_EQ(ticket.slot(), slots[0].name);
   const SaveInfo& info = *slots[0].save;
-  EXPECT_TRUE(
-      info.metadata() ==
-      (Metadata{ticket.id(), {}, 1, SaveKind::quick, Timestamp(1000h), 90s, "Zoë", "1.2", "cave"}));
+  EXPECT_TRUE(info.metadata() == (Metadata{ticket.id(),
+                                           {},
+                                           1,
+                                           SaveKind::quick,
+                                           Timestamp(1000h),
+                                           90s,
+                                           "Zoë",
+                                           "1.2",
+                                           "cave",
+                                           "rogue",
+                                           4,
+                                           info.metadata().lineage}));
   EXPECT_EQ(info.game_metadata().get("gold", 0), 40);
   EXPECT_EQ(info.thumbnail().size(), 5U);
   const SlotList without_thumbnails = *store.list();
@@ -115,14 +122,16 @@ TEST_F(Slots, LatestIsRightAcrossRestartsAndAClockSetBack) {
   options.keep_quick = 1;
   for (int i = 1; i <= 3; ++i) {
     reopen();
+    EXPECT_EQ(number_in(store.load_latest()), i == 1 ? -1 : i - 1);
     clock.time -= 1h;
     save(Slot::quick(), 10 * i);
     save(Slot::automatic(), i);
   }
-  EXPECT_EQ(listing(store), "auto-000006 quick-000005 auto-000004");
+  EXPECT_EQ(listing(store), "auto-000006-X quick-000005-X auto-000004-X");
   const Result<Save> latest = store.load_latest();
   EXPECT_EQ(number_in(latest), 3);
-  EXPECT_EQ(latest->slot(), "auto-000006");
+  EXPECT_TRUE(latest->slot().starts_with("auto-000006"));
+  EXPECT_TRUE(latest->conflicts().empty());
   EXPECT_FALSE(latest->recovery());
   EXPECT_EQ(number_in(store.load_latest({.kind = SaveKind::quick})), 30);
   EXPECT_TRUE(failed(store.load_latest({.kind = SaveKind::manual}), ErrorCode::not_found));
@@ -137,7 +146,7 @@ TEST_F(Slots, ShuffledFileTimesChangeNothing) {
   store = *SaveStore::open(folder.path(), options);
   EXPECT_EQ(number_in(store.load_latest()), 3);
   save(Slot::automatic(), 4);
-  EXPECT_EQ(listing(store), "auto-000004 auto-000003 auto-000002");
+  EXPECT_EQ(listing(store), "auto-000004-X auto-000003 auto-000002");
 }
 
 TEST_F(Slots, TwoStoresOnOneFolderShareTheOrder) {
@@ -158,8 +167,9 @@ TEST_F(Slots, PruningSparesWhatTheStoreDidNotNameOrCannotRead) {
   save("auto-000005", 4);
   options.keep_automatic = 1;
   reopen();
+  ASSERT_TRUE(succeeded(store.load_latest()));
   save(Slot::automatic(), 5);
-  EXPECT_EQ(listing(store), "auto-000006 auto-000005 auto-000002 kept auto-000001!");
+  EXPECT_EQ(listing(store), "auto-000005-X auto-000005 auto-000002 kept auto-000001!");
 }
 
 TEST_F(Slots, AFullDiskChangesAndPrunesNothing) {
@@ -224,7 +234,7 @@ TEST_F(Slots, ADamagedSaveIsSetAsideAndNeverBecomesTheBackup) {
     disk.damage_body("a.sav");
     save("a", i);
   }
-  EXPECT_EQ(disk.file_names(), "a.sav a.sav.1.aside a.sav.2.aside a.sav.bak");
+  EXPECT_EQ(disk.file_names(), "a.sav a.sav.X.aside a.sav.X.aside a.sav.bak");
   EXPECT_EQ(backup_of("a"), 1);
   EXPECT_EQ(listing(store), "a");
 }
@@ -238,8 +248,10 @@ TEST_F(Slots, ANewerFormatHasItsOwnErrorAndIsNeverDeleted) {
   make_newer_format("a.sav.bak");
   const std::string newer_backup = file_text(*disk.files, "a.sav.bak");
   for (int i = 3; i <= 5; ++i) save("a", i);
-  EXPECT_TRUE(file_text(*disk.files, "a.sav.1.aside") == newer);
-  EXPECT_TRUE(file_text(*disk.files, "a.sav.2.aside") == newer_backup);
+  std::set<std::string> set_aside;
+  const SlotList files = *store.list({.set_aside = true});
+  for (const SlotInfo& file : files) set_aside.insert(file_text(*disk.files, file.name));
+  EXPECT_TRUE(set_aside == (std::set{newer, newer_backup}));
 }
 
 TEST_F(Slots, BackupsCanBeTurnedOff) {
@@ -268,7 +280,7 @@ TEST_F(Slots, EncryptionCoversMetadataAndAnotherKeysSaveIsSetAside) {
   EXPECT_EQ(listing(store), "plain a!");
   EXPECT_TRUE(failed(store.load("a"), ErrorCode::wrong_key));
   save("a", 2);
-  EXPECT_EQ(disk.file_names(), "a.sav a.sav.1.aside plain.sav");
+  EXPECT_EQ(disk.file_names(), "a.sav a.sav.X.aside plain.sav");
 }
 
 TEST_F(Slots, TheWriterRefusesWhatTheReaderWould) {
@@ -309,6 +321,88 @@ TEST_F(Slots, AReplacedSlotKeepsItsSaveAsTheBackup) {
     EXPECT_EQ(number_in(store.load(slot)), 'a');
     EXPECT_EQ(backup_of(slot), slot[0]);
   }
+}
+
+TEST_F(Slots, RenamingASlotThatLoadsFromItsBackupKeepsWhatItLoads) {
+  save("target", 7);
+  save("a", 1);
+  save("a", 2);
+  disk.damage_body("a.sav");
+  ASSERT_TRUE(succeeded(store.rename("a", "target", IfExists::replace)));
+  EXPECT_EQ(disk.file_names(), "target.sav target.sav.X.aside target.sav.bak");
+  EXPECT_EQ(number_in(store.load("target", {.from = LoadFrom::save_only})), 1);
+  EXPECT_EQ(backup_of("target"), 7);
+}
+
+TEST_F(Slots, RenamingASaveThatThisBuildCannotLoadKeepsItsBackup) {
+  save("target", 7);
+  save("a", 1);
+  save("a", 2);
+  make_newer_format("a.sav");
+  ASSERT_TRUE(succeeded(store.rename("a", "target", IfExists::replace)));
+  EXPECT_TRUE(failed(store.load("target"), ErrorCode::newer_format));
+  EXPECT_EQ(numbers_in(disk.files, {.set_aside = true}), "1");
+}
+
+TEST_F(Slots, FilesThatWereSetAsideAreListedRestoredAndRemoved) {
+  save("a", 1, {.title = "from the beta", .data_version = 9});
+  reopen();
+  save("a", 2);
+  disk.damage_body("a.sav");
+  save("a", 3);
+  const SlotList files = *store.list({.set_aside = true});
+  ASSERT_EQ(files.size(), 2U);
+  EXPECT_EQ(files[1].save->metadata().title, "from the beta");
+  EXPECT_EQ(files[1].save->slot(), "a");
+
+  EXPECT_TRUE(failed(store.restore(files[1].name, "a"), ErrorCode::already_exists));
+  ASSERT_TRUE(succeeded(store.restore(files[1].name, "a", IfExists::replace)));
+  EXPECT_EQ(number_in(store.load("a")), 1);
+  EXPECT_EQ(backup_of("a"), 3);
+  ASSERT_TRUE(succeeded(store.remove_set_aside(files[0].name)));
+  EXPECT_TRUE(failed(store.remove_set_aside(files[0].name), ErrorCode::not_found));
+  for (const char* name : {"a.sav", "a", "../a.sav.1.aside", "a.sav..aside"})
+    EXPECT_TRUE(failed(store.remove_set_aside(name), ErrorCode::invalid_argument)) << name;
+  EXPECT_EQ(disk.file_names(), "a.sav a.sav.bak");
+}
+
+TEST_F(Slots, AnOperationOnOneCostsTheSameAmongManyAsAmongFew) {
+  // Counts each listed name as a call.
+  struct Counting final : Storage {
+    Result<void> mount() override { return {}; }
+    Result<std::vector<std::string>> list() override {
+      calls += (*files.list()).size();
+      return files.list();
+    }
+    Result<std::unique_ptr<Source>> open(std::string_view name) override {
+      ++calls;
+      return files.open(name);
+    }
+    Result<std::unique_ptr<Transaction>> begin() override { return files.begin(); }
+    Result<void> rename(std::string_view from, std::string_view to) override {
+      return files.rename(from, to);
+    }
+    Result<void> remove(std::string_view name) override { return files.remove(name); }
+
+    MemoryStorage files;
+    std::size_t calls = 0;
+  };
+  save("seed", 1);
+  const auto cost_among = [&](int count) {
+    const auto storage = std::make_shared<Counting>();
+    for (int i = 0; i < count; ++i)
+      storage->files.put(std::to_string(i) + ".sav", *disk.files->contents("seed.sav"));
+    store = *SaveStore::open(storage, small_store(WorkMode::straight_through));
+    storage->calls = 0;
+    for (int round = 0; round < 20; ++round) {
+      save("7", round);
+      save(Slot::automatic(), round);
+      EXPECT_TRUE(store.load("7") && *store.exists("8") && store.copy("7", "x") &&
+                  store.rename("x", "y") && store.remove("y"));
+    }
+    return storage->calls;
+  };
+  EXPECT_LE(cost_among(1'000), cost_among(50) * 5 / 4);
 }
 
 TEST_F(Slots, NamesInAnyScriptRoundTripAndStayInTheFolder) {

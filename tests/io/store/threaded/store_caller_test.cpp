@@ -28,9 +28,11 @@ thread_local std::atomic<int> system_calls{0};
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
-  static void* const real = dlsym(RTLD_NEXT, "pthread_mutex_lock");
+  // Not a guarded static: libc++ guards those with this very function.
+  static constinit std::atomic<void*> real{nullptr};
+  if (real == nullptr) real = dlsym(RTLD_NEXT, "pthread_mutex_lock");
   ++hitchless::test::store_caller_test::mutex_locks;
-  return reinterpret_cast<int (*)(pthread_mutex_t*)>(real)(mutex);
+  return reinterpret_cast<int (*)(pthread_mutex_t*)>(real.load())(mutex);
 }
 #else
 #define HITCHLESS_TEST_WATCHES_THE_CALLER 0

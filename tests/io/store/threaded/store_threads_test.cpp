@@ -2,10 +2,14 @@
 #include <atomic>
 #include <thread>
 
+#include "support/sanitizers.hpp"
 #include "support/store_helpers.hpp"
 
 #ifdef __linux__
 #include <sched.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #endif
 
 namespace hitchless::test::store_threads_test {
@@ -127,6 +131,86 @@ TEST(StoreThreads, TheStartHookRunsOnTheWriterAtBackgroundPriority) {
   EXPECT_NE(hooks.writer, std::thread::id());
   EXPECT_NE(hooks.writer, std::this_thread::get_id());
   EXPECT_EQ(hooks.syncer, hooks.writer);
+}
+
+#if defined(__linux__) && !HITCHLESS_TEST_SANITIZED
+/// The exit status of a child process that runs `body`, which must not take ten seconds.
+template <class Body>
+int status_of_child(Body body) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(10);
+    _exit(body());
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+TEST(StoreThreads, AnOrdinaryUserCanGiveTheWriterItsPriorityBack) {
+  struct Hooks final : StoreHooks {
+    void thread_started() noexcept override {
+      const sched_param parameters{};
+      raised = sched_setscheduler(0, SCHED_OTHER, &parameters) == 0 &&
+               getpriority(PRIO_PROCESS, 0) == nice_value;
+    }
+    int nice_value = getpriority(PRIO_PROCESS, 0);
+    bool raised = false;
+  };
+  EXPECT_EQ(status_of_child([] {
+              constexpr uid_t nobody = 65534;
+              if (geteuid() == 0 && setuid(nobody) != 0) return 2;
+              Hooks hooks;
+              StoreOptions options = small_store();
+              options.hooks = &hooks;
+              static_cast<void>(StoreDisk().open(options));
+              return hooks.raised ? 0 : 1;
+            }),
+            0);
+}
+
+TEST(StoreThreads, AForkedChildNeitherHangsNorFinishesItsParentsSaves) {
+  for (const WorkMode mode : {WorkMode::background, WorkMode::pumped}) {
+    const StoreDisk disk;
+    std::optional<SaveStore> store = disk.open(small_store(mode));
+    const SaveTicket ticket = save_number(*store, "a", 1, 0, {.thumbnail_later = true});
+    EXPECT_EQ(status_of_child([&] {
+                if (mode == WorkMode::background && !failed(store->flush(), ErrorCode::unsupported))
+                  return 2;
+                store.reset();
+                return disk.faults->operations(Operation::commit) == 0 ? 0 : 1;
+              }),
+              0);
+    EXPECT_TRUE(succeeded(ticket.wait()));
+  }
+}
+#else
+TEST(StoreThreads, InAChildProcess) { GTEST_SKIP() << "needs fork on Linux, without a sanitizer"; }
+#endif
+
+TEST(StoreThreads, AThreadMayWaitForACaptureThatItHandedToAnother) {
+  SaveStore store = StoreDisk().open();
+  OpenSave save = store.begin_save("a");
+  std::thread job([&] {
+    std::this_thread::sleep_for(20ms);
+    save.capture.root().write("number", 1);
+    save.capture.finish();
+  });
+  EXPECT_TRUE(succeeded(save.ticket.wait()));
+  job.join();
+}
+
+TEST(StoreThreads, TwoStoresThatQuickSaveAtOneMomentKeepBothSaves) {
+  const StoreDisk disk;
+  SaveStore slow = disk.open();
+  SaveStore quick = *SaveStore::open(disk.files, small_store());
+  disk.faults->block(Operation::commit);
+  const SaveTicket first = save_number(slow, Slot::quick(), 1);
+  ASSERT_TRUE(disk.faults->wait_until_holding());
+  EXPECT_TRUE(succeeded(save_number(quick, Slot::quick(), 2).wait()));
+  disk.faults->release();
+  EXPECT_TRUE(succeeded(first.wait()));
+  EXPECT_EQ(numbers_in(disk.files), "2 1");
 }
 
 TEST(StoreThreads, AJobSystemCanDoTheWork) {

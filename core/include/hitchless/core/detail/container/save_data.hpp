@@ -44,6 +44,7 @@ class SaveData final : public Counted {
   Bytes thumbnail;
   std::size_t thumbnail_size = 0;
   std::optional<Recovery> recovery;
+  std::vector<SaveInfo> conflicts;
 
   std::optional<Section> game_data;
   std::optional<Document> game_document;

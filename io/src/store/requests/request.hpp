@@ -2,10 +2,10 @@
 #pragma once
 
 #include <hitchless/core/detail/base/try.hpp>
-#include <hitchless/io/detail/zone.hpp>
+#include <hitchless/io/slot.hpp>
 
 #include "store/engine.hpp"
-#include "store/slots/chores.hpp"
+#include "store/slots/slot_folder.hpp"
 
 namespace hitchless::detail::store {
 
@@ -13,15 +13,17 @@ namespace hitchless::detail::store {
 class Request : public Operation {
  public:
   /// `action`, a literal, is both the profiler zone and, after its first word, the start of error
-  /// messages. `slot` follows it there unless it is null.
-  Request(Engine& engine, const char* action, std::optional<std::string_view> slot)
-      : engine_(&engine), action_(action), slot_(slot) {}
+  /// messages. `subject`, a slot or a file, follows it there.
+  Request(Engine& engine, const char* action, std::optional<std::string_view> subject)
+      : engine_(&engine), action_(action), subject_(subject) {}
 
   Result<Turn> step() final;
   Turn recover(const Error& error) noexcept final;
   Result<void> retire() noexcept final;
   Result<void> abandon() noexcept final;
-  [[nodiscard]] bool reads(std::string_view slot) const noexcept override { return slot_ == slot; }
+  [[nodiscard]] bool reads(std::string_view slot) const noexcept override {
+    return !subject_ || subject_ == slot;
+  }
 
  protected:
   /// One step. True once it is done.
@@ -29,13 +31,13 @@ class Request : public Operation {
 
   [[nodiscard]] Engine& engine() const noexcept { return *engine_; }
   [[nodiscard]] SlotFolder& folder() const noexcept { return engine_->folder(); }
-  /// Lists the folder, and gives the files of the request's slot.
-  Result<SlotFiles> look_up_slot();
+  [[nodiscard]] const Environment& environment() const noexcept { return engine_->environment(); }
+  [[nodiscard]] const std::string& subject() const noexcept { return *subject_; }
 
  private:
   Engine* engine_;
   const char* action_;
-  std::optional<std::string> slot_;
+  std::optional<std::string> subject_;
   Result<void> outcome_;
 };
 
@@ -44,11 +46,14 @@ inline Error no_such_slot() noexcept { return {ErrorCode::not_found, "there is n
 /// Makes a request and hands it to the writer.
 template <std::derived_from<Request> T, class... Arguments>
 TicketBase start_request(Engine& engine, const Arguments&... arguments) noexcept {
-  Allocator* allocator = engine.environment().options().allocator;
+  Allocator* allocator = engine.environment().allocator();
   auto ticket = Counted::make<TicketState>(allocator);
   auto request = without_exceptions(
       [&]() -> Result<Shared<T>> { return Counted::make<T>(allocator, engine, arguments...); });
-  if (!ticket || !request || !*request) return TicketBase(Shared<TicketState>());
+  if (!ticket || !request || !*request) {
+    engine.environment().log(LogLevel::error, {"there is no memory to start an operation"});
+    return TicketBase(Shared<TicketState>());
+  }
   (*request)->ticket = ticket;
   engine.agenda().expect_result();
   engine.submit(*request->detach());
@@ -56,7 +61,7 @@ TicketBase start_request(Engine& engine, const Arguments&... arguments) noexcept
   return TicketBase(std::move(ticket));
 }
 
-TicketBase start_mount(Engine& engine) noexcept;
+TicketBase start_opening(Engine& engine) noexcept;
 TicketBase start_forgetting_parent(Engine& engine) noexcept;
 TicketBase start_exists(Engine& engine, std::string_view slot) noexcept;
 TicketBase start_list(Engine& engine, const ListOptions& options) noexcept;
@@ -64,9 +69,12 @@ TicketBase start_load(Engine& engine, std::string_view slot,
                       const SlotLoadOptions& options) noexcept;
 TicketBase start_load_latest(Engine& engine, const LatestOptions& options) noexcept;
 TicketBase start_remove(Engine& engine, std::string_view slot) noexcept;
+TicketBase start_remove_set_aside(Engine& engine, std::string_view file) noexcept;
 TicketBase start_copy(Engine& engine, std::string_view from, std::string_view to,
                       IfExists if_exists) noexcept;
 TicketBase start_rename(Engine& engine, std::string_view from, std::string_view to,
                         IfExists if_exists) noexcept;
+TicketBase start_restore(Engine& engine, std::string_view file, std::string_view to,
+                         IfExists if_exists) noexcept;
 
 }  // namespace hitchless::detail::store

@@ -1,0 +1,249 @@
+// Loading a slot, and "continue".
+#include <hitchless/core/detail/container/save_data.hpp>
+
+#include <algorithm>
+
+#include "store/requests/request.hpp"
+#include "store/slots/inspection.hpp"
+#include "store/slots/survey.hpp"
+
+namespace hitchless::detail::store {
+namespace {
+
+/// Whether the file is at fault. An older save is no answer to a newer format or another key.
+bool calls_for_backup(const Error& error) {
+  return is_damage(error) || error.code() == ErrorCode::not_found || error.code() == ErrorCode::io;
+}
+
+/// Tries files one after another until one loads.
+class LoadingRequest : public Request {
+ protected:
+  using Request::Request;
+
+  struct Failure {
+    std::string slot;
+    Error cause;
+  };
+
+  /// Starts the next `attempt`, or works towards it. Fails when there is none left.
+  virtual Result<void> choose() = 0;
+  /// An error ends the request.
+  virtual Result<void> passed_over(const SlotFiles& files, bool is_backup, const Error& cause) = 0;
+  /// The last chance to say more of the save, before the game has it.
+  virtual void annotate(SaveData& /*save*/, const SaveRecord& /*record*/) {}
+
+  void attempt(const SlotFiles& files, bool is_backup, Decode decode) {
+    files_ = files;
+    is_backup_ = is_backup;
+    decode_ = decode;
+    scan_.emplace(folder(), file(), ContainerReader::Goal::load, decode);
+  }
+
+  /// What the result will say was passed over.
+  std::optional<Failure>& failure() noexcept { return failure_; }
+
+ private:
+  [[nodiscard]] const std::string& file() const noexcept {
+    return is_backup_ ? files_.backup : files_.save;
+  }
+
+  Result<bool> advance() final {
+    if (!scan_) {
+      HITCHLESS_TRY(choose());
+      return false;
+    }
+    Result<bool> loaded = scan_->step();
+    if (!loaded) {
+      scan_.reset();
+      // The game did not get what is in it, so overwriting it will not supersede it.
+      if (Catalog::File* known = folder().catalog().find(file())) known->is_known_to_game = false;
+      if (loaded.error().code() == ErrorCode::out_of_memory) return loaded;
+      HITCHLESS_TRY(passed_over(files_, is_backup_, loaded.error()));
+      return false;
+    }
+    ticket->raise_progress(scan_->progress());
+    if (*loaded) HITCHLESS_TRY(deliver(scan_->save()));
+    return loaded;
+  }
+
+  Result<void> deliver(Save save) {
+    data_of(save)->slot = files_.slot;
+    if (failure_) {
+      const bool own_backup = is_backup_ && failure_->slot == files_.slot;
+      data_of(save)->recovery =
+          Recovery{own_backup ? Recovery::StandIn::backup : Recovery::StandIn::older_save,
+                   failure_->slot, failure_->cause};
+      environment().log(LogLevel::warning, {"loaded '", file(), "' in place of slot '",
+                                            failure_->slot, "': ", failure_->cause.message()});
+    }
+    const Result<Catalog::File*> known = folder().note_loaded(file(), save);
+    HITCHLESS_TRY(known);
+    (*known)->is_known_to_game = true;
+    if (decode_ == Decode::all) (*known)->loads = true;
+    const SaveRecord& record = *(*known)->record;
+    if (record.data_version > folder().descent().game_version()) {
+      environment().log(LogLevel::warning, {"'", file(), "' is from a newer version of the game"});
+    }
+    annotate(*data_of(save), record);
+    folder().descent().loaded(record);
+    ticket->save = std::move(save);
+    return {};
+  }
+
+  SlotFiles files_;
+  bool is_backup_ = false;
+  Decode decode_ = Decode::all;
+  std::optional<FileScan> scan_;
+  std::optional<Failure> failure_;
+};
+
+class LoadRequest final : public LoadingRequest {
+ public:
+  LoadRequest(Engine& engine, std::string_view slot, const SlotLoadOptions& options)
+      : LoadingRequest(engine, "hitchless loading slot", slot), options_(options) {}
+
+ private:
+  Result<void> choose() override {
+    const Result<SlotFiles> files = SlotFiles::of(subject());
+    HITCHLESS_TRY(files);
+    attempt(*files, options_.from == LoadFrom::backup_only, options_.decode);
+    return {};
+  }
+
+  Result<void> passed_over(const SlotFiles& files, bool is_backup, const Error& cause) override {
+    if (const auto& first = failure()) {
+      return Error(first->cause.code(),
+                   {first->cause.message(), "; its backup failed too: ", cause.message()});
+    }
+    if (is_backup || !calls_for_backup(cause)) return cause;
+    const Result<bool> has_backup = folder().has(files.backup);
+    HITCHLESS_TRY(has_backup);
+    if (!*has_backup) return cause;
+    if (options_.from == LoadFrom::save_only) {
+      return Error(cause.code(), {cause.message(), "; the slot has a backup"});
+    }
+    failure() = Failure{files.slot, cause};
+    attempt(files, true, options_.decode);
+    return {};
+  }
+
+  SlotLoadOptions options_;
+};
+
+class LoadLatestRequest final : public LoadingRequest {
+ public:
+  LoadLatestRequest(Engine& engine, const LatestOptions& options)
+      : LoadingRequest(engine, "hitchless loading the latest save", {}),
+        kind_(options.kind),
+        playthrough_(options.playthrough),
+        decode_(options.decode) {}
+
+ private:
+  using Found = Survey::Found;
+
+  Result<void> choose() override {
+    if (!history_) return survey();
+    for (const std::size_t index : history_->latest_first()) {
+      const Found& found = survey_->found()[index];
+      if (!found.record || !is_wanted(*found.record)) continue;
+      const bool is_backup = found.slot.problem.has_value();
+      if (is_backup && !was_tried_) failure() = Failure{found.files.slot, *found.slot.problem};
+      taken_ = index;
+      attempt(found.files, is_backup, decode_);
+      return {};
+    }
+    if (!failure()) return Error(ErrorCode::not_found, "there is none");
+    return failure()->cause.within({"none loads; slot '", failure()->slot, "'"});
+  }
+
+  Result<void> survey() {
+    if (!survey_) survey_.emplace(folder(), Survey::Scope::slots, Survey::Keep::metadata);
+    const Result<bool> done = survey_->step();
+    HITCHLESS_TRY(done);
+    if (!*done) return {};
+    survey_->note_arrivals();
+    for (const Found& found : survey_->found()) {
+      // A file that cannot be read has no place in the order, so it may have been the latest.
+      if (found.slot.problem && !failure())
+        failure() = Failure{found.files.slot, *found.slot.problem};
+    }
+    history_.emplace(survey_->history());
+    return {};
+  }
+
+  [[nodiscard]] bool is_wanted(const SaveRecord& save) const noexcept {
+    return kind_.value_or(save.kind) == save.kind &&
+           (!playthrough_ || save.playthrough == *playthrough_);
+  }
+
+  // The slot's backup then stands in the order for it, if it has one.
+  Result<void> passed_over(const SlotFiles& files, bool is_backup, const Error& cause) override {
+    if (!std::exchange(was_tried_, true)) failure() = Failure{files.slot, cause};
+    Found& found = survey_->found()[taken_];
+    passed_over_.push_back(found.record->lineage.self);
+    found.record.reset();
+    if (is_backup || !found.slot.has_backup) return {};
+    found.slot.save.reset();
+    found.slot.problem = cause;
+    HITCHLESS_TRY(survey_->read_backup(found));
+    survey_->sort();
+    history_.emplace(survey_->history());
+    return {};
+  }
+
+  void annotate(SaveData& save, const SaveRecord& taken) override {
+    const std::vector<Found>& all = survey_->found();
+    const std::vector<std::size_t>& order = history_->latest_first();
+    std::vector<bool> settled(order.size());
+    history_->mark_settled_by(taken_, settled);
+    std::vector<const SaveRecord*> sides;
+    for (const std::size_t index : order) {
+      const Found& other = all[index];
+      if (!other.record || !is_wanted(*other.record) ||
+          other.record->playthrough != taken.playthrough || taken.descends_from(*other.record)) {
+        continue;
+      }
+      if (settled[index] && !was_lost_to_an_older_game(*other.record, taken, sides)) continue;
+      history_->mark_settled_by(index, settled);
+      sides.push_back(&*other.record);
+      save.conflicts.push_back(other.slot.save ? *other.slot.save : *other.slot.backup);
+      environment().log(LogLevel::warning, {"slots '", save.slot, "' and '", other.files.slot,
+                                            "' were played apart; continuing the first"});
+    }
+    for (const RunPoint& point : passed_over_) folder().descent().note_seen(point);
+    for (const SaveRecord* side : sides) folder().descent().note_seen(side->lineage.self);
+  }
+
+  /// An older version of the game went on without what this one had saved.
+  [[nodiscard]] bool was_lost_to_an_older_game(const SaveRecord& other, const SaveRecord& taken,
+                                               std::span<const SaveRecord* const> sides) const {
+    return other.data_version > taken.data_version &&
+           other.data_version <= folder().descent().game_version() &&
+           std::none_of(sides.begin(), sides.end(), [&](const SaveRecord* side) {
+             return side->data_version >= other.data_version;
+           });
+  }
+
+  std::optional<SaveKind> kind_;
+  std::optional<std::string> playthrough_;
+  Decode decode_;
+  std::optional<Survey> survey_;
+  std::optional<History> history_;
+  /// The one that is being tried.
+  std::size_t taken_ = 0;
+  bool was_tried_ = false;
+  std::vector<RunPoint> passed_over_;
+};
+
+}  // namespace
+
+TicketBase start_load(Engine& engine, std::string_view slot,
+                      const SlotLoadOptions& options) noexcept {
+  return start_request<LoadRequest>(engine, slot, options);
+}
+
+TicketBase start_load_latest(Engine& engine, const LatestOptions& options) noexcept {
+  return start_request<LoadLatestRequest>(engine, options);
+}
+
+}  // namespace hitchless::detail::store

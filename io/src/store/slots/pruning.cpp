@@ -1,0 +1,115 @@
+#include "store/slots/pruning.hpp"
+
+#include <hitchless/core/detail/base/try.hpp>
+
+namespace hitchless::detail::store {
+
+Pruning Pruning::after(SlotFolder& folder, const SaveRecord& newest) {
+  auto files = folder.catalog().names_starting_with(generated_prefix(newest.kind));
+  std::erase_if(files, [](const std::string& file) {
+    const std::optional<SlotFiles> owner = SlotFiles::owning(file);
+    return !owner || owner->save != file;
+  });
+  return {folder, std::move(files), newest};
+}
+
+Pruning Pruning::of_set_aside(SlotFolder& folder, const SlotFiles& files) {
+  auto names = folder.catalog().names_starting_with(files.save);
+  std::erase_if(names, [&](const std::string& file) {
+    const std::optional<SlotFiles> owner = SlotFiles::owning_set_aside(file);
+    return !owner || owner->slot != files.slot;
+  });
+  return {folder, std::move(names), std::nullopt};
+}
+
+Result<bool> Pruning::step() {
+  while (!unread_.empty()) {
+    const std::string file = std::move(unread_.back());
+    unread_.pop_back();
+    const Catalog::File* known = folder_->catalog().find(file);
+    const bool needs_reading = known != nullptr && known->needs_reading;
+    if (needs_reading) {
+      const Result<SaveInfo> info = folder_->info(file);
+      if (failed_with(info, ErrorCode::out_of_memory)) return info.error();
+    }
+    gather(file);
+    if (needs_reading) return false;
+  }
+  if (!lines_) plan();
+  for (; !lines_->empty(); lines_->pop_back(), next_ = 0) {
+    Line& line = lines_->back();
+    // A line that has no more saves than it keeps needs no verifying.
+    if (line.saves.size() - next_ <= line.keep) continue;
+    HITCHLESS_TRY(judge(line));
+    return false;
+  }
+  return true;
+}
+
+void Pruning::gather(const std::string& file) {
+  const Catalog::File* known = folder_->catalog().find(file);
+  if (known == nullptr || !known->record) return;
+  StoredSave save{file, *known->record};
+  if (takes_part(save)) saves_.push_back(std::move(save));
+}
+
+bool Pruning::takes_part(const StoredSave& save) const {
+  const SaveRecord& record = save.record;
+  if (record.data_version > folder_->descent().game_version()) return false;
+  if (!newest_) return true;
+  const SlotFiles files = *SlotFiles::owning(save.file);
+  // A slot with a backup has been overwritten, which only the game's own choice does.
+  return record.kind == newest_->kind && record.playthrough == newest_->playthrough &&
+         is_generated_name(files.slot, record.kind, record.sequence) &&
+         folder_->catalog().find(files.backup) == nullptr;
+}
+
+void Pruning::plan() {
+  const StoreOptions& options = folder_->environment().options();
+  if (newest_) {
+    const bool is_quick = newest_->kind == SaveKind::quick;
+    lines_ = plan_rotation(std::move(saves_), *newest_,
+                           is_quick ? options.keep_quick : options.keep_automatic);
+  } else {
+    lines_ = plan_set_aside(std::move(saves_));
+  }
+}
+
+Result<void> Pruning::judge(Line& line) {
+  const StoredSave& save = line.saves[next_];
+  const bool is_newest = newest_ && save.record.id == newest_->id;
+  if (!inspection_ && !is_newest) {
+    // A damaged file that was set aside stays, for salvage.
+    const bool must_be_whole = line.keep != 0 || !newest_;
+    inspection_.emplace(
+        *folder_, save.file,
+        must_be_whole ? Inspection::Depth::every_checksum : Inspection::Depth::metadata,
+        folder_->descent().game_version());
+  }
+  bool is_good = true;
+  bool is_rotten = false;
+  if (inspection_) {
+    const Result<bool> inspected = inspection_->step();
+    HITCHLESS_TRY(inspected);
+    if (!*inspected) return {};
+    const bool is_same = inspection_->record() && inspection_->record()->id == save.record.id;
+    is_good = is_same && inspection_->verdict() == Inspection::Verdict::good;
+    is_rotten = is_same && inspection_->verdict() == Inspection::Verdict::damaged;
+    inspection_.reset();
+  }
+  ++next_;
+  if (line.keep != 0) {
+    if (is_good) --line.keep;
+    return {};
+  }
+  return !is_newest && (is_good || (is_rotten && newest_)) ? remove(save.file) : Result<void>();
+}
+
+Result<void> Pruning::remove(const std::string& file) {
+  folder_->environment().log(LogLevel::info, {"pruning '", file, "'"});
+  Result<void> removed = folder_->remove(file);
+  // Another store was quicker.
+  return failed_with(removed, ErrorCode::not_found) ? Result<void>() : removed;
+}
+
+}  // namespace hitchless::detail::store

@@ -1,0 +1,81 @@
+#include "store/slots/vacating.hpp"
+
+#include <hitchless/core/detail/base/try.hpp>
+
+#include <algorithm>
+
+namespace hitchless::detail::store {
+
+bool supersedes(const SaveRecord& later, const SaveRecord& earlier) noexcept {
+  // Saves without lineage cannot say what they replaced, so their order has to do.
+  const bool by_number =
+      !later.has_lineage && !earlier.has_lineage && later.sequence >= earlier.sequence;
+  return later.descends_from(earlier) || later.lineage.replaces == earlier.id || by_number;
+}
+
+Vacating::Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord> incoming)
+    : folder_(&folder),
+      files_(std::move(files)),
+      incoming_(std::move(incoming)),
+      game_version_(
+          std::max(folder.descent().game_version(), incoming_ ? incoming_->data_version : 0)),
+      // A damaged file must not push out a good backup.
+      save_(folder, files_.save,
+            folder.environment().options().keep_backups ? Inspection::Depth::every_checksum
+                                                        : Inspection::Depth::metadata,
+            game_version_),
+      backup_(folder, files_.backup, Inspection::Depth::metadata, game_version_) {}
+
+Result<bool> Vacating::step() {
+  if (phase_ == Phase::done) return true;
+  const Result<bool> inspected = (phase_ == Phase::save ? save_ : backup_).step();
+  if (!inspected || !*inspected) return inspected;
+  return phase_ == Phase::save ? place_save() : place_backup();
+}
+
+Result<bool> Vacating::place_save() {
+  if (save_.verdict() == Inspection::Verdict::missing) {
+    const Result<bool> has_backup = folder_->has(files_.backup);
+    HITCHLESS_TRY(has_backup);
+    keep_old_as_ = *has_backup ? files_.new_set_aside() : files_.backup;
+    return true;
+  }
+  if (save_.verdict() != Inspection::Verdict::good) {
+    keep_old_as_ = set_aside(files_.save, save_);
+    return true;
+  }
+  if (save_.is_known_to_game()) knowingly_replaced_ = save_.record()->id;
+  if (folder_->environment().options().keep_backups) {
+    keep_old_as_ = files_.backup;
+    phase_ = Phase::backup;
+    return false;
+  }
+  if (!knowingly_replaced_ && !(incoming_ && supersedes(*incoming_, *save_.record())))
+    keep_old_as_ = set_aside(files_.save, save_);
+  return true;
+}
+
+Result<bool> Vacating::place_backup() {
+  phase_ = Phase::done;
+  if (backup_.verdict() == Inspection::Verdict::missing) return true;
+  if (backup_.verdict() == Inspection::Verdict::good) {
+    const SaveRecord& backup = *backup_.record();
+    if (supersedes(*save_.record(), backup) || (incoming_ && supersedes(*incoming_, backup)))
+      return true;
+  }
+  HITCHLESS_TRY(folder_->rename(files_.backup, set_aside(files_.backup, backup_)));
+  return false;
+}
+
+std::string Vacating::set_aside(const std::string& file, const Inspection& inspection) {
+  sets_aside_ = true;
+  std::string name = files_.new_set_aside();
+  const std::string_view why = inspection.verdict() == Inspection::Verdict::good
+                                   ? "no later save carries on from it"
+                                   : inspection.cause().message();
+  folder_->environment().log(LogLevel::warning,
+                             {"setting '", file, "' aside as '", name, "': ", why});
+  return name;
+}
+
+}  // namespace hitchless::detail::store

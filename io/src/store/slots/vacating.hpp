@@ -1,0 +1,47 @@
+// What becomes of a slot's files when another save takes their place.
+#pragma once
+
+#include "store/slots/inspection.hpp"
+
+namespace hitchless::detail::store {
+
+/// Whether `earlier` may go, given that `later` stays.
+[[nodiscard]] bool supersedes(const SaveRecord& later, const SaveRecord& earlier) noexcept;
+
+/// A good save becomes the backup. A file is dropped only if it is good for this build and has been
+/// superseded; any other is set aside.
+class Vacating {
+ public:
+  /// `incoming` is empty if the save that will take the slot is unreadable.
+  Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord> incoming);
+
+  Result<bool> step();
+
+  // Once it is done.
+  /// The name that the outgoing save must get, even one that only another store has just written.
+  /// Empty if it may go.
+  [[nodiscard]] const std::string& keep_old_as() const noexcept { return keep_old_as_; }
+  /// The outgoing save, if the game knew of it.
+  [[nodiscard]] const SaveId& knowingly_replaced() const noexcept { return knowingly_replaced_; }
+  [[nodiscard]] bool sets_aside() const noexcept { return sets_aside_; }
+
+ private:
+  enum class Phase : std::uint8_t { save, backup, done };
+
+  Result<bool> place_save();
+  Result<bool> place_backup();
+  std::string set_aside(const std::string& file, const Inspection& inspection);
+
+  SlotFolder* folder_;
+  SlotFiles files_;
+  std::optional<SaveRecord> incoming_;
+  std::uint32_t game_version_;
+  Phase phase_ = Phase::save;
+  Inspection save_;
+  Inspection backup_;
+  std::string keep_old_as_;
+  SaveId knowingly_replaced_;
+  bool sets_aside_ = false;
+};
+
+}  // namespace hitchless::detail::store
