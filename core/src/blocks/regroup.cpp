@@ -191,14 +191,15 @@ bool append_recipe(const Buffer& buffer, Bytes& recipe) noexcept {
 std::optional<std::span<const std::byte>> leading_recipe(
     std::span<const std::byte> payload) noexcept {
   if (payload.empty()) return std::nullopt;
+  const ByteView bytes(payload);
   std::size_t size = 1;
-  for (auto runs = std::to_integer<unsigned>(payload[0]); runs > 0; --runs) {
+  for (auto runs = std::to_integer<unsigned>(bytes[0]); runs > 0; --runs) {
     size += recipe_run_size;
     if (size > payload.size()) return std::nullopt;
-    size += recipe_step_size * std::to_integer<std::size_t>(payload[size - 1]);
+    size += recipe_step_size * std::to_integer<std::size_t>(bytes[size - 1]);
   }
   if (size > payload.size()) return std::nullopt;
-  return payload.first(size);
+  return bytes.subview(0, size).span();
 }
 
 bool regroup(std::span<const std::byte> recipe, std::span<const std::byte> in,

@@ -175,7 +175,9 @@ std::optional<std::size_t> Directory::find(const StreamInfo& stream) const noexc
 
 std::span<const BlockLocation> Directory::locations_of(const DirectoryEntry& entry) const noexcept {
   if (locations.empty()) return {};
-  return locations.span().subspan(entry.first_location, entry.block_count);
+  return View<const BlockLocation>(locations.span())
+      .subview(entry.first_location, entry.block_count)
+      .span();
 }
 
 Error name_of(const StreamInfo& stream) noexcept {

@@ -122,13 +122,14 @@ std::span<const std::byte> SectionData::payloads() const noexcept {
 
 BlockContent SectionData::block(std::size_t index) const noexcept {
   const Block& block = blocks_[index];
-  return {payloads().subspan(block.offset, block.size), block.raw_size, block.codec,
-          block.regrouped};
+  return {ByteView(payloads()).subview(block.offset, block.size).span(), block.raw_size,
+          block.codec, block.regrouped};
 }
 
 std::span<const std::byte> SectionData::recipe(std::size_t index) const noexcept {
   const Block& held = blocks_[index];
-  if (!held.regrouped) return recipes_.span().subspan(held.recipe_offset, held.recipe_size);
+  if (!held.regrouped)
+    return ByteView(recipes_.span()).subview(held.recipe_offset, held.recipe_size).span();
   return leading_recipe(block(index).payload).value_or(std::span<const std::byte>());
 }
 

@@ -59,28 +59,33 @@ class RandomSection {
                                   : static_cast<Id>(raw.next_id() - 1 - (pick - builtins.size()));
   }
 
+  /// Few or many, and small enough together.
+  void pick_members(Shape& made) {
+    const std::uint32_t count = below(3) == 0 ? 60 + below(40) : 1 + below(3);
+    const bool is_flat = below(2) == 0;
+    while (made.members.size() < count) {
+      Id type = any_type();
+      if (is_flat) type = below(5) == 0 ? RawSection::string : RawSection::u8;
+      const std::size_t values = type > RawSection::scope ? shape(type).least_values : 1;
+      if (values * count > 300) continue;
+      const std::size_t copies = made.kind == Kind::record ? 1 : count;
+      made.members.insert(made.members.end(), copies, type);
+      made.least_values += values * copies;
+    }
+  }
+
   void define() {
     constexpr std::array kinds{Kind::array, Kind::optional, Kind::record, Kind::fixed_array};
     Shape made{kinds[below(kinds.size())], {}};
     if (made.kind == Kind::array || made.kind == Kind::optional) {
       made.members = {below(3) == 0 ? raw.next_id() : any_type()};
-      raw.holder(made.kind, made.members[0]);
     } else {
-      const std::uint32_t count = below(3) == 0 ? 60 + below(40) : 1 + below(3);
-      const bool is_flat = below(2) == 0;
-      while (made.members.size() < count) {
-        Id type = any_type();
-        if (is_flat) type = below(5) == 0 ? RawSection::string : RawSection::u8;
-        const std::size_t values = type > RawSection::scope ? shape(type).least_values : 1;
-        if (values * count > 300) continue;
-        made.members.resize(made.kind == Kind::record ? made.members.size() + 1 : count, type);
-        made.least_values += made.kind == Kind::record ? values : values * count;
-      }
-      if (made.kind == Kind::record) {
-        raw.record(made.members);
-      } else {
-        raw.holder(made.kind, made.members[0], count);
-      }
+      pick_members(made);
+    }
+    if (made.kind == Kind::record) {
+      raw.record(made.members);
+    } else {
+      raw.holder(made.kind, made.members[0], static_cast<std::uint32_t>(made.members.size()));
     }
     shapes_.push_back(std::move(made));
   }
