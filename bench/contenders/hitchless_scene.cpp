@@ -53,8 +53,8 @@ class InScene {
   hitchless::SaveStore store_;
 };
 
-const bool added = add<reference_workload, InScene>("hitchless_scene") &&
-                   add<million_workload, InScene>("hitchless_scene");
+const bool added_scene = add<reference_workload, InScene>("hitchless_scene") &&
+                         add<million_workload, InScene>("hitchless_scene");
 
 }  // namespace
 }  // namespace bench

@@ -29,7 +29,7 @@ class Memcpy {
   std::vector<std::byte> copy_;
 };
 
-const bool added = add_to_all<Memcpy>("memcpy", {.rows = Rows::capture});
+const bool added_memcpy = add_to_all<Memcpy>("memcpy", {.rows = Rows::capture});
 
 }  // namespace
 }  // namespace bench

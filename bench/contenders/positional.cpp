@@ -25,8 +25,8 @@ class Positional {
   std::vector<std::byte> bytes_;
 };
 
-const bool added = add_to_all<Positional>("positional") &&
-                   add<million_workload, Positional<reference::Entity>>("positional");
+const bool added_positional = add_to_all<Positional>("positional") &&
+                              add<million_workload, Positional<reference::Entity>>("positional");
 
 }  // namespace
 }  // namespace bench

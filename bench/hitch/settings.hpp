@@ -27,7 +27,7 @@ struct Settings {
   std::size_t changed = 1000;
   bool batch = false;
   double fps = 60;
-  double budget_ms = Milliseconds(hitchless::default_capture_budget).count();
+  double budget_ms = Milliseconds(hitchless::detail::default_capture_budget).count();
   int disk_delay_ms = 0;
   int saves = 5;
   int threads = 2;

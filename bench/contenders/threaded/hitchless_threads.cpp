@@ -129,7 +129,7 @@ class ParallelPositional {
 
 constexpr Options capture_only{.rows = Rows::capture};
 
-const bool added =
+const bool added_threaded =
     add<reference_workload, SlowStorage>("hitchless_slow_storage",
                                          {.rows = Rows::capture, .slow = true}) &&
     add<reference_workload, ParallelMemcpy>("memcpy_2_threads", capture_only) &&

@@ -41,7 +41,8 @@ bool SectionCopy::stock(std::size_t count) noexcept {
 }
 
 void SectionCopy::prepare_like(const SectionCopy& other) noexcept {
-  static_cast<void>(stock(other.count_));
+  // With some to spare, since a section may start in a buffer that another has half filled.
+  if (pieces_.size() <= other.count_) static_cast<void>(stock(other.count_ + 3));
 }
 
 BufferCopy* SectionCopy::add(const Buffer& buffer) noexcept {

@@ -117,6 +117,7 @@ bool Capturer::is_worth_keeping() const noexcept {
 void Capturer::keep(SceneData& scene) noexcept {
   LastSave& last = scene.last_save;
   std::swap(last.copy, last.next);
+  last.copy.prepare_like(last.copy);
   last.next.prepare_like(last.copy);
   last.mode = mode_;
   last.arrived.clear();
@@ -358,8 +359,13 @@ std::size_t Capturer::sweep(SceneData& scene, std::size_t count) {
     const std::size_t index = at.next++;
     if (index < at.member_count) {
       prefetch(scene, index);
-      if (const std::uint32_t slot = scene.members[index]; slot != no_index)
+      const std::uint32_t slot = scene.members[index];
+      if (slot == no_index) continue;
+      if (checks_ || has_held_) [[unlikely]] {
         capture_object(scene, slot, mode_rules);
+      } else if (std::exchange(world_.objects[slot].captured_in, number_) != number_) {
+        write_object(out, world_, slot, mode_, mode_rules, Journey::none);
+      }
     } else if (UnclaimedObject& kept = scene.unclaimed.values()[index - at.member_count];
                kept.data && std::exchange(kept.captured_in, number_) != number_) {
       write_stored_object(out, kept.data->key, kept.data->place);

@@ -154,7 +154,7 @@ TEST(SceneCapture, AllocatesNothingOnTheGameThread) {
   game.close("town");
   for (int i = 0; i < 500; ++i) Game::spawn(game.open("cave"), "tank");
   WorldCapture frames(game.world, {.check_announcements = false});
-  for (int i = 0; i < 2; ++i) must(save_world(game.world, store, "warm-up").wait());
+  must(save_world(game.world, store, "warm-up").wait());
 
   std::optional<hitchless::test::AllocationCounter> allocations(std::in_place);
   const SaveTicket at_once = save_world(game.world, store, "a");
