@@ -1,4 +1,4 @@
-// How many saves of each line are kept. docs/slots.md states these bounds.
+// How many saves of each line are kept. docs/lines.md states these bounds.
 #pragma once
 
 #include "store/lines/save_record.hpp"

@@ -1,4 +1,4 @@
-// What a save says of where it comes from. See docs/slots.md for lines, and docs/format.md for the
+// What a save says of where it comes from. See docs/lines.md for lines, and docs/format.md for the
 // stored form.
 #pragma once
 

@@ -1,6 +1,7 @@
 // Removing, copying, renaming and restoring. A power cut between any two changes loses no save.
 #include "store/requests/request.hpp"
 #include "store/slots/file_copy.hpp"
+#include "store/slots/pruning.hpp"
 #include "store/slots/vacating.hpp"
 
 namespace hitchless::detail::store {
@@ -63,11 +64,15 @@ class TransferRequest final : public Request {
   }
 
  private:
-  /// Each phase is a step that names the next. With none left, the request is done.
+  /// Each phase is a step that names the next. With none left, only tidying up remains.
   using Phase = Result<void> (TransferRequest::*)();
 
   Result<bool> advance() override {
-    if (phase_ == nullptr) return true;
+    if (phase_ == nullptr) {
+      if (!vacating_ || !vacating_->sets_aside()) return true;
+      if (!pruning_) pruning_.emplace(Pruning::of_set_aside(folder(), to_));
+      return pruning_->step();
+    }
     HITCHLESS_TRY((this->*phase_)());
     return false;
   }
@@ -92,7 +97,7 @@ class TransferRequest final : public Request {
       phase_ = &TransferRequest::bring_backup;
       return folder().rename(from_.save, to_.save);
     }
-    inspect(from_.save, &TransferRequest::inspect_source);
+    inspect_source_file();
     return {};
   }
 
@@ -109,10 +114,10 @@ class TransferRequest final : public Request {
     return {};
   }
 
-  void inspect(const std::string& name, Phase phase) {
-    inspection_.emplace(folder(), name, Inspection::Depth::every_checksum,
-                        folder().descent().game_version());
-    phase_ = phase;
+  /// A save of any version may be moved.
+  void inspect_source_file() {
+    inspection_.emplace(folder(), from_.save, Inspection::Depth::every_checksum, UINT32_MAX);
+    phase_ = &TransferRequest::inspect_source;
   }
 
   Result<void> inspect_source() {
@@ -124,7 +129,7 @@ class TransferRequest final : public Request {
       if (!from_.backup.empty() && !std::exchange(has_swapped_, true)) {
         // The target must load what the source did.
         std::swap(from_.save, from_.backup);
-        inspect(from_.save, &TransferRequest::inspect_source);
+        inspect_source_file();
         return {};
       }
     }
@@ -156,7 +161,9 @@ class TransferRequest final : public Request {
     } else if (from_.backup.empty()) {
       phase_ = &TransferRequest::remove_source;
     } else {
-      inspect(from_.backup, &TransferRequest::dispose_of_backup);
+      inspection_.emplace(folder(), from_.backup, Inspection::Depth::every_checksum,
+                          source_ ? source_->data_version : 0);
+      phase_ = &TransferRequest::dispose_of_backup;
     }
     return {};
   }
@@ -219,6 +226,7 @@ class TransferRequest final : public Request {
   std::optional<Inspection> inspection_;
   std::optional<Vacating> vacating_;
   std::optional<FileCopy> copy_;
+  std::optional<Pruning> pruning_;
 };
 
 }  // namespace

@@ -311,7 +311,8 @@ TEST_F(Slots, RemovingCopyingAndRenamingTakeTheBackupAlong) {
 }
 
 TEST_F(Slots, AReplacedSlotKeepsItsSaveAsTheBackup) {
-  for (const char* slot : {"a", "a", "b", "c"}) save(slot, slot[0]);
+  for (const char* slot : {"a", "a", "b", "c"}) save(slot, slot[0], {.data_version = 3});
+  reopen();
   EXPECT_TRUE(failed(store.copy("a", "b"), ErrorCode::already_exists, "'b'"));
   EXPECT_TRUE(failed(store.rename("a", "c"), ErrorCode::already_exists, "'c'"));
   ASSERT_TRUE(succeeded(store.copy("a", "b", IfExists::replace)));
