@@ -62,13 +62,19 @@ Result<void> Engine::start(std::shared_ptr<Storage> storage) noexcept {
 
 void Engine::close() noexcept {
   // The thread, the open files and the pending saves are the parent's.
-  if (driver_.is_forked_copy()) return retain(this);
+  if (driver_.is_forked_copy()) {
+    retain(this);
+    return;
+  }
   static_cast<void>(wait_until_idle(Duration::max()));
   closed_ = true;
   driver_.stop();
   callbacks_.close();
-  if (!linger()) return shut_down();
-  environment_.let_go_of_the_game();
+  if (linger()) {
+    environment_.let_go_of_the_game();
+  } else {
+    shut_down();
+  }
 }
 
 bool Engine::linger() noexcept {

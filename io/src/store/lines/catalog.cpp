@@ -60,7 +60,10 @@ Catalog::File& Catalog::note(const std::string& name, SaveRecord record) {
 }
 
 void Catalog::note_failure(const std::string& name, const Error& cause) {
-  if (cause.code() == ErrorCode::not_found) return note_removed(name);
+  if (cause.code() == ErrorCode::not_found) {
+    note_removed(name);
+    return;
+  }
   note_changed(name);
   files_[name].needs_reading =
       cause.code() == ErrorCode::io || cause.code() == ErrorCode::out_of_memory;

@@ -55,14 +55,14 @@ void Descent::loaded(const SaveRecord& save) {
     const Lineage& beyond = old->record.lineage;
     std::vector<RunPoint>& left = head->record.lineage.left;
     left = beyond.left;
-    for (auto at = beyond.ancestors.rbegin(); at != beyond.ancestors.rend(); ++at) {
-      if (!includes(save.lineage.ancestors, *at)) put_first(left, *at);
-    }
+    std::for_each(beyond.ancestors.rbegin(), beyond.ancestors.rend(), [&](const RunPoint& point) {
+      if (!includes(save.lineage.ancestors, point)) put_first(left, point);
+    });
     put_first(left, beyond.self);
   }
-  for (auto at = save.lineage.seen.rbegin(); at != save.lineage.seen.rend(); ++at) {
-    if (catalog_->has_run(at->run) && !includes(seen_, *at)) note_seen(*at);
-  }
+  std::for_each(save.lineage.seen.rbegin(), save.lineage.seen.rend(), [&](const RunPoint& point) {
+    if (catalog_->has_run(point.run) && !includes(seen_, point)) note_seen(point);
+  });
   set_head(std::move(head));
 }
 

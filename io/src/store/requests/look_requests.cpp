@@ -1,4 +1,6 @@
 // The requests that only look.
+#include <algorithm>
+
 #include "store/requests/request.hpp"
 #include "store/slots/survey.hpp"
 
@@ -20,7 +22,7 @@ class OpenRequest final : public Request {
  private:
   Result<bool> advance() override {
     if (!survey_) survey_.emplace(folder(), Survey::Scope::slots, Survey::Keep::nothing);
-    const Result<bool> done = survey_->step();
+    Result<bool> done = survey_->step();
     // The first save looks again.
     if (!done) return done.error().code() == ErrorCode::out_of_memory ? done : true;
     if (*done) note_what_is_there();
@@ -38,10 +40,11 @@ class OpenRequest final : public Request {
       if (!settled[save]) tips.push_back(save);
       history.mark_settled_by(save, settled);
     }
-    for (const std::vector<std::size_t>* saves : {&order, &std::as_const(tips)}) {
-      for (auto at = saves->rbegin(); at != saves->rend(); ++at)
-        folder().descent().note_seen(survey_->found()[*at].record->lineage.self);
-    }
+    const auto note = [&](std::size_t save) {
+      folder().descent().note_seen(survey_->found()[save].record->lineage.self);
+    };
+    std::for_each(order.rbegin(), order.rend(), note);
+    std::for_each(tips.rbegin(), tips.rend(), note);
   }
 
   std::optional<Survey> survey_;
@@ -89,7 +92,7 @@ class ListRequest final : public Request {
  private:
   Result<bool> advance() override {
     if (!survey_) survey_.emplace(folder(), scope_, keep_);
-    const Result<bool> done = survey_->step();
+    Result<bool> done = survey_->step();
     ticket->raise_progress(survey_->progress());
     if (done && *done) HITCHLESS_TRY(deliver());
     return done;

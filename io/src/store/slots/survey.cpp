@@ -60,6 +60,7 @@ void Survey::leave_out_unchanged() {
     return file->record ? std::min(file->record->sequence, UINT64_MAX - 1) : 0;
   };
   std::vector<std::uint64_t> known;
+  known.reserve(found_.size());
   for (const Found& found : found_) known.push_back(urgency(found));
   std::erase(known, UINT64_MAX);
   if (known.size() <= latest_rechecked) return;

@@ -28,7 +28,7 @@ Vacating::Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord
 
 Result<bool> Vacating::step() {
   if (phase_ == Phase::done) return true;
-  const Result<bool> inspected = (phase_ == Phase::save ? save_ : backup_).step();
+  Result<bool> inspected = (phase_ == Phase::save ? save_ : backup_).step();
   if (!inspected || !*inspected) return inspected;
   return phase_ == Phase::save ? place_save() : place_backup();
 }

@@ -98,7 +98,7 @@ TEST_F(StoreOnRealFiles, HundredsOfKillsLoseNothingThatWasReportedDurable) {
         // The next save sets this newer game's aside.
         SaveStore newer = open();
         save_number(newer, "b", number, 0, {.data_version = 2});
-        save_number(store, "b", number);
+        if (!save_number(store, "b", number).wait()) break;
       }
       return 1;
     });
