@@ -67,9 +67,15 @@ bool convert_duration(const Place& in, const Type& wanted, bool may_round, std::
   const Kind from = in.type->element->kind;
   const Kind to = wanted.element->kind;
   const std::uint64_t ticks = stored_bits(in);
-  const auto converted = is_real(from)
-                             ? scale_real(from, real_of(from, ticks), *scale, to, may_round)
-                             : scale_whole(*whole_of(from, ticks), *scale, to, may_round);
+  // max() and min() stand for "never" and "always", in any unit.
+  constexpr auto most = static_cast<std::uint64_t>(INT64_MAX);
+  const bool is_extreme = from == Kind::i64 && to == from && (ticks == most || ticks == most + 1);
+  std::optional<std::uint64_t> converted = ticks;
+  if (is_real(from)) {
+    converted = scale_real(from, real_of(from, ticks), *scale, to, may_round);
+  } else if (!is_extreme) {
+    converted = scale_whole(*whole_of(from, ticks), *scale, to, may_round);
+  }
   if (!converted) return false;
   bits = *converted;
   report_converted(in, wanted);

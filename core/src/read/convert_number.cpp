@@ -1,5 +1,5 @@
-// A number converts when the wanted type holds its value. The one exception: double to float
-// rounds.
+// A number converts when the wanted type holds its value. The exceptions: double to float
+// rounds, and the components of a colour convert by scale.
 #include <hitchless/core/detail/mapping/map_number.hpp>
 
 #include <cmath>
@@ -17,6 +17,21 @@ bool is_signed(Kind kind) {
 }
 std::uint64_t all_bits(Kind kind) {
   return UINT64_MAX >> (64 - (8 * builtin_type(kind)->fixed_size));
+}
+
+/// What stands for full intensity in a colour's component, or 0 for a kind without such a custom.
+double full_intensity(Kind kind) {
+  if (kind == Kind::u8 || kind == Kind::u16) return static_cast<double>(all_bits(kind));
+  return is_real(kind) ? 1 : 0;
+}
+
+std::optional<std::uint64_t> rescaled(Kind stored, std::uint64_t bits, Kind wanted) {
+  const double level = is_real(stored) ? real_of(stored, bits) : static_cast<double>(bits);
+  const double share = level / full_intensity(stored);
+  if (is_real(wanted)) return real_as(wanted, share);
+  const double nearest = std::round(share * full_intensity(wanted));
+  if (!(nearest >= 0 && nearest <= full_intensity(wanted))) return std::nullopt;
+  return static_cast<std::uint64_t>(nearest);
 }
 
 }  // namespace
@@ -65,12 +80,16 @@ std::optional<std::uint64_t> whole_as(Kind wanted, Whole whole) {
   return whole.negative ? 0 - whole.magnitude : whole.magnitude;
 }
 
-bool convert_number(const Place& in, Kind wanted, std::uint64_t& bits) {
+bool convert_number(const Place& in, const Type& wanted_type, std::uint64_t& bits) {
+  const Kind wanted = wanted_type.kind;
   const Kind stored = in.kind();
   if (!is_number(stored)) return false;
   std::optional<std::uint64_t> converted;
-  if (stored == wanted) {
+  const bool is_same = stored == wanted || is_char_and_byte(*in.type, wanted_type);
+  if (is_same) {
     converted = stored_bits(in);
+  } else if (in.is_intensity && full_intensity(stored) != 0 && full_intensity(wanted) != 0) {
+    converted = rescaled(stored, stored_bits(in), wanted);
   } else if (is_real(stored) && is_real(wanted)) {
     converted = real_as(wanted, real_of(stored, stored_bits(in)));
   } else if (const auto whole = whole_of(stored, stored_bits(in))) {
@@ -78,9 +97,7 @@ bool convert_number(const Place& in, Kind wanted, std::uint64_t& bits) {
   }
   if (!converted) return false;
   bits = *converted;
-  if (stored != wanted && in.options.report != nullptr) {
-    report_converted(in, *builtin_type(wanted));
-  }
+  if (!is_same && in.options.report != nullptr) report_converted(in, wanted_type);
   return true;
 }
 

@@ -16,40 +16,104 @@ std::optional<Whole> whole_in(std::string_view text) {
   return whole;
 }
 
-std::optional<std::uint64_t> enumerator_named(const Place& in,
-                                              std::span<const EnumSpelling> spellings,
-                                              Kind underlying) {
-  const std::string_view name = ByteView(in.counted_bytes()).text();
-  for (const EnumSpelling& spelling : spellings) {
-    if (!name.empty() && spelling.name == name) return spelling.value;
-  }
-  if (const auto number = whole_in(name)) return whole_as(underlying, *number);
-  constexpr std::size_t max_reported_name = 100;
-  report_unknown(in, {{}, name.substr(0, max_reported_name)});
-  return std::nullopt;
+using Found = std::optional<std::uint64_t>;
+
+std::uint64_t bits_of(Whole whole) {
+  return whole.negative ? 0 - whole.magnitude : whole.magnitude;
 }
 
-std::optional<std::uint64_t> enumerator_numbered(const Place& in,
-                                                 std::span<const EnumSpelling> spellings,
-                                                 Kind underlying) {
-  const auto number = whole_of(in.kind(), stored_bits(in));
-  if (!number) return std::nullopt;
-  const std::uint64_t bits = number->negative ? 0 - number->magnitude : number->magnitude;
-  for (const EnumSpelling& spelling : spellings) {
-    if (spelling.name.empty() && spelling.old_number == bits) return spelling.value;
+template <std::predicate<const EnumSpelling&> Matches>
+Found find_enumerator(const EnumType& type, const Matches& matches) {
+  const auto found = std::find_if(type.spellings.begin(), type.spellings.end(), matches);
+  return found != type.spellings.end() ? Found(found->value) : std::nullopt;
+}
+
+Found formerly_numbered(const EnumType& type, std::uint64_t number) {
+  return find_enumerator(
+      type, [&](const EnumSpelling& one) { return one.name.empty() && one.old_number == number; });
+}
+
+/// Takes from `rest` the bits that flags formerly had, and gives those flags.
+std::uint64_t take_former_flags(const EnumType& type, std::uint64_t& rest, std::uint64_t among) {
+  std::uint64_t flags = 0;
+  for (const EnumSpelling& one : type.spellings) {
+    if (!one.name.empty() || !std::has_single_bit(one.old_number) ||
+        (rest & among & one.old_number) == 0) {
+      continue;
+    }
+    rest &= ~one.old_number;
+    flags |= one.value;
   }
-  return whole_as(underlying, *number);
+  return flags;
+}
+
+/// A number from before the enum had names.
+Found enumerator_numbered(const EnumType& type, Whole number) {
+  if (const Found former = formerly_numbered(type, bits_of(number))) return former;
+  if (type.flags == 0 || number.negative) return whole_as(type.underlying, number);
+  const std::uint64_t flags = take_former_flags(type, number.magnitude, UINT64_MAX);
+  const Found rest = whole_as(type.underlying, number);
+  return rest ? Found(*rest | flags) : std::nullopt;
+}
+
+/// A value or bits that had no name when they were saved. They must not pass for an enumerator that
+/// has come to have their number, unless it says that it had that number before.
+Found enumerator_unnamed(const EnumType& type, Whole number) {
+  std::uint64_t bits = bits_of(number);
+  if (type.flags == 0) {
+    const auto has_it = [&](const EnumSpelling& one) { return one.value == bits; };
+    if (find_enumerator(type, has_it)) return formerly_numbered(type, bits);
+    return whole_as(type.underlying, number);
+  }
+  if (number.negative ? !whole_as(type.underlying, number) : bits > type.mask) return std::nullopt;
+  const std::uint64_t flags = take_former_flags(type, bits, type.flags);
+  return (bits & type.flags) == 0 ? Found(bits | flags) : std::nullopt;
+}
+
+Found enumerator_named(const EnumType& type, std::string_view name) {
+  const auto has_name = [&](const EnumSpelling& one) { return one.name == name; };
+  if (const Found named = name.empty() ? std::nullopt : find_enumerator(type, has_name))
+    return named;
+  if (const auto number = name.starts_with('#') ? whole_in(name.substr(1)) : std::nullopt)
+    return enumerator_unnamed(type, *number);
+  // Format 1 has a bare number for any value without a name.
+  const auto number = whole_in(name);
+  return number ? whole_as(type.underlying, *number) : std::nullopt;
+}
+
+/// Of several flags, those that are still known are loaded.
+Found enumerators_in(const Place& in, const EnumType& type) {
+  std::string_view text = ByteView(in.counted_bytes()).text();
+  const bool is_combination = text.find('|') != std::string_view::npos;
+  Found all;
+  for (bool more = true; more;) {
+    const std::string_view name = text.substr(0, text.find('|'));
+    more = name.size() != text.size();
+    text.remove_prefix(name.size() + (more ? 1 : 0));
+
+    Found one = enumerator_named(type, name);
+    if (one && is_combination && type.flags == 0 && !std::has_single_bit(*one)) return std::nullopt;
+    if (!one) {
+      constexpr std::size_t max_reported_name = 100;
+      (type.fallback ? report_substituted : report_unknown)(
+          in, {{}, name.substr(0, max_reported_name)});
+      one = type.fallback;
+    }
+    if (one) all = all.value_or(0) | *one;
+  }
+  return all;
 }
 
 }  // namespace
 
-bool load_enumerator(const Place& in, std::span<const EnumSpelling> spellings, Kind underlying,
-                     std::uint64_t& value) {
-  std::optional<std::uint64_t> found;
+bool load_enumerator(const Place& in, const EnumType& type, std::uint64_t& value) {
+  Found found;
   if (in.kind() == Kind::string) {
-    found = enumerator_named(in, spellings, underlying);
+    found = enumerators_in(in, type);
   } else if (is_number(in.kind())) {
-    found = enumerator_numbered(in, spellings, underlying);
+    const bool is_byte = is_char_and_byte(*in.type, *builtin_type(type.underlying));
+    const auto number = whole_of(is_byte ? Kind::u8 : in.kind(), stored_bits(in));
+    if (number) found = enumerator_numbered(type, *number);
     if (found) report_converted(in, {.name = "enumerator"});
   }
   if (found) value = *found;

@@ -20,8 +20,8 @@ bool has_newer_key(const Place& in, const RecordPlan& plan, const FieldKey& form
   return false;
 }
 
-template <std::invocable<std::size_t, const Place&> Load>
-void load_members(const Place& in, const RecordPlan& plan, const Load& load) {
+template <std::invocable<std::size_t, const Place&> Note>
+void match_members(const Place& in, const RecordPlan& plan, const Note& note) {
   const LoadReport* const report = in.options.report;
   if (report != nullptr) report_opened(in);
   const std::span<const Field> fields = plan.type->fields;
@@ -34,31 +34,42 @@ void load_members(const Place& in, const RecordPlan& plan, const Load& load) {
       next = key->field;
     }
     if (report != nullptr) report_taken(in, walk.ordinal(), {fields[next].key, fields[next].name});
-    load(next++, walk.place());
+    note(next++, walk.place());
   }
 }
 
 }  // namespace
 
 bool load_record(const Place& in, const RecordPlan& plan, void* object,
-                 std::span<FieldState> states) {
-  const LoadReport* const report = in.options.report;
-  const auto load = [&](std::size_t field, const Place& stored) {
-    states[field] = plan.loaders[field](stored, object) ? FieldState::loaded : FieldState::refused;
+                 std::span<FieldSource> sources, const Defaults* defaults) {
+  HITCHLESS_ASSERT(sources.size() == plan.loaders.size());
+  const View<FieldSource> by_field(sources);
+  const auto note = [&](std::size_t field, const Place& stored) {
+    by_field[field] = {stored.type, stored.at};
   };
-
+  const bool is_list = plan.type->role != Role::none && in.has_elements();
   if (in.has_members()) {
-    load_members(in, plan, load);
-  } else if (plan.type->role != Role::none && in.has_elements() && size_of(in) <= states.size()) {
+    match_members(in, plan, note);
+  } else if (is_list && size_of(in) <= sources.size()) {
     std::size_t field = 0;
-    for (ElementWalk walk(in); walk.next();) load(field++, walk.place());
+    for (ElementWalk walk(in); walk.next();) note(field++, walk.place());
+  } else if (plan.base_field < sources.size()) {
+    note(plan.base_field, in);
   } else {
     return false;
   }
 
-  for (std::size_t i = 0; report != nullptr && i < states.size(); ++i) {
+  Place stored = in;
+  stored.is_intensity = is_color(*in.type, *plan.type);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    stored.type = sources[i].type;
+    stored.at = sources[i].at;
+    if (stored.type != nullptr || defaults != nullptr) plan.loaders[i](stored, object, defaults);
+  }
+
+  for (std::size_t i = 0; in.options.report != nullptr && i < sources.size(); ++i) {
     const Field& field = plan.type->fields[i];
-    if (states[i] != FieldState::missing) continue;
+    if (sources[i].type != nullptr) continue;
     report_defaulted(in,
                      in.has_members() ? KeyView{field.key, field.name} : KeyView{{i, true}, {}});
   }
@@ -72,17 +83,18 @@ bool RecordTranslation::prepare(const Place& array, const RecordPlan& plan,
   const Type& record = *array.type->element;
   const bool is_flat = record.fixed_size != 0 || !record.steps.empty();
   if (record.kind != Kind::record || !is_flat || record.fields.size() > moves_.size()) return false;
+  if (unknown_migration(record, *plan.type) != 0) return false;
 
   field_ = find_element(array, 0);
+  field_.is_intensity = is_color(record, *plan.type);
   for (const Field& stored : record.fields) {
     Move& move = moves_[move_count_++];
     move = {stored.type, nullptr, nullptr};
     const FieldKey* key = find_key(plan.keys, stored.key);
     if (key == nullptr || (key->rank != 0 && has_newer_key(field_, plan, *key))) continue;
-    const FieldUnpacker& own = unpackers[key->field];
-    if (own.unpack != nullptr && array.data_version >= own.settled_version &&
-        same_layout(*array.index, *stored.type, *plan.type->fields[key->field].type)) {
-      move.unpack = own.unpack;
+    const FieldUnpacker own = unpackers[key->field];
+    if (own != nullptr && same_layout(array, *stored.type, *plan.type->fields[key->field].type)) {
+      move.unpack = own;
     } else {
       move.load = plan.loaders[key->field];
     }
@@ -100,7 +112,7 @@ void RecordTranslation::load(Position& at, void* object) {
     }
     field_.type = move.stored;
     field_.at = {static_cast<std::uint32_t>(next.offset_in(bytes)), at.node};
-    if (move.load != nullptr) move.load(field_, object);
+    if (move.load != nullptr) move.load(field_, object, nullptr);
     next = Unpacker(bytes, skip(*field_.index, *move.stored, field_.at).offset);
   }
   at.offset = static_cast<std::uint32_t>(next.offset_in(bytes));

@@ -1,4 +1,5 @@
 #include <hitchless/core/detail/mapping/map_variant.hpp>
+#include <hitchless/core/detail/read/loss_watch.hpp>
 
 #include <algorithm>
 
@@ -48,8 +49,10 @@ Kinship kinship(const Type& stored, const Alternative& alternative) {
 bool load_akin(const Place& stored, std::span<const Alternative> alternatives, void* variant) {
   for (const Kinship wanted : {Kinship::same, Kinship::resized, Kinship::other_number}) {
     for (const Alternative& alternative : alternatives) {
-      if (kinship(*stored.type, alternative) == wanted && alternative.load(stored, variant))
-        return true;
+      if (kinship(*stored.type, alternative) != wanted) continue;
+      // What an earlier candidate refused says nothing about this one.
+      forgive(stored);
+      if (alternative.load(stored, variant)) return true;
     }
   }
   return false;
@@ -60,7 +63,8 @@ bool load_akin(const Place& stored, std::span<const Alternative> alternatives, v
 bool name_says_more(const MemberWalk& entry) {
   const Kind kind = entry.place().kind();
   if (kind == Kind::duration) return true;
-  return is_builtin(kind) && entry.key() != id_of(Key::from(to_string(kind)));
+  const Kind named = entry.place().type->id == char_id ? Kind::u8 : kind;
+  return is_builtin(kind) && entry.key() != id_of(Key::from(to_string(named)));
 }
 
 }  // namespace

@@ -4,12 +4,17 @@
 #include <algorithm>
 
 #include "read/document_data.hpp"
+#include "read/numbers.hpp"
 
 namespace hitchless::detail {
 namespace {
 
+bool same_kind(const Type& stored, const Type& wanted) {
+  return stored.kind == wanted.kind || is_char_and_byte(stored, wanted);
+}
+
 bool same_outline(const Type& stored, const Type& wanted) {
-  return stored.kind == wanted.kind && !stored.is_range && stored.length == wanted.length &&
+  return same_kind(stored, wanted) && !stored.is_range && stored.length == wanted.length &&
          stored.numerator == wanted.numerator && stored.denominator == wanted.denominator &&
          std::equal(stored.fields.begin(), stored.fields.end(), wanted.fields.begin(),
                     wanted.fields.end(),
@@ -20,8 +25,7 @@ bool same_outline(const Type& stored, const Type& wanted) {
 /// repeating, whatever the save holds.
 class TypeComparison {
  public:
-  /// Elements that cannot be unpacked at this version count as a difference.
-  explicit TypeComparison(std::uint64_t data_version) : data_version_(data_version) {}
+  explicit TypeComparison(const Place& in) : in_(in) {}
 
   bool same(const Type& stored, const Type& wanted) { return same({&stored, &wanted, nullptr}); }
 
@@ -38,8 +42,8 @@ class TypeComparison {
     for (const Pair* outer = pair.outer; outer != nullptr; outer = outer->outer) {
       if (outer->wanted == &wanted) return outer->stored == &stored;
     }
-    if (steps_left_ == 0 || !same_outline(stored, wanted) ||
-        wanted.elements_unpack_from > data_version_) {
+    if (steps_left_ == 0 || !same_outline(stored, wanted) || wanted.elements_need_load ||
+        !same_history(stored, wanted)) {
       return false;
     }
     --steps_left_;
@@ -49,7 +53,13 @@ class TypeComparison {
     return wanted.element == nullptr || same({stored.element, wanted.element, &pair});
   }
 
-  std::uint64_t data_version_;
+  [[nodiscard]] bool same_history(const Type& stored, const Type& wanted) const {
+    return unknown_migration(stored, wanted) == 0 &&
+           std::none_of(wanted.migrations.begin(), wanted.migrations.end(),
+                        [&](Migration step) { return is_due(in_, stored, wanted, step); });
+  }
+
+  const Place& in_;
   /// Types that all hold each other have very many paths. Giving up only costs the quick path.
   std::uint32_t steps_left_ = 1U << 16;
 };
@@ -64,30 +74,25 @@ bool matches(std::atomic<const Type*>& last, const Type& wanted, Compare compare
 
 }  // namespace
 
-bool same_layout(const Index& index, const Type& stored, const Type& wanted) noexcept {
-  if (is_builtin(stored.kind)) return stored.kind == wanted.kind;
-  return matches(DocumentData::of(index).stored_types.matches(stored).layout, wanted,
-                 [&] { return TypeComparison(UINT64_MAX).same(stored, wanted); });
+bool same_layout(const Place& in, const Type& stored, const Type& wanted) noexcept {
+  if (is_builtin(stored.kind)) return same_kind(stored, wanted);
+  const auto compare = [&] { return TypeComparison(in).same(stored, wanted); };
+  const DocumentData& document = DocumentData::of(*in.index);
+  // What is remembered holds for the section's own version.
+  if (in.data_version != document.data_version) return compare();
+  StoredTypes::Matches& known = document.stored_types.matches(stored);
+  return matches(known.layout, wanted, [&] {
+    if (known.other_layout.load(std::memory_order_relaxed) == &wanted) return false;
+    if (compare()) return true;
+    known.other_layout.store(&wanted, std::memory_order_relaxed);
+    return false;
+  });
 }
 
 bool same_keys(const Index& index, const Type& stored, const Type& wanted) noexcept {
   return stored.kind == Kind::record &&
          matches(DocumentData::of(index).stored_types.matches(stored).keys, wanted,
                  [&] { return same_outline(stored, wanted); });
-}
-
-bool can_unpack_nested(const Place& in, const Type& stored, const Type& wanted) noexcept {
-  const DocumentData& document = DocumentData::of(*in.index);
-  // What is remembered holds for the section's own version.
-  if (is_builtin(stored.kind) || in.data_version != document.data_version) return false;
-  StoredTypes::Matches& known = document.stored_types.matches(stored);
-  if (known.not_nested.load(std::memory_order_relaxed) == &wanted) return false;
-  if (matches(known.nested, wanted,
-              [&] { return TypeComparison(in.data_version).same(stored, wanted); })) {
-    return true;
-  }
-  known.not_nested.store(&wanted, std::memory_order_relaxed);
-  return false;
 }
 
 }  // namespace hitchless::detail

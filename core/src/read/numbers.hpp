@@ -15,6 +15,11 @@ struct Whole {
 
 constexpr bool is_real(Kind kind) { return kind == Kind::f32 || kind == Kind::f64; }
 
+/// Plain char has a sign on some platforms and none on others, so it takes a u8 by its bits.
+constexpr bool is_char_and_byte(const Type& a, const Type& b) {
+  return (a.id == char_id && b.kind == Kind::u8) || (b.id == char_id && a.kind == Kind::u8);
+}
+
 /// Of a number, or of a duration's ticks.
 std::uint64_t stored_bits(const Place& in);
 

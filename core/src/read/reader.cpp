@@ -1,26 +1,34 @@
 #include <hitchless/core/reader.hpp>
 
+#include "base/key_text.hpp"
+
 namespace hitchless {
+
+Error detail::cause_of_failure(const Place& value, const LossWatch& watch, KeyView key) noexcept {
+  if (const auto watched = watch.result(key); !watched) return watched.error();
+  const Error error = unwrapped(value).type == nullptr
+                          ? Error(ErrorCode::not_found, "nothing is stored")
+                          : Error(ErrorCode::mismatch, "a strict read added to its report");
+  return key.id != KeyId() ? error.within({KeyText(key)}) : error;
+}
 
 Reader::Reader(const detail::Place& place) : place_(place) {
   if (place_.options.report != nullptr && *this) detail::report_opened(place_);
 }
 
-Value Reader::value(const Key& key) const {
-  const detail::FoundMember member = detail::find_member(place_, detail::id_of(key));
-  // A missing scope was reported when it was asked for, and stands for all that it lacks.
-  if (place_.options.report != nullptr && *this) {
-    if (member.place.type != nullptr) {
-      detail::report_taken(place_, member.ordinal, detail::view_of(key));
-    } else {
-      detail::report_defaulted(place_, detail::view_of(key));
-    }
-  }
-  return Value(member.place);
+Value Reader::value_at(detail::KeyId key) const noexcept {
+  return Value(detail::find_member(place_, key).place);
 }
 
-bool Reader::contains(const Key& key) const noexcept {
-  return detail::find_member(place_, detail::id_of(key)).place.type != nullptr;
+Value Reader::reported_value(detail::KeyView key) const {
+  const detail::FoundMember member = detail::find_member(place_, key.id);
+  if (member.place.type != nullptr) {
+    detail::report_taken(place_, member.ordinal, key);
+  } else if (*this) {
+    // A missing scope was reported when it was asked for, and stands for all that it lacks.
+    detail::report_defaulted(place_, key);
+  }
+  return Value(member.place);
 }
 
 Member Reader::Iterator::operator*() const {

@@ -71,9 +71,8 @@ class StoredTypes {
   struct Matches {
     std::atomic<const Type*> layout{nullptr};
     std::atomic<const Type*> keys{nullptr};
-    std::atomic<const Type*> nested{nullptr};
     /// The last that it was found not to match.
-    std::atomic<const Type*> not_nested{nullptr};
+    std::atomic<const Type*> other_layout{nullptr};
   };
   [[nodiscard]] Matches& matches(const Type& type) const noexcept {
     return defined_[type.id - wire::first_defined_type]->matches;

@@ -1,5 +1,7 @@
 #include "report/finding_table.hpp"
 
+#include <memory>
+
 #include "base/key_text.hpp"
 
 namespace hitchless::detail {
@@ -7,6 +9,11 @@ namespace {
 
 // Further keys under one pattern share a `*`, so that keys made at run time cannot flood a report.
 constexpr std::size_t max_keys_per_pattern = 256;
+
+// Each path is spelled whole, so a deep value with long names could make a report far larger than
+// its save. Past this much text, findings are counted under the paths that there are.
+constexpr std::size_t max_text_size = std::size_t{4} << 20;
+constexpr std::size_t max_name_in_path = 256;
 
 enum OpenLabel : std::uint8_t { any_index, any_number, any_key };
 constexpr std::array<std::string_view, 3> open_labels{"[*]", "#*", "*"};
@@ -25,7 +32,7 @@ void append_hop(std::string& path, const Hop& hop, const LearntNames& names) {
   std::string_view name = hop.name;
   if (name.empty()) name = recorded_name(*hop.place.index, hop.key);
   if (name.empty()) name = names.find(hop.key);
-  append_label(path, KeyText({hop.key, name}), false);
+  append_label(path, KeyText({hop.key, name.substr(0, max_name_in_path)}), false);
 }
 
 }  // namespace
@@ -48,10 +55,21 @@ std::string_view LearntNames::find(KeyId key) const {
   return latest.first == key.value ? std::string_view(latest.second) : std::string_view();
 }
 
+std::string path_of(const Place& value, KeyView known) {
+  const auto names = std::make_unique<LearntNames>();
+  names->learn(known);
+  ValueTrail trail;
+  trail.move_to(value);
+  std::string path;
+  for (const Hop& hop : trail.hops()) append_hop(path, hop, *names);
+  return path;
+}
+
 std::uint32_t FindingTable::pattern_after(std::uint32_t parent, const Hop& hop,
                                           const LearntNames& names) {
   if (hop.via == Hop::Via::root || hop.via == Hop::Via::optional) return parent;
   const auto next = static_cast<std::uint32_t>(patterns_.size());
+  const bool is_full = text_size_ > max_text_size;
   OpenLabel label = any_key;
   if (hop.via == Hop::Via::index) {
     label = any_index;
@@ -60,15 +78,18 @@ std::uint32_t FindingTable::pattern_after(std::uint32_t parent, const Hop& hop,
   } else if (hop.via != Hop::Via::crowded_entry) {
     const auto& by_key = patterns_[parent].by_key;
     if (const auto known = by_key.find(hop.key); known != by_key.end()) return known->second;
-    if (by_key.size() < max_keys_per_pattern) {
+    if (!is_full && by_key.size() < max_keys_per_pattern) {
       patterns_.push_back({patterns_[parent].text, {}, {}});
       append_hop(patterns_.back().text, hop, names);
+      text_size_ += patterns_.back().text.size();
       return patterns_[parent].by_key[hop.key] = next;
     }
   }
   if (patterns_[parent].open[label] == 0) {
+    if (is_full) return parent;
     patterns_.push_back({patterns_[parent].text, {}, {}});
     append_label(patterns_.back().text, open_labels[label], label == any_index);
+    text_size_ += patterns_.back().text.size();
     patterns_[parent].open[label] = next;
   }
   return patterns_[parent].open[label];
@@ -99,9 +120,10 @@ void FindingTable::add(FindingKind kind, const Place& value, const KeyView* memb
       member != nullptr ? Hop{via_of(value), member->id, member->name, value, 0} : Hop{};
   const auto [finding, is_first] =
       count(kind, pattern_after(trail_patterns_.back(), last, names), detail);
-  if (!is_first) return;
+  if (!is_first || text_size_ > max_text_size) return;
   for (const Hop& hop : trail_.hops()) append_hop(finding.example, hop, names);
   append_hop(finding.example, last, names);
+  text_size_ += finding.example.size();
 }
 
 void FindingTable::add(FindingKind kind, std::string_view path, std::string_view detail,

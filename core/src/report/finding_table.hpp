@@ -25,6 +25,9 @@ class LearntNames {
   std::array<std::pair<std::uint64_t, std::string>, 256> latest_;
 };
 
+/// Such as `units[17].hp`. `known` may give the name of one of its keys.
+std::string path_of(const Place& value, KeyView known);
+
 class FindingTable {
  public:
   /// A finding about `value` or, given `member`, about that member or index of it.
@@ -60,6 +63,7 @@ class FindingTable {
       by_likeness_;
   std::vector<Finding> findings_;
   std::uint64_t total_ = 0;
+  std::size_t text_size_ = 0;
 };
 
 }  // namespace hitchless::detail

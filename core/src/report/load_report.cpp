@@ -33,17 +33,16 @@ void add_at(LoadReport& report, FindingKind kind, const detail::Place& where,
 }  // namespace
 
 std::string_view to_string(FindingKind kind) noexcept {
-  constexpr std::array<std::string_view, 9> words{
+  constexpr std::array<std::string_view, 10> words{
       "defaulted",      "converted",    "refused",          "duplicated", "never read",
-      "hash collision", "unknown name", "broken reference", "other"};
+      "hash collision", "unknown name", "broken reference", "other",      "out of memory"};
   const auto index = static_cast<std::size_t>(kind);
   return index < words.size() ? words[index] : "other";
 }
 
 std::vector<Finding> LoadReport::findings() const {
   std::vector<Finding> all = data_ ? data_->findings() : std::vector<Finding>();
-  if (incomplete_)
-    all.push_back({FindingKind::other, {}, {}, "out of memory: findings are missing", 1});
+  if (incomplete_) all.push_back({FindingKind::out_of_memory, {}, {}, "findings are missing", 1});
   return all;
 }
 
@@ -69,7 +68,8 @@ Result<void> LoadReport::check() const {
     std::string message;
     for (const Finding& finding : findings())
       message.append(message.empty() ? "" : "; ").append(line_of(finding));
-    return Error(ErrorCode::mismatch, message);
+    const bool lacked_memory = count(FindingKind::out_of_memory) != 0;
+    return Error(lacked_memory ? ErrorCode::out_of_memory : ErrorCode::mismatch, message);
   });
 }
 

@@ -1,12 +1,9 @@
 #include "base/key_text.hpp"
+#include "report/loss_log.hpp"
 #include "report/report_data.hpp"
 
 namespace hitchless::detail {
 namespace {
-
-std::string_view type_label(const Type& type) {
-  return type.name.empty() ? to_string(type.kind) : type.name;
-}
 
 void report_mismatch(FindingKind kind, const Place& value, const Type& stored, const Type& wanted) {
   ReportData::update(value.options.report, [&](ReportData& data) {
@@ -42,6 +39,7 @@ void report_converted(const Place& value, const Type& wanted) noexcept {
 
 void report_refused(const Place& value, const Type& wanted) noexcept {
   if (const Type* stored = unwrapped(value).type) {
+    log_loss(value, {Loss::Cause::refused, {{}, type_label(wanted)}});
     report_mismatch(FindingKind::refused, value, *stored, wanted);
   } else {
     report_finding(FindingKind::defaulted, value, nullptr, "an empty optional");
@@ -49,11 +47,29 @@ void report_refused(const Place& value, const Type& wanted) noexcept {
 }
 
 void report_duplicated(const Place& element) noexcept {
+  log_loss(element, {Loss::Cause::duplicated, {}});
   report_finding(FindingKind::duplicated, element, nullptr, "the first element was kept");
 }
 
 void report_unknown(const Place& value, KeyView name) noexcept {
+  log_loss(value, {Loss::Cause::unknown_name, name});
+  report_substituted(value, name);
+}
+
+void report_substituted(const Place& value, KeyView name) noexcept {
   report_finding(FindingKind::unknown_name, value, nullptr, KeyText(name));
+}
+
+void report_unknown_migration(const Place& value, std::uint32_t version) noexcept {
+  log_loss(value, {Loss::Cause::migration, {{version, true}, {}}});
+  ReportData::update(value.options.report, [&](ReportData& data) {
+    data.add(FindingKind::unknown_name, value, nullptr, "migration " + std::to_string(version));
+  });
+}
+
+void report_out_of_memory(const Place& value) noexcept {
+  log_loss(value, {Loss::Cause::out_of_memory, {}});
+  report_finding(FindingKind::out_of_memory, value, nullptr, {});
 }
 
 ReportMark begin_reported_read(const Place& value) noexcept {
@@ -66,7 +82,7 @@ bool end_reported_read(const Place& value, const Type& wanted, ReportMark mark) 
   bool clean = false;
   ReportData::update(value.options.report, [&](ReportData& data) {
     const bool is_flat = value.type->fixed_size != 0 || !value.type->steps.empty();
-    if (value.kind() == Kind::record && is_flat && same_layout(*value.index, *value.type, wanted))
+    if (value.kind() == Kind::record && is_flat && same_layout(value, *value.type, wanted))
       data.take_all(value);
     clean = !value.options.strict || data.is_clean_since(mark);
   });

@@ -44,7 +44,7 @@ void copy_value(Encoder& out, const Place& value) {
 
 void copy_entry(Encoder& out, KeyView key, const Place& value) {
   if (value.type == nullptr || out.failed()) return;
-  out.put_entry_header(key, *value.type);
+  out.put_copied_header(key, *value.type, value.data_version);
   copy_value(out, value);
 }
 

@@ -163,7 +163,12 @@ void Encoder::put_name(std::string_view name) {
 }
 
 void Encoder::put_key_name(KeyView key) {
-  if (key.id.is_number || key.name.empty() || key.name.size() > wire::max_name_size) return;
+  if (key.id.is_number || key.name.empty()) return;
+  if (key.name.size() > wire::max_name_size) {
+    fail({ErrorCode::limit_exceeded,
+          {"a name of ", key.name.size(), " bytes is too long to record: ", key.name}});
+    return;
+  }
   // A second, independent hash lets through another name with the same key, for the reader to see.
   const std::uint64_t print =
       checksum(std::as_bytes(std::span(key.name.data(), key.name.size())), 0);
@@ -173,7 +178,7 @@ void Encoder::put_key_name(KeyView key) {
   put_name(key.name);
 }
 
-void Encoder::put_type_reference(const Type& type, bool key_is_number) {
+void Encoder::put_type_reference(TypeTable::Versioned type, bool key_is_number) {
   if (const auto id = types_.id_of(type)) {
     put_number(wire::tag_of(*id, key_is_number), 2);
   } else {
@@ -181,21 +186,35 @@ void Encoder::put_type_reference(const Type& type, bool key_is_number) {
   }
 }
 
-void Encoder::put_definition(const Type& type) {
+void Encoder::put_history(const Type& type, std::uint32_t written_at) {
+  if (!has_history(type) && written_at == section_version) return;
+  put_number(wire::history_kind, 1);
+  // A value that has been copied before keeps the version that it had then.
+  put_number(type.written_at != section_version ? type.written_at : written_at, 4);
+  put_number(type.migrations.size(), 2);
+  for (const Migration step : type.migrations) {
+    put_number(step.version, 4);
+    put_number(step.owner, 4);
+  }
+}
+
+void Encoder::put_definition(const Type& type, std::uint32_t written_at) {
   put_number(wire::define_tag, 2);
+  if (type.kind == Kind::record || type.kind == Kind::scope) put_history(type, written_at);
   put_number(type.is_range ? wire::range_kind : static_cast<std::uint8_t>(type.kind), 1);
+  if (type.kind == Kind::scope) return;
   if (type.kind == Kind::record) {
     put_number(static_cast<std::uint8_t>(type.role), 1);
     put_name(settings_.shape_names ? type.name : std::string_view());
     put_number(type.fields.size(), 2);
     for (const Field& field : type.fields) {
-      put_type_reference(*field.type, field.key.is_number);
+      put_type_reference({field.type, written_at}, field.key.is_number);
       put_number(field.key.value, 8);
       put_name(settings_.shape_names ? field.name : std::string_view());
     }
     return;
   }
-  put_type_reference(*type.element, false);
+  put_type_reference({type.element, written_at}, false);
   if (type.kind == Kind::fixed_array) put_number(type.length, 4);
   if (type.kind == Kind::duration) {
     put_number(type.numerator, 8);
@@ -203,14 +222,15 @@ void Encoder::put_definition(const Type& type) {
   }
 }
 
-std::uint16_t Encoder::put_entry_header(KeyView key, const Type& type) {
+std::uint16_t Encoder::put_header(KeyView key, TypeTable::Versioned type) {
   if (failed()) return 0;
   const auto id = types_.id_of(type);
   if (!id) {
     fail(id.error());
     return 0;
   }
-  while (const Type* undefined = types_.take_undefined()) put_definition(*undefined);
+  for (auto next = types_.take_undefined(); next.type != nullptr; next = types_.take_undefined())
+    put_definition(*next.type, next.written_at);
   if (const std::uint64_t most = max_types(settings_.limits); types_.count() > most) {
     fail({ErrorCode::limit_exceeded,
           {"a section defines more than the ", most, " types that max_decoded_size allows"}});
@@ -219,6 +239,15 @@ std::uint16_t Encoder::put_entry_header(KeyView key, const Type& type) {
   put_number(wire::tag_of(*id, key.id.is_number), 2);
   put_number(key.id.value, 8);
   return *id;
+}
+
+std::uint16_t Encoder::put_entry_header(KeyView key, const Type& type) {
+  return put_header(key, {&type});
+}
+
+void Encoder::put_copied_header(KeyView key, const Type& type, std::uint32_t written_at) {
+  const bool is_same = written_at == settings_.data_version;
+  put_header(key, {&type, is_same ? section_version : std::min(written_at, section_version - 1)});
 }
 
 void Encoder::put_entry_header(KeyView key, const Type& type, std::uint8_t cache_line) {

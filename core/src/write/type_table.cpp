@@ -13,10 +13,13 @@ void TypeTable::clear() noexcept {
   defined_ = 0;
 }
 
-Result<std::uint16_t> TypeTable::id_of(const Type& type) noexcept {
-  if (is_builtin(type.kind)) return type.id;
+Result<std::uint16_t> TypeTable::id_of(Versioned versioned) noexcept {
+  const Type& type = *versioned.type;
+  const bool is_dated = has_history(type) || versioned.written_at != section_version;
+  if (is_builtin(type.kind) && !(type.kind == Kind::scope && is_dated)) return type.id;
+  const std::uint64_t variety = (std::uint64_t{versioned.written_at} << 32) | type.origin;
   const std::uint64_t identity =
-      detail::bit_cast<std::uintptr_t>(&type) ^ (type.origin * 0x9E3779B97F4A7C15ULL);
+      detail::bit_cast<std::uintptr_t>(&type) + std::rotl(variety * 0x9E3779B97F4A7C15ULL, 29);
   if (const std::uint32_t known = ids_.find(identity); known != HashIndex::none)
     return static_cast<std::uint16_t>(known);
 
@@ -25,7 +28,7 @@ Result<std::uint16_t> TypeTable::id_of(const Type& type) noexcept {
     return Error(ErrorCode::limit_exceeded,
                  {"more than ", in_order_.size(), " different types in one section"});
   }
-  if (!in_order_.push_back(&type) || !ids_.set(identity, static_cast<std::uint32_t>(id)))
+  if (!in_order_.push_back(versioned) || !ids_.set(identity, static_cast<std::uint32_t>(id)))
     return out_of_memory();
   return static_cast<std::uint16_t>(id);
 }

@@ -24,8 +24,17 @@ TEST(Key, ANumberIsNotTheHashWithTheSameBits) {
 TEST(Key, KeepsItsNameAfterTheStringIsGone) {
   const Key key = Key::from(std::string("a_name_too_long_for_a_short_string"));
   EXPECT_EQ(key.name(), "a_name_too_long_for_a_short_string");
-  const Key longer = Key::from(std::string(Key::max_remembered_name + 1, 'x'));
-  EXPECT_EQ(longer.name(), "");
+}
+
+TEST(Key, KeepsANameOfAnyLengthThroughCopies) {
+  for (const std::size_t size : {46U, 47U, 300U, 70'000U}) {
+    Key kept = "other";
+    {
+      const Key first = Key::from(std::string(size, 'x'));
+      kept = Key(first);
+    }
+    EXPECT_EQ(kept.name(), std::string(size, 'x'));
+  }
 }
 
 TEST(ErrorMessage, JoinsTextAndNumbersAndTakesContext) {

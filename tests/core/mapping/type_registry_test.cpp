@@ -107,7 +107,7 @@ TEST_F(Registry, ReadsIntoAnObjectOfTheStoredTypeAndReplacesAnyOther) {
 TEST_F(Registry, AFormerNameLoadsAndAnUnknownOneIsNullAndReported) {
   EXPECT_NE(test::reload(one_entry("Disc", {}), circle(1), options).value, nullptr);
   const auto gone = test::reload(one_entry("Blob", {}), circle(1), options);
-  EXPECT_TRUE(gone.accepted);
+  EXPECT_FALSE(gone.accepted);
   EXPECT_EQ(gone.value, nullptr);
   EXPECT_EQ(gone.report, "unknown name: v (Circle)\n");
 }

@@ -60,7 +60,9 @@ TEST(Conversions, NumbersConvertOnlyWhenTheValueFits) {
 
 TEST(Conversions, ARefusedElementKeepsItsPlaceAndAWhollyRefusedListStaysAsItWas) {
   using Bytes = std::vector<std::uint8_t>;
-  EXPECT_EQ(as<Bytes>(std::vector{1, 300, 3}), (Bytes{1, 0, 3}));
+  const auto partly = load_as<Bytes>(std::vector{1, 300, 3});
+  EXPECT_FALSE(partly.accepted);
+  EXPECT_EQ(partly.value, (Bytes{1, 0, 3}));
   const auto refused = load_as(std::vector{300}, Bytes{9});
   EXPECT_FALSE(refused.accepted);
   EXPECT_EQ(refused.value, Bytes{9});
@@ -85,8 +87,7 @@ TEST(Conversions, OneContainerKindLoadsAsAnother) {
   EXPECT_EQ(as<Map>(Pairs{{2, 3}, {1, 4}}), (Map{{1, 4}, {2, 3}}));
   EXPECT_EQ(as<Pairs>(Map{{1, 4}}), (Pairs{{1, 4}}));
   EXPECT_EQ(load_as(Pairs{{1, 4}}, Map{{8, 8}}).value, (Map{{1, 4}}));
-  EXPECT_EQ(load_as(std::vector{1}, Map{{8, 8}}).report,
-            "refused: v[0] (i32 as record)\nrefused: v (array as array)\n");
+  EXPECT_EQ(load_as(std::vector{1}, Map{{8, 8}}).report, "refused: v (array as array)\n");
   EXPECT_EQ(as<std::vector<std::uint8_t>>(std::vector{std::byte{7}}), std::vector<std::uint8_t>{7});
 }
 
@@ -116,7 +117,7 @@ TEST(Conversions, DurationsChangeTheirUnitWhenTheValueFits) {
   EXPECT_EQ(as<milliseconds>(duration<int, std::ratio<1, 60>>(3)), 50ms);
   EXPECT_FALSE(as<seconds>(1500ms));
   EXPECT_FALSE(as<seconds>(duration<float>(0.1F)));
-  EXPECT_FALSE(as<milliseconds>(seconds::max()));
+  EXPECT_FALSE(as<milliseconds>(seconds::max() - 1s));
   EXPECT_FALSE(as<duration<std::uint8_t>>(-2s));
   EXPECT_FALSE(as<seconds>(3)) << "a number has no unit";
   EXPECT_EQ(load_as<milliseconds>(-2s).report, "converted: v (duration as duration)\n");

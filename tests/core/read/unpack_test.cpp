@@ -87,6 +87,11 @@ constexpr auto hitchless_describe(TypeTag<Migrated>) {
                             migrate(2, [](const Reader&, Migrated& one) { one.text += "!"; }));
 }
 
+struct Unmigrated {
+  std::string text;
+};
+HITCHLESS_FIELDS(Unmigrated, text)
+
 struct Hooked {
   std::string text;
 };
@@ -100,7 +105,7 @@ using Buried = std::vector<std::array<std::optional<std::vector<T>>, 1>>;
 
 template <class T>
 std::string buried_text_at(std::uint32_t data_version) {
-  const Buried<T> saved{{std::vector<T>{{"a"}}}};
+  const Buried<Unmigrated> saved{{std::vector<Unmigrated>{{"a"}}}};
   const Document document = test::written([&](Writer& out) { out.write("buried", saved); },
                                           {.encoder = {.data_version = data_version}});
   return document.root().get("buried", Buried<T>()).at(0)[0].value().at(0).text;

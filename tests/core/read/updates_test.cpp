@@ -135,61 +135,72 @@ TEST(LiveObjects, MissingAndRefusedFieldsAreKeptOrResetAsTheCallerChooses) {
   EXPECT_EQ(reload(document, live, {.missing = Missing::reset}).value, updated);
 }
 
-struct Wallet {
-  int money = 0;
-  bool had_money = false;
+struct Stat {
+  int now = 0;
 };
-// Listed out of order on purpose.
-constexpr auto hitchless_describe(TypeTag<Wallet>) {
-  return describe<Wallet>("Wallet", field("money", &Wallet::money),
-                          migrate(5, [](const Reader&, Wallet& wallet) { wallet.money += 1; }),
-                          migrate(2, [](const Reader& in, Wallet& wallet) {
-                            wallet.money = (wallet.money * 100) + in.get("cents", 0);
-                          }));
+HITCHLESS_FIELDS(Stat, now)
+struct OldHero {
+  Stat hp{40};
+  std::array<Stat, 1> skills{{{5}}};
+  std::optional<Stat> mana = Stat{6};
+  std::variant<int, Stat> shield = Stat{7};
+  Stat luck{8};
+};
+HITCHLESS_FIELDS(OldHero, hp, skills, mana, shield, luck)
+
+struct Gauge {
+  int now = 0;
+  int most = 0;
+  bool operator==(const Gauge&) const = default;
+};
+constexpr auto hitchless_describe(TypeTag<Gauge>) {
+  return describe<Gauge>("Stat", field("now", &Gauge::now), field("most", &Gauge::most));
+}
+struct Hero {
+  Gauge hp{100, 101};
+  std::array<Gauge, 2> skills{{{1, 2}, {3, 4}}};
+  std::optional<Gauge> mana = Gauge{9, 10};
+  std::variant<int, Gauge> shield = Gauge{11, 12};
+  Gauge luck{13, 14};
+  bool operator==(const Hero&) const = default;
+};
+constexpr auto hitchless_describe(TypeTag<Hero>) {
+  return describe<Hero>("Hero", field("hp", &Hero::hp), field("skills", &Hero::skills),
+                        field("mana", &Hero::mana), field("shield", &Hero::shield),
+                        property(
+                            "luck", [](const Hero& hero) { return hero.luck; },
+                            [](Hero& hero, Gauge luck) { hero.luck = luck; }));
 }
 
-struct Watched : Wallet {};
-constexpr auto hitchless_describe(TypeTag<Watched>) {
-  return describe<Watched>("Watched", base<Wallet>(),
-                           after_load([](const Reader& in, Watched& one) {
-                             one.had_money = in.contains("money") && one.money == 301;
-                           }));
+TEST(LiveObjects, AResetTakesTheDefaultsThatTheEnclosingStructGives) {
+  const Hero live{{-1, -1}, {{{-1, -1}, {-1, -1}}}, {}, -1, {-1, -1}};
+  const Hero expected{{40, 101}, {{{5, 2}, {3, 4}}}, Gauge{6, 10}, Gauge{7, 12}, {8, 14}};
+  EXPECT_TRUE(reload(holding(OldHero{}), live, {.missing = Missing::reset}).value == expected);
 }
 
-TEST(Migrations, RunInOrderFromTheSectionsVersionEvenWhereTheShapeIsUnchanged) {
-  for (const auto& [version, money] :
-       {std::pair(0U, 301), {1, 301}, {2, 4}, {4, 4}, {5, 3}, {9, 3}}) {
-    const Document document = test::written(
-        [](Writer& out) {
-          out.write("one", Wallet{3});
-          out.write("many", std::vector<std::optional<Wallet>>{Wallet{3}});
-          out.write("bulk", std::vector<Wallet>(2, {3}));
-          out.write("fixed", std::array<Wallet, 1>{{{3}}});
-        },
-        {.encoder = {.data_version = version}});
-    const Reader in = document.root();
-    EXPECT_EQ(in.get("one", Wallet{}).money, money);
-    EXPECT_EQ(in.get("many", std::vector<std::optional<Wallet>>()).at(0)->money, money);
-    EXPECT_EQ(in.get("bulk", std::vector<Wallet>()).at(1).money, money);
-    EXPECT_EQ(in.get("fixed", std::array<Wallet, 1>())[0].money, money);
-  }
+struct Clamped {
+  int ceiling = 10;
+  int ammo = 0;
+};
+constexpr auto hitchless_describe(TypeTag<Clamped>) {
+  return describe<Clamped>(
+      "Clamped", field("ceiling", &Clamped::ceiling).formerly("mount"),
+      property(
+          "ammo", [](const Clamped& one) { return one.ammo; },
+          [](Clamped& one, int ammo) { one.ammo = std::min(ammo, one.ceiling); }));
 }
 
-TEST(Migrations, ReadRemovedFieldsWhichThenCountAsRead) {
-  const Document document = test::written([](Writer& out) {
-    out.scope("v", [](Writer& wallet) {
-      wallet.write("money", 3);
-      wallet.write("cents", 50);
-    });
-  });
-  const auto loaded = reload(document, Wallet{}, {.strict = true});
-  EXPECT_TRUE(loaded.accepted) << loaded.report;
-  EXPECT_EQ(loaded.value.money, 351);
-}
+TEST(LiveObjects, SettersRunInTheOrderOfTheDescription) {
+  Old old;
+  old.mount = 500;
+  EXPECT_EQ(load_as<Clamped>(old).value.ammo, 300);
+  const Document list = holding(std::vector{old, old});
+  EXPECT_EQ(list.root().get("v", std::vector<Clamped>()).at(1).ammo, 300);
 
-TEST(Migrations, AfterLoadRunsLastAndSeesWhichFieldsWerePresent) {
-  EXPECT_TRUE(load_as<Watched>(Wallet{3}).value.had_money);
-  EXPECT_FALSE(load_as(Old{}, Watched{{3}}).value.had_money);
+  // A field that is reset has its turn too.
+  const Document only_ammo =
+      test::written([](Writer& out) { out.scope("v", [](Writer& one) { one.write("ammo", 8); }); });
+  EXPECT_EQ(reload(only_ammo, Clamped{2, 0}, {.missing = Missing::reset}).value.ammo, 8);
 }
 
 }  // namespace hitchless::updates_test

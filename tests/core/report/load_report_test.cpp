@@ -185,8 +185,28 @@ TEST(Report, RunningOutOfMemoryIsAFindingAndTheLoadGoesOn) {
       refused = counter.has_refused();
     }
     EXPECT_EQ(unit.hp, 5);
-    EXPECT_EQ(report.count(FindingKind::other), refused ? 1U : 0U);
+    EXPECT_EQ(report.count(FindingKind::out_of_memory), refused ? 1U : 0U);
   }
+}
+
+TEST(LoadReport, StaysSmallWhereLongNamesLieDeep) {
+  const Key name = Key::from(std::string(60'000, 'n'));
+  const auto nest = [&](const auto& self, Writer& out, int depth) -> void {
+    out.write("unread", 1);
+    if (depth != 0) out.scope(name, [&](Writer& inner) { self(self, inner, depth - 1); });
+  };
+  const Document document = test::written([&](Writer& out) { nest(nest, out, 200); },
+                                          {.encoder = {.record_names = true}});
+  LoadReport report;
+  for (Reader in = document.root({.report = &report}); in.contains(name);) in = in.scope(name);
+  std::size_t text = 0;
+  std::uint64_t count = 0;
+  for (const Finding& finding : report.findings()) {
+    text += finding.path.size() + finding.example.size();
+    count += finding.count;
+  }
+  EXPECT_EQ(count, 201U);
+  EXPECT_LT(text, std::size_t{10} << 20);
 }
 
 }  // namespace hitchless::load_report_test

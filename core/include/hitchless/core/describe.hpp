@@ -31,6 +31,14 @@ struct MemberAccess {
   }
 };
 
+template <class Base>
+struct BaseAccess {
+  static constexpr bool is_direct = true;
+
+  HITCHLESS_INLINE constexpr Base& get(Base& object) const { return object; }
+  HITCHLESS_INLINE constexpr const Base& get(const Base& object) const { return object; }
+};
+
 template <class Getter, class Setter>
 struct PropertyAccess {
   static constexpr bool is_direct = false;
@@ -82,6 +90,8 @@ struct HookSpec {
   /// Runs for data of an earlier version; 0 runs always, last.
   std::uint32_t version = 0;
   Step step;
+  /// As in `Migration`. 0 until a description takes the step.
+  std::uint32_t owner = 0;
 };
 
 template <class Fields, class Hooks>
@@ -147,8 +157,17 @@ constexpr detail::DescriptionItem auto base() {
   return hitchless_describe(TypeTag<Base>{});
 }
 
-/// `step(const Reader& in, T& object)` runs after the fields are read, on data older than
-/// `data_version`. Steps run in the order of their versions.
+/// A base class of any supported type, such as a container, stored as one field. That field also
+/// takes data from when the whole class was saved as that container.
+template <class Base>
+  requires std::is_class_v<Base>
+constexpr detail::FieldSpec<detail::BaseAccess<Base>> base(std::string_view name) {
+  return {{}, name, {detail::Xxh64::of(name), false}};
+}
+
+/// `step(const Reader& in, T& object)` runs after the fields are read, on data that a build
+/// without this step wrote, unless its data version is `data_version` or later. Steps run in the
+/// order of their versions.
 template <std::copy_constructible Step>
 constexpr detail::DescriptionItem auto migrate(std::uint32_t data_version, Step step) {
   return detail::make_description({}, detail::make_pack(),
@@ -170,8 +189,14 @@ constexpr detail::DescriptionItem auto describe(std::string_view name, Items... 
   if constexpr ((detail::is_field<Items> && ...)) {
     return detail::make_description(name, detail::make_pack(items...), detail::make_pack());
   } else {
-    return detail::make_description(name, (detail::as_description(items).fields + ...),
-                                    (detail::as_description(items).hooks + ...));
+    const auto hooks = (detail::as_description(items).hooks + ...).apply([&](auto... hook) {
+      // Those of a base have their owner already.
+      ((hook.owner =
+            hook.owner != 0 ? hook.owner : static_cast<std::uint32_t>(detail::Xxh64::of(name))),
+       ...);
+      return detail::make_pack(hook...);
+    });
+    return detail::make_description(name, (detail::as_description(items).fields + ...), hooks);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 namespace hitchless {
 
@@ -30,23 +31,55 @@ struct KeyView {
   std::string_view name;
 };
 
+/// Text in static storage, or a copy on the heap that all copies of this object share.
+class KeyName {
+ public:
+  constexpr KeyName() noexcept = default;
+  constexpr explicit KeyName(std::string_view literal) noexcept
+      : text_(literal.data()), size_(static_cast<std::uint32_t>(literal.size())) {}
+  constexpr KeyName(const KeyName& other) noexcept
+      : text_(other.text_), size_(other.size_), is_shared_(other.is_shared_) {
+    if (is_shared_) share(text_);
+  }
+  constexpr KeyName& operator=(KeyName other) noexcept {
+    std::swap(text_, other.text_);
+    std::swap(size_, other.size_);
+    std::swap(is_shared_, other.is_shared_);
+    return *this;
+  }
+  HITCHLESS_INLINE constexpr ~KeyName() {
+    if (is_shared_) unshare(text_);
+  }
+
+  /// Empty if memory runs out.
+  static KeyName copy_of(std::string_view text) noexcept;
+
+  [[nodiscard]] HITCHLESS_INLINE constexpr std::string_view text() const noexcept {
+    return {text_, size_};
+  }
+
+ private:
+  static void share(const char* text) noexcept;
+  static void unshare(const char* text) noexcept;
+
+  const char* text_ = nullptr;
+  std::uint32_t size_ = 0;
+  bool is_shared_ = false;
+};
+
 }  // namespace detail
 
 /// A plain value: it never refers to the string it was made from. A number and a hash are
 /// different keys even where their 64 bits agree.
 class Key {
  public:
-  /// The longest run-time name that a key remembers for `record_names` and for messages.
-  static constexpr std::size_t max_remembered_name = 46;
-
   /// A literal name, hashed at compile time.
   template <std::size_t Size>
   consteval Key(const char (&name)[Size]) noexcept  // NOLINT(*-avoid-c-arrays)
-      : value_(detail::Xxh64::of(name)),
-        literal_(name),
-        name_size_(Size <= 256 ? static_cast<std::uint8_t>(std::string_view(name).size()) : 0) {}
+      : value_(detail::Xxh64::of(name)), name_(name) {}
 
-  /// A UTF-8 name, hashed now. Keep the key if it is used often.
+  /// A UTF-8 name, hashed now and copied. Keep the key if it is used often: a name of more than
+  /// 46 bytes takes an allocation.
   [[nodiscard]] static Key from(std::string_view name) noexcept;
 
   /// An object id, an index or another number, used as it is.
@@ -63,10 +96,7 @@ class Key {
 
   /// For a name in static storage.
   constexpr explicit Key(detail::KeyView key) noexcept
-      : value_(key.id.value),
-        literal_(key.name.data()),
-        name_size_(key.name.size() < 256 ? static_cast<std::uint8_t>(key.name.size()) : 0),
-        is_number_(key.id.is_number) {}
+      : value_(key.id.value), name_(key.name), is_number_(key.id.is_number) {}
 
   /// The hash or the number.
   [[nodiscard]] constexpr std::uint64_t value() const noexcept { return value_; }
@@ -74,8 +104,7 @@ class Key {
 
   /// Empty if the key does not know it. Valid while this key lives.
   [[nodiscard]] HITCHLESS_INLINE constexpr std::string_view name() const& noexcept {
-    if (name_size_ == 0) return {};
-    return {literal_ != nullptr ? literal_ : copied_.data(), name_size_};
+    return short_size_ != 0 ? std::string_view(short_name_.data(), short_size_) : name_.text();
   }
   [[nodiscard]] std::string_view name() const&& = delete;
 
@@ -85,10 +114,11 @@ class Key {
 
  private:
   std::uint64_t value_;
-  const char* literal_ = nullptr;
-  std::uint8_t name_size_ = 0;
+  detail::KeyName name_;
   bool is_number_ = false;
-  std::array<char, max_remembered_name> copied_{};
+  /// A run-time name that fits needs no allocation.
+  std::uint8_t short_size_ = 0;
+  std::array<char, 46> short_name_{};
 };
 
 namespace detail {

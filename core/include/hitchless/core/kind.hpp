@@ -30,7 +30,8 @@ enum class Kind : std::uint8_t {
 };
 
 /// What a record stands for, so that tools can show it. A struct with a role also loads from a list
-/// of its fields, and in a variant from another struct of that role.
+/// of its fields, and in a variant from another struct of that role. The components of a colour
+/// convert by scale.
 enum class Role : std::uint8_t { none, tuple, vector, quaternion, color, matrix, guid };
 
 /// The enumerator's name, such as "u32".

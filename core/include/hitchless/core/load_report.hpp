@@ -14,15 +14,16 @@ namespace hitchless {
 
 /// Later releases may add kinds.
 enum class FindingKind : std::uint8_t {
-  defaulted,         ///< The game asked for something that the save lacks.
-  converted,         ///< A number or duration was read as another type, and fitted.
-  refused,           ///< The data does not fit the type, so the object kept its value.
-  duplicated,        ///< A key was written twice, or a set or map met one key twice.
-  never_read,        ///< The game read from a scope or struct, but never this member.
-  hash_collision,    ///< Two names have one key.
-  unknown_name,      ///< A stored type, alternative or enumerator that the game does not have.
+  defaulted,       ///< The game asked for something that the save lacks.
+  converted,       ///< A number or duration was read as another type, and fitted.
+  refused,         ///< The data does not fit the type, so the object kept its value.
+  duplicated,      ///< A key was written twice, or a set or map met one key twice.
+  never_read,      ///< The game read from a scope or struct, but never this member.
+  hash_collision,  ///< Two names have one key.
+  unknown_name,  ///< A stored type, alternative or enumerator or migration the game does not have.
   broken_reference,  ///< A reference whose target is not there.
   other,             ///< One of the game's own.
+  out_of_memory,     ///< The game's containers could not take the data.
 };
 
 /// Words for people, such as "never read".
@@ -69,6 +70,7 @@ class LoadReport {
   [[nodiscard]] std::string text() const;
 
   /// For a game's own tests: `ErrorCode::mismatch`, naming the findings, unless there are none.
+  /// If memory ran out, `ErrorCode::out_of_memory` instead.
   Result<void> check() const;
 
   /// Adds a finding about a stored value or scope. Those that differ only in indices and numeric

@@ -14,6 +14,13 @@
   }
 #define HITCHLESS_DETAIL_ENUMERATOR(Type, name) ::hitchless::enumerator(#name, Type::name)
 
+/// The enumerator that a stored name becomes once the enum, which is stored by name, no longer has
+/// it. Such a read succeeds. It goes where HITCHLESS_ENUM does.
+#define HITCHLESS_ENUM_FALLBACK(Type, name)                                             \
+  [[maybe_unused]] constexpr Type hitchless_enum_fallback(::hitchless::TypeTag<Type>) { \
+    return Type::name;                                                                  \
+  }
+
 /// The name under which a type is stored as an alternative of a variant, then any former names.
 #define HITCHLESS_NAME(Type, ...)                                              \
   [[maybe_unused]] constexpr auto hitchless_name(::hitchless::TypeTag<Type>) { \
@@ -46,7 +53,8 @@ struct EnumeratorSpec {
   [[nodiscard]] constexpr EnumeratorSpec<Count + 1> formerly(std::string_view name) const {
     return with({name, spellings[0].value, 0});
   }
-  /// The number it had while the enum was stored as a number, if that is no longer its own.
+  /// The number it had while it was stored as a number: before the enum had names, or before it
+  /// had one itself.
   template <std::integral Number>
   [[nodiscard]] constexpr EnumeratorSpec<Count + 1> formerly(Number number) const {
     return with({{}, spellings[0].value, static_cast<std::uint64_t>(number)});
@@ -78,7 +86,7 @@ constexpr detail::EnumeratorSpec<1> enumerator(std::string_view name, Enum value
 }
 
 /// What `constexpr auto hitchless_enum(TypeTag<Enum>)` returns. Of two names for one value, the
-/// first is written. A value without a name is written as its number in decimal.
+/// first is written. A combination of flags is written as their names.
 template <std::size_t... Count>
 constexpr detail::EnumDescription<(0 + ... + Count)> describe_enum(
     std::string_view name, const detail::EnumeratorSpec<Count>&... enumerators) {

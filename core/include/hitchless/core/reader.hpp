@@ -44,16 +44,24 @@ class Reader {
   /// False for the reader of a scope that is not in the save.
   explicit operator bool() const noexcept { return place_.type != nullptr; }
 
-  /// Reads into a live object. False, if the key is missing or its data does not fit the type,
-  /// leaves the object as it was. Numbers convert where they fit, containers are replaced whole,
-  /// and a struct takes the fields that the save has. If the object's own containers run out of
-  /// memory, the result is false and it may be partly read.
+  /// Reads into a live object. Numbers convert where they fit, containers are replaced whole, and
+  /// a struct takes the fields that the save has; one too few or too many is no failure.
+  ///
+  /// False if the key is missing, if memory ran out, or if anything stored under the key was
+  /// refused or unknown, however deep. The object has then taken all that did fit.
   template <detail::Loadable T>
   bool read(const Key& key, T& object) const {
     return value(key).read(object);
   }
 
-  /// The stored value, or else `fallback`.
+  /// `read` with the cause of a failure: `not_found`, `out_of_memory`, or `mismatch` with the path
+  /// of the first value that was dropped.
+  template <detail::Loadable T>
+  Result<void> try_read(const Key& key, T& object) const {
+    return value(key).read_with_cause(object, detail::view_of(key));
+  }
+
+  /// `fallback`, after a `read` into it.
   template <detail::Loadable T>
   [[nodiscard]] T get(const Key& key, T fallback) const {
     read(key, fallback);
@@ -68,10 +76,15 @@ class Reader {
   /// A nested scope or struct. If there is none, a reader with nothing in it.
   [[nodiscard]] Reader scope(const Key& key) const { return value(key).scope(); }
 
-  [[nodiscard]] Value value(const Key& key) const;
+  [[nodiscard]] HITCHLESS_INLINE Value value(const Key& key) const {
+    const detail::KeyId id = detail::id_of(key);
+    return place_.options.report == nullptr ? value_at(id) : reported_value({id, key.name()});
+  }
 
   /// Asking does not count as reading for a report.
-  [[nodiscard]] bool contains(const Key& key) const noexcept;
+  [[nodiscard]] bool contains(const Key& key) const noexcept {
+    return static_cast<bool>(value_at(detail::id_of(key)));
+  }
 
   /// The number of different keys.
   [[nodiscard]] std::size_t size() const noexcept { return detail::size_of(place_); }
@@ -80,8 +93,10 @@ class Reader {
   [[nodiscard]] Iterator begin() const { return Iterator(place_); }
   [[nodiscard]] static detail::WalkEnd end() noexcept { return {}; }
 
-  /// The game's own version of this data, as it was given when saving.
-  [[nodiscard]] std::uint32_t data_version() const noexcept { return place_.data_version; }
+  /// The game's own version of this data, as it was given when the data was first saved.
+  [[nodiscard]] std::uint32_t data_version() const noexcept {
+    return *this ? detail::version_of(place_, *place_.type) : place_.data_version;
+  }
 
   /// The `context` option.
   [[nodiscard]] const Context& context() const noexcept { return place_.context(); }
@@ -92,6 +107,9 @@ class Reader {
   friend const detail::Place& place_of(const Reader& reader) noexcept { return reader.place_; }
 
  private:
+  [[nodiscard]] Value value_at(detail::KeyId key) const noexcept;
+  [[nodiscard]] Value reported_value(detail::KeyView key) const;
+
   detail::Place place_;
 };
 

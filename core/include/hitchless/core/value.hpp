@@ -2,6 +2,8 @@
 #pragma once
 
 #include <hitchless/core/detail/mapping/mappings.hpp>
+#include <hitchless/core/detail/read/load_watch.hpp>
+#include <hitchless/core/detail/read/loss_watch.hpp>
 
 #include <new>
 
@@ -31,6 +33,9 @@ class WalkRange {
   bool more_;
 };
 
+/// Why a read under `watch` returned false.
+Error cause_of_failure(const Place& value, const LossWatch& watch, KeyView key) noexcept;
+
 }  // namespace detail
 
 /// A view, valid while its save or document lives. Where nothing is stored it is `Kind::missing`,
@@ -53,9 +58,23 @@ class Value {
   template <detail::Loadable T>
   bool read(T& object) const {
     if (place_.type == nullptr) return false;
-    if (place_.options.report == nullptr) return load(object);
-    const detail::ReportMark mark = detail::begin_reported_read(place_);
-    return load(object) && detail::end_reported_read(place_, *detail::type_of<T>(), mark);
+    if constexpr (!std::is_scalar_v<T>) detail::before_load_into(std::addressof(object), sizeof(T));
+#if HITCHLESS_HAS_EXCEPTIONS
+    try {
+      return load(object);
+    } catch (const std::bad_alloc&) {
+      detail::report_out_of_memory(place_);
+      return false;
+    }
+#else
+    return load(object);
+#endif
+  }
+
+  /// The same with the cause of a failure, as `Reader::try_read` gives it.
+  template <detail::Loadable T>
+  Result<void> try_read(T& object) const {
+    return read_with_cause(object, {});
   }
 
   template <detail::Loadable T>
@@ -84,18 +103,30 @@ class Value {
   friend const detail::Place& place_of(const Value& value) noexcept { return value.place_; }
 
  private:
+  friend class Reader;
+
   template <class T>
-  bool load(T& object) const {
-#if HITCHLESS_HAS_EXCEPTIONS
-    try {
-      return detail::load_value(place_, object);
-    } catch (const std::bad_alloc&) {
-      detail::report_refused(place_, *detail::type_of<T>());
-      return false;
+  HITCHLESS_INLINE bool load(T& object) const {
+    const bool has_report = place_.options.report != nullptr;
+    const auto mark = has_report ? detail::begin_reported_read(place_) : detail::ReportMark();
+    // Data in the object's own layout cannot be refused, and needs no watch.
+    if (!detail::try_unpack(place_, object)) {
+      const detail::LossWatch watch(place_);
+      if (!detail::load_converted(place_, object)) {
+        detail::report_refused(place_, *detail::type_of<T>());
+        return false;
+      }
+      if (watch.dropped()) return false;
     }
-#else
-    return detail::load_value(place_, object);
-#endif
+    detail::forgive(place_);
+    return !has_report || detail::end_reported_read(place_, *detail::type_of<T>(), mark);
+  }
+
+  template <class T>
+  Result<void> read_with_cause(T& object, detail::KeyView key) const {
+    const detail::LossWatch watch(place_);
+    if (read(object)) return {};
+    return detail::cause_of_failure(place_, watch, key);
   }
 
   detail::Place place_;

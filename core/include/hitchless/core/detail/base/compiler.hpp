@@ -24,7 +24,14 @@
 #define HITCHLESS_PREFETCH(address) static_cast<void>(address)
 #endif
 
-// Forced inlining buys nothing in an unoptimised build, and multiplies its compile time.
+// For the thin steps of a read, which recurses as deep as the data: inlined in every build.
+#if defined(__GNUC__) || defined(__clang__)
+#define HITCHLESS_NO_FRAME inline __attribute__((always_inline))
+#else
+#define HITCHLESS_NO_FRAME HITCHLESS_INLINE
+#endif
+
+// Otherwise forced inlining buys nothing in an unoptimised build, and multiplies its compile time.
 #if (defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)
 #undef HITCHLESS_INLINE
 #undef HITCHLESS_INLINE_LAMBDA

@@ -58,8 +58,8 @@ struct Type {
   /// Seconds per tick of a duration.
   std::uint64_t numerator = 0;
   std::uint64_t denominator = 0;
-  /// Of a C++ container or optional: the least data version at which its elements can be unpacked.
-  std::uint64_t elements_unpack_from = 0;
+  /// Of a C++ container or optional: its elements cannot be unpacked.
+  bool elements_need_load = false;
   /// The history of a record or scope: the steps that the build which wrote it had, and its data
   /// version if it was copied from a section of another.
   std::span<const Migration> migrations = {};

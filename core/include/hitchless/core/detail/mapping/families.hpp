@@ -1,7 +1,8 @@
-// Sorts C++ types into families by their interface, so that no container's header is needed here
-// and an engine's own containers work too.
+// Sorts C++ types into families. A type is judged by its interface only if it is a standard one, or
+// if the game has said that it may be.
 #pragma once
 
+#include <hitchless/core/detail/mapping/standard_types.hpp>
 #include <hitchless/core/formatter.hpp>
 #include <hitchless/core/fwd.hpp>
 
@@ -16,8 +17,10 @@ namespace hitchless::detail {
 
 enum class Family : std::uint8_t {
   unknown,
-  scoped,  ///< A formatter that writes keys.
-  proxy,   ///< A formatter that converts to another type.
+  look_alike,  ///< It has the interface of a standard type, and may have more state than that.
+  derived,     ///< It is saved as its standard base.
+  scoped,      ///< A formatter that writes keys.
+  proxy,       ///< A formatter that converts to another type.
   described,
   named_enum,
   number,
@@ -25,6 +28,7 @@ enum class Family : std::uint8_t {
   bits,
   variant,
   text,
+  wide_text,
   blob,
   fixed_array,
   sequence,
@@ -61,6 +65,10 @@ concept Text = (std::is_pointer_v<T> && Character<std::remove_pointer_t<T>>) ||
                  text.data();
                  text.size();
                });
+
+template <class T>
+concept WideText = (std::is_bounded_array_v<T> && std::same_as<std::remove_extent_t<T>, wchar_t>) ||
+                   (Standard<T> && std::same_as<typename T::traits_type::char_type, wchar_t>);
 
 template <class T>
 inline constexpr std::size_t fixed_length = 0;
@@ -112,20 +120,21 @@ concept Bitset = requires(T& bits) {
 template <class T>
 concept VariantLike = requires(const T& variant) { variant.valueless_by_exception(); };
 
+/// By HITCHLESS_CONTAINER.
 template <class T>
-constexpr Family family_of() {
-  if constexpr (HasProxyFormatter<T>) {
-    return Family::proxy;
-  } else if constexpr (HasScopeFormatter<T>) {
-    return Family::scoped;
-  } else if constexpr (Described<T>) {
-    return Family::described;
-  } else if constexpr (NamedEnum<T>) {
-    return Family::named_enum;
-  } else if constexpr (Number<T>) {
-    return Family::number;
-  } else if constexpr (Text<T>) {
+concept OptedIn = requires { hitchless_container(TypeTag<T>{}); };
+
+/// By HITCHLESS_LIST.
+template <class T>
+concept NamesItsResize =
+    requires(T& list) { hitchless_resize(TypeTag<T>{}, list, ElementCount{0}); };
+
+template <class T>
+constexpr Family family_by_interface() {
+  if constexpr (Text<T>) {
     return Family::text;
+  } else if constexpr (WideText<T>) {
+    return Family::wide_text;
   } else if constexpr (fixed_length<T> != 0) {
     return Family::fixed_array;
   } else if constexpr (Container<T>) {
@@ -145,6 +154,30 @@ constexpr Family family_of() {
     return Family::tuple;
   } else {
     return Family::unknown;
+  }
+}
+
+template <class T>
+constexpr Family family_of() {
+  if constexpr (HasProxyFormatter<T>) {
+    return Family::proxy;
+  } else if constexpr (HasScopeFormatter<T>) {
+    return Family::scoped;
+  } else if constexpr (Described<T>) {
+    return Family::described;
+  } else if constexpr (NamedEnum<T>) {
+    return Family::named_enum;
+  } else if constexpr (Number<T>) {
+    return Family::number;
+  } else if constexpr (NamesItsResize<T>) {
+    return Family::sequence;
+  } else if constexpr (AddsNothing<T> || (DerivedFromStandard<T> && OptedIn<T>)) {
+    return Family::derived;
+  } else if constexpr (Standard<T> || OptedIn<T> || !std::is_class_v<T>) {
+    return family_by_interface<T>();
+  } else {
+    const bool is_unknown = family_by_interface<T>() == Family::unknown && !DerivedFromStandard<T>;
+    return is_unknown ? Family::unknown : Family::look_alike;
   }
 }
 

@@ -9,11 +9,20 @@
 namespace hitchless::detail {
 
 template <class T>
-concept Growable = !SetOrMap<T> && requires(T& list) { list.clear(); };
+concept Growable = !SetOrMap<T> && (NamesItsResize<T> || requires(T& list) { list.clear(); });
+
+template <class T>
+struct ElementOf {
+  using Is = std::remove_cvref_t<decltype(*std::declval<const T&>().begin())>;
+};
+template <Container T>
+struct ElementOf<T> {
+  using Is = std::remove_cv_t<typename T::value_type>;
+};
 
 template <class T>
 struct Mapping<T, Family::sequence> {
-  using Element = std::remove_cv_t<typename T::value_type>;
+  using Element = typename ElementOf<T>::Is;
   /// False for vector<bool>, whose elements are not objects.
   static constexpr bool has_references = requires(T& list) {
     { *list.begin() } -> std::same_as<Element&>;
@@ -21,11 +30,11 @@ struct Mapping<T, Family::sequence> {
 
   static constexpr std::uint32_t fixed_size = 0;
   static constexpr Traits traits() {
-    const bool resizes =
-        Growable<T> && has_references && owns_heap && requires(T& list) { list.resize(1); };
+    // An engine's own list may have to refuse, so it stays off the paths that cannot.
+    const bool resizes = Standard<T> && Growable<T> && has_references;
     if constexpr (Mapping<Element>::fixed_size != 0) {
       const Traits element = traits_of<Element>;
-      return {element.packable, element.unpackable && resizes, false, 1, element.settled_version};
+      return {element.packable, element.unpackable && resizes, false, 1};
     } else {
       return {.nested = resizes};
     }
@@ -33,22 +42,22 @@ struct Mapping<T, Family::sequence> {
   static constexpr Type definition() {
     return {.kind = Kind::array,
             .element = &DefinitionOf<Element>::type,
-            .elements_unpack_from = traits_of<Element>.unpacks_from()};
+            .elements_need_load = !traits_of<Element>.has_unpack()};
   }
 
   HITCHLESS_INLINE static std::uint64_t size(const T& list) {
-    return 4 + (std::uint64_t{Mapping<Element>::fixed_size} * list.size());
+    return 4 + (std::uint64_t{Mapping<Element>::fixed_size} * count_of(list));
   }
   template <Cursor C>
   HITCHLESS_INLINE static void pack(C& out, const T& list) {
-    const auto count = static_cast<std::size_t>(list.size());
+    const auto count = count_of(list);
     const auto first = first_of(list);
     out.put(static_cast<std::uint32_t>(count));
     pack_elements<Element>(out, first, count);
   }
   template <Cursor C>
   static void stream(Encoder& out, const T& list) {
-    const auto count = static_cast<std::size_t>(list.size());
+    const auto count = count_of(list);
     if (!out.check_elements(count)) return;
     put_value<C>(out, static_cast<std::uint32_t>(count));
     nested<T>(out, [&] {
@@ -71,18 +80,19 @@ struct Mapping<T, Family::sequence> {
   static bool load(const Place& in, T& list) {
     if constexpr (Map<T>) {
       if (in.kind() == Kind::scope) return load_scope_as_map(in, list);
-      return load_fresh(in, list, add_to_map<T>);
+      return load_fresh<Element>(in, list, add_to_map<T>);
     } else if constexpr (SetOrMap<T>) {
-      return load_fresh(in, list, [](T& set, const Place& stored) {
-        Element element{};
-        const bool loaded = load_value(stored, element);
-        if (loaded) insert_loaded(set, stored, element);
-        return loaded;
+      return load_fresh<Element>(in, list, [](T& set, const Place& stored) {
+        const auto added = add_key(set, stored, stored);
+        return added != set.end();
       });
     } else if constexpr (!Growable<T>) {
-      return load_in_place<Element>(in, list.begin(), list.size());
+      return load_in_place<Element>(in, list.begin(), count_of(list),
+                                    [](std::size_t /*index*/) { return nullptr; });
+    } else if constexpr (!Standard<T>) {
+      return load_own_list(in, list);
     } else {
-      if constexpr (traits_of<Element>.has_unpack() && has_references && owns_heap) {
+      if constexpr (traits_of<Element>.has_unpack() && has_references) {
         if (in.has_elements() && can_unpack<Element>(in, *in.type->element))
           return unpack_all(in, list);
         if constexpr (traits_of<Element>.unpackable && requires(RecordTranslation& translation) {
@@ -96,24 +106,70 @@ struct Mapping<T, Family::sequence> {
         list.clear();
         return true;
       }
-      return load_fresh(in, list, append);
+      return load_fresh<Element>(in, list, [](T& fresh, const Place& stored) {
+        add_default(fresh);
+        return load_at(stored, std::prev(fresh.end()));
+      });
     }
   }
 
  private:
-  /// A container of fixed capacity may have to refuse, so it stays off the paths that cannot.
-  static constexpr bool owns_heap = requires { typename T::allocator_type; };
+  HITCHLESS_INLINE static decltype(auto) add_default(T& list) {
+    if constexpr (requires { list.emplace_back(); }) {
+      list.emplace_back();
+    } else {
+      list.push_back(Element());  // A string of char16_t or char32_t.
+    }
+    return list.back();
+  }
 
   /// A refused element keeps its place, with the default value.
-  static bool append(T& list, const Place& stored) {
-    if constexpr (has_references && requires { list.emplace_back(); }) {
-      list.emplace_back();
-      return load_value(stored, list.back());
+  template <class Iterator>
+  HITCHLESS_NO_FRAME static bool load_at(const Place& stored, const Iterator& at) {
+    if constexpr (has_references) {
+      return load_value(stored, *at);
     } else {
-      Element element{};
-      const bool loaded = load_value(stored, element);
-      list.push_back(std::move(element));
+      Scratch<Element> element;
+      const bool loaded = load_value(stored, element.emplace());
+      *at = std::move(*element);
       return loaded;
+    }
+  }
+
+  /// An engine's own list is filled where it is: it may hold its elements inside itself, or have a
+  /// capacity that a new one would lack.
+  static bool load_own_list(const Place& in, T& list) {
+    const std::size_t count = size_of(in);
+    if (!can_hold(list, count) || !could_load_any_element<Element>(in)) return false;
+    fill_with_defaults(list, count);
+    if (count_of(list) != count) return false;
+    auto at = first_of(list);
+    if constexpr (traits_of<Element>.has_unpack() && has_references) {
+      if (in.has_elements() && can_unpack<Element>(in, *in.type->element)) {
+        for (std::uint32_t i = 0, runs = run_count(in); i < runs; ++i) {
+          const Run run = run_at(in, i);
+          Unpacker from(in.index->bytes, run.at.offset);
+          at = unpack_elements<Element>(from, at, run.count);
+        }
+        return true;
+      }
+    }
+    return for_each_element(in, [&](const Place& stored) {
+      load_at(stored, at);
+      ++at;
+    });
+  }
+
+  static void fill_with_defaults(T& list, std::size_t count) {
+    if constexpr (NamesItsResize<T>) {
+      hitchless_resize(TypeTag<T>{}, list, ElementCount{0});
+      hitchless_resize(TypeTag<T>{}, list, ElementCount{count});
+    } else if constexpr (requires { list.resize(count); }) {
+      list.clear();
+      list.resize(ElementCount{count});
+    } else {
+      list.clear();
+      for (; count != 0; --count) list.push_back(std::move(Scratch<Element>().emplace()));
     }
   }
 
@@ -155,12 +211,7 @@ struct Mapping<T, Family::sequence> {
       }
     } else {
       for (; count != 0; --count) {
-        if constexpr (requires { list.emplace_back(); }) {
-          list.emplace_back();
-        } else {
-          list.push_back(Element());
-        }
-        Mapping<Element>::unpack(at, list.back());
+        Mapping<Element>::unpack(at, add_default(list));
       }
     }
     return at;
@@ -171,7 +222,7 @@ struct Mapping<T, Family::sequence> {
 template <class T>
 struct Mapping<T, Family::blob> : CountedBytes<T, Mapping<T>, Kind::blob> {
   static constexpr bool is_view = std::same_as<T, std::span<const std::byte>>;
-  static constexpr bool takes_any_size = is_view || requires { typename T::allocator_type; };
+  static constexpr bool takes_any_size = is_view || (Standard<T> && Growable<T>);
 
   static constexpr Traits traits() { return {true, takes_any_size, false, 1}; }
   HITCHLESS_INLINE static std::span<const std::byte> view(const T& blob) {

@@ -20,7 +20,7 @@ struct Mapping<T, Family::fixed_array> {
       element.plain = element.plain && sizeof(T) == fixed_size;
       return element;
     } else {
-      return {.settled_version = traits_of<Element>.settled_version,
+      return {.shows_address = traits_of<Element>.shows_address,
               .nested = traits_of<Element>.has_unpack()};
     }
   }
@@ -46,8 +46,11 @@ struct Mapping<T, Family::fixed_array> {
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& array) {
     unpack_elements<Element>(at, first_of(array), length);
   }
-  static bool load(const Place& in, T& array) {
-    return load_in_place<Element>(in, first_of(array), length);
+  static bool load(const Place& in, T& array, const Defaults* defaults = nullptr) {
+    return load_in_place<Element>(in, first_of(array), length, [&](std::size_t index) {
+      auto* fresh = static_cast<T*>(defaults != nullptr ? defaults->find() : nullptr);
+      return fresh != nullptr ? std::addressof((*fresh)[index]) : nullptr;
+    });
   }
 };
 
@@ -79,7 +82,8 @@ struct Mapping<T, Family::bits> {
 
   /// Bits that the save lacks are clear. A longer list fits if none of its further bits is set.
   static bool load(const Place& in, T& bits) {
-    T loaded;
+    Scratch<T> room;
+    T& loaded = room.emplace();
     std::size_t count = 0;
     bool fits = true;
     const bool is_list = for_each_element(in, [&](const Place& element) {

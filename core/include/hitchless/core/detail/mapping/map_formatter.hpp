@@ -26,12 +26,9 @@ HITCHLESS_INLINE void put_scope(Encoder& out, Write&& write) {
   put_value<C>(out, wire::end_tag);
 }
 
-/// Calls `read(const Reader&)`, with a type that makes the name dependent: `Reader` comes later.
-template <class T, class Read>
-bool read_scope(const Place& in, Read&& read) {
-  using Dependent = std::conditional_t<std::is_void_v<T>, T, Reader>;
-  return in.has_members() && accepted([&] { return read(Dependent(in)); });
-}
+/// `Reader`, by a name that is only looked into once `T` is known: it is defined later.
+template <class T>
+using ReaderFor = std::conditional_t<std::is_void_v<T>, T, Reader>;
 
 /// The key of the one entry that says which type a value has. A struct's shape may know the name.
 inline KeyView name_of_choice(const MemberWalk& entry) noexcept {
@@ -42,7 +39,7 @@ inline KeyView name_of_choice(const MemberWalk& entry) noexcept {
 struct ScopeMapping {
   static constexpr Kind builtin = Kind::scope;
   static constexpr std::uint32_t fixed_size = 0;
-  static constexpr Traits traits() { return {}; }
+  static constexpr Traits traits() { return {.shows_address = true}; }
 };
 
 template <class T>
@@ -52,7 +49,8 @@ struct Mapping<T, Family::scoped> : ScopeMapping {
     put_scope<C>(out, [&](BasicWriter<C>& writer) { Formatter<T>::write(writer, value); });
   }
   static bool load(const Place& in, T& value) {
-    return read_scope<T>(in, [&](const auto& reader) { return Formatter<T>::read(reader, value); });
+    return in.has_members() &&
+           accepted([&] { return Formatter<T>::read(ReaderFor<T>(in), value); });
   }
 };
 
@@ -82,29 +80,47 @@ struct Mapping<T, Family::proxy> {
         { Formatter<T>::from_saved(from, to) } -> std::same_as<void>;
       };
       return {saved.packable && SavesWithoutContext<T>, saved.unpackable && never_refuses, false, 0,
-              saved.settled_version};
+              true};
     } else {
-      return {};
+      return {.shows_address = true};
     }
   }
 
   template <Cursor C>
   HITCHLESS_INLINE static void pack(C& out, const T& value) {
-    Mapping<Saved>::pack(out, Formatter<T>::to_saved(value));
+    if constexpr (is_large) {
+      Scratch<Saved> saved;
+      Mapping<Saved>::pack(out, convert(value, empty_context, saved));
+    } else {
+      Mapping<Saved>::pack(out, Formatter<T>::to_saved(value));
+    }
   }
   template <Cursor C>
   static void stream(Encoder& out, const T& value) {
-    put_value<C, Saved>(out, to_saved(value, *out.settings().context));
+    if constexpr (is_large) {
+      Scratch<Saved> saved;
+      put_value<C, Saved>(out, convert(value, *out.settings().context, saved));
+    } else {
+      put_value<C, Saved>(out, to_saved(value, *out.settings().context));
+    }
   }
 
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& value) {
-    Saved saved{};
-    Mapping<Saved>::unpack(at, saved);
-    Formatter<T>::from_saved(saved, value);
+    Scratch<Saved> saved;
+    Mapping<Saved>::unpack(at, saved.emplace());
+    Formatter<T>::from_saved(*saved, value);
   }
-  static bool load(const Place& in, T& value) {
-    Saved saved = starting_point(value);
-    return load_unreported(in, saved) && accepted([&] {
+  static bool load(const Place& in, T& value, const Defaults* enclosing = nullptr) {
+    Scratch<Saved> room;
+    Scratch<Saved> its_default;
+    const auto find = [&]() -> void* {
+      const auto* fresh = static_cast<const T*>(enclosing->find());
+      if (fresh == nullptr) return nullptr;
+      return std::addressof(its_default ? *its_default : starting_point(*fresh, its_default));
+    };
+    const Defaults defaults(find);
+    Saved& saved = starting_point(value, room);
+    return load_unreported(in, saved, enclosing != nullptr ? &defaults : nullptr) && accepted([&] {
              if constexpr (requires { Formatter<T>::from_saved(std::move(saved), value); }) {
                return Formatter<T>::from_saved(std::move(saved), value);
              } else {
@@ -114,12 +130,20 @@ struct Mapping<T, Family::proxy> {
   }
 
  private:
+  static constexpr bool is_large =
+      sizeof(Saved) > max_size_on_stack_to_save &&
+      !std::is_reference_v<decltype(to_saved(std::declval<const T&>(), empty_context))>;
+
+  static Saved& convert(const T& value, const Context& context, Scratch<Saved>& room) {
+    return room.emplace([&]() -> decltype(auto) { return to_saved(value, context); });
+  }
+
   /// Fields that the save lacks keep the object's own values.
-  static Saved starting_point(const T& value) {
+  static Saved& starting_point(const T& value, Scratch<Saved>& room) {
     if constexpr (SavesWithoutContext<T> && family_of<Saved>() == Family::described) {
-      return Formatter<T>::to_saved(value);
+      return convert(value, empty_context, room);
     } else {
-      return Saved{};
+      return room.emplace();
     }
   }
 };

@@ -5,10 +5,14 @@
 
 namespace hitchless::detail {
 
-/// Converts a stored number to the kind `wanted`, giving its bits. False if it does not fit.
-bool convert_number(const Place& in, Kind wanted, std::uint64_t& bits);
+/// Converts a stored number to the built-in type `wanted`, giving its bits. False if it does not
+/// fit.
+bool convert_number(const Place& in, const Type& wanted, std::uint64_t& bits);
+inline bool convert_number(const Place& in, Kind wanted, std::uint64_t& bits) {
+  return convert_number(in, *builtin_type(wanted), bits);
+}
 
-// Plain char and wchar_t differ between platforms, so they are stored as u8 and u32 everywhere.
+// Plain char and wchar_t differ between platforms, so their bits are those of a u8 and a u32.
 template <class T>
 constexpr auto stored_number() {
   if constexpr (std::is_enum_v<T>) {
@@ -40,11 +44,20 @@ struct Mapping<T, Family::number> {
   using Stored = decltype(stored_number<T>());
   using Bits = UnsignedOfSize<sizeof(Stored)>;
 
-  static constexpr Kind builtin = kind_of_number<Stored>();
+  using Underlying = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>,
+                                                 std::type_identity<T>>::type;
+
+  static_assert(!std::is_enum_v<T> || !spelling_of_type<T>().ends_with("entt::entity"),
+                "Include <hitchless/entt.hpp> wherever an entt::entity is saved or loaded.");
+
+  static constexpr bool is_char = std::same_as<Underlying, char>;
+  static constexpr Kind builtin = is_char ? Kind::i8 : kind_of_number<Stored>();
+  /// False for a wchar_t of 16 bits.
+  static constexpr bool holds_all = sizeof(T) == sizeof(Stored);
   static constexpr std::uint32_t fixed_size = sizeof(Stored);
   // A stored bool may be any byte, so it is never copied in as it is.
   static constexpr Traits traits() {
-    return {true, true, builtin != Kind::boolean && sizeof(T) == sizeof(Stored)};
+    return {true, holds_all, builtin != Kind::boolean && holds_all};
   }
   template <class Memory>
   HITCHLESS_INLINE static bool in_stored_order(const T& /*value*/) {
@@ -68,7 +81,7 @@ struct Mapping<T, Family::number> {
   }
   static bool load(const Place& in, T& value) {
     std::uint64_t bits = 0;
-    if (!convert_number(in, builtin, bits)) return false;
+    if (!convert_number(in, *type_of<T>(), bits) || (!holds_all && bits > 0xFFFF)) return false;
     value = static_cast<T>(detail::bit_cast<Stored>(static_cast<Bits>(bits)));
     return true;
   }

@@ -27,15 +27,19 @@ struct Mapping<T, Family::optional> {
   static constexpr Traits traits() {
     if constexpr (Mapping<Element>::fixed_size != 0) {
       const Traits element = traits_of<Element>;
-      return {element.packable, element.unpackable, false, 1, element.settled_version};
+      return {element.packable, element.unpackable, false, 1, element.shows_address};
     } else {
-      return {.nested = true};
+      // A pointee does not move with its pointer, and may be of a type that holds this one.
+      if constexpr (UniquePointer<T>)
+        return {.nested = true};
+      else
+        return {.shows_address = traits_of<Element>.shows_address, .nested = true};
     }
   }
   static constexpr Type definition() {
     return {.kind = Kind::optional,
             .element = &DefinitionOf<Element>::type,
-            .elements_unpack_from = traits_of<Element>.unpacks_from()};
+            .elements_need_load = !traits_of<Element>.has_unpack()};
   }
 
   HITCHLESS_INLINE static std::uint64_t size(const T& optional) {
@@ -63,14 +67,15 @@ struct Mapping<T, Family::optional> {
   }
 
   /// Reads into the value that is there, if there is one.
-  static bool load(const Place& in, T& optional) {
+  static bool load(const Place& in, T& optional, const Defaults* defaults = nullptr) {
     const Place stored = in.kind() == Kind::optional ? find_element(in, 0) : in;
     if (stored.type == nullptr) {
       optional.reset();
       return true;
     }
     const bool was_empty = !optional;
-    if (load_value(stored, filled(optional))) return true;
+    const auto held_by = [](T& fresh) { return fresh ? std::addressof(*fresh) : nullptr; };
+    if (load_part<T>(stored, filled(optional), defaults, held_by)) return true;
     if (was_empty) optional.reset();
     return false;
   }

@@ -9,19 +9,27 @@ namespace hitchless::detail {
 /// Runs the migrations that the data has not had, oldest first, then the `after_load` steps.
 template <class T>
 void run_hooks(const Place& in, T& object) {
+  const Type& type = *type_of<T>();
+  if (!in.type->migrations.empty()) [[unlikely]] {
+    if (const std::uint32_t version = unknown_migration(*in.type, type); version != 0)
+      report_unknown_migration(in, version);
+  }
   if constexpr (decltype(description_of<T>.hooks)::size != 0) {
-    read_scope<T>(in, [&](const auto& reader) {
-      description_of<T>.hooks.apply([&](const auto&... hook) {
-        const auto run = [&](std::uint32_t version) {
-          ((hook.version == version ? static_cast<void>(hook.step(reader, object)) : void()), ...);
-        };
-        for (std::uint32_t done = in.data_version, next = 1; next != 0; done = next) {
-          next = 0;
-          ((next = hook.version > done && (next == 0 || hook.version < next) ? hook.version : next),
-           ...);
-          run(next);
+    // A struct that was read from a list has no members to offer.
+    const ReaderFor<T> reader(in.has_members() ? in : in.inner(nullptr, {}));
+    description_of<T>.hooks.apply([&](const auto&... hook) {
+      const auto run = [&](const auto& one, std::uint32_t version) {
+        if (one.version == version &&
+            (version == 0 || is_due(in, *in.type, type, {version, one.owner}))) {
+          static_cast<void>(one.step(reader, object));
         }
-      });
+      };
+      for (std::uint32_t done = 0, next = 1; next != 0; done = next) {
+        next = 0;
+        ((next = hook.version > done && (next == 0 || hook.version < next) ? hook.version : next),
+         ...);
+        (run(hook, next), ...);
+      }
     });
   }
 }
@@ -40,19 +48,16 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   static constexpr Traits traits() {
     Traits all{true, true, std::is_trivially_copyable_v<T> && sizeof(T) == fixed_size};
     bool has_unpack = true;
-    const auto need_version = [&](std::uint32_t version) {
-      if (version > all.settled_version) all.settled_version = version;
-    };
     for (const Traits& field : {At<Index>::traits()...}) {
       all.packable = all.packable && field.packable;
       all.unpackable = all.unpackable && field.unpackable;
       has_unpack = has_unpack && field.has_unpack();
       all.plain = all.plain && field.plain;
       all.counted_steps += field.counted_steps;
-      need_version(field.settled_version);
+      all.shows_address = all.shows_address || field.shows_address;
     }
     description_of<T>.hooks.apply([&](const auto&... hook) {
-      (need_version(hook.version), ...);
+      all.shows_address = all.shows_address || sizeof...(hook) != 0;
       has_unpack = has_unpack && ((hook.version != 0) && ...);
     });
     if (all.counted_steps > max_counted_steps) all.packable = all.unpackable = false;
@@ -73,17 +78,17 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
             .fixed_size = fixed_size,
             .role = description_of<T>.role,
             .name = description_of<T>.name,
-            .fields = fields};
+            .fields = fields,
+            .migrations = migrations_of<T>};
   }
 
   template <class Memory>
   HITCHLESS_INLINE static bool in_stored_order(const T& object) {
     std::size_t offset = 0;
-    const auto is_next = [&](const auto& member) HITCHLESS_INLINE_LAMBDA {
-      return Memory::lies_at(&object, &member, std::exchange(offset, offset + sizeof member)) &&
-             is_plain<Memory>(member);
-    };
-    return (is_next(At<Index>::get(object)) && ...);
+    return ((Memory::lies_at(&object, At<Index>::address_in(object),
+                             std::exchange(offset, offset + sizeof(typename At<Index>::Member))) &&
+             is_plain<Memory, typename At<Index>::Member>(At<Index>::get(object))) &&
+            ...);
   }
 
   HITCHLESS_INLINE static std::uint64_t size(const T& object) {
@@ -111,21 +116,20 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   }
 
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& object) {
-    (At<Index>::Map::unpack(at, At<Index>::access.get(object)), ...);
+    (At<Index>::unpack(at, object), ...);
   }
-  static bool load(const Place& in, T& object) {
+  static bool load(const Place& in, T& object, const Defaults* enclosing = nullptr) {
     check_keys();
-    std::array<FieldState, sizeof...(Index)> states{};
-    if (!load_in_order(in, object, states) && !load_record(in, plan(), &object, states))
-      return false;
-    if constexpr (std::is_default_constructible_v<T>) {
-      if (in.options.missing == Missing::reset && ((states[Index] != FieldState::loaded) || ...)) {
-        T fresh = T();
-        ((states[Index] != FieldState::loaded ? At<Index>::take_from(fresh, object) : void()), ...);
-      }
-    }
-    run_hooks(in, object);
-    return true;
+    const bool accepted = in.options.missing == Missing::reset
+                              ? load_and_reset(in, object, enclosing)
+                              : load_fields(in, object, nullptr);
+    if (accepted) run_hooks(in, object);
+    return accepted;
+  }
+
+  /// Whether it may load from a value that is no record or scope.
+  static bool takes_more_than_members(const Place& in) {
+    return base_field() != SIZE_MAX || (description_of<T>.role != Role::none && in.has_elements());
   }
 
   /// Only for a struct without hooks: it has none to run, and a fresh one has nothing to reset.
@@ -138,9 +142,12 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   }
 
  private:
+  static constexpr std::size_t base_field() {
+    return std::min({(is_base_access<typename At<Index>::Access> ? Index : SIZE_MAX)...});
+  }
   static RecordPlan plan() {
     static constexpr std::array<FieldLoader, sizeof...(Index)> loaders{&At<Index>::load...};
-    return {keys_of<T>, loaders, type_of<T>()};
+    return {keys_of<T>, loaders, type_of<T>(), base_field()};
   }
 
   // In a function, so that the class stays valid and this message is the only one.
@@ -150,21 +157,35 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
         "Two fields of this type have one key. Give each its own name, id and former names.");
   }
 
-  /// For a struct that cannot be unpacked whole: with its keys unchanged, none need be looked up.
-  HITCHLESS_INLINE static bool load_in_order(const Place& in, T& object,
-                                             std::span<FieldState> states) {
+  HITCHLESS_NO_FRAME static bool load_fields(const Place& in, T& object, const Defaults* defaults) {
+    // For a struct that cannot be unpacked whole: with its keys unchanged, none need be looked up.
     if constexpr (!traits_of<T>.unpackable) {
       if (in.options.report == nullptr && same_keys(*in.index, *in.type, *type_of<T>())) {
         Place field = in;
+        field.is_intensity = is_color(*in.type, *type_of<T>());
         ((field.at = Index == 0 ? field.at : skip(*in.index, *field.type, field.at),
-          field.type = in.type->fields[Index].type,
-          states[Index] =
-              At<Index>::load(field, &object) ? FieldState::loaded : FieldState::refused),
+          field.type = View<const Field>(in.type->fields)[Index].type,
+          At<Index>::load(field, &object, defaults)),
          ...);
         return true;
       }
     }
-    return false;
+    std::array<FieldSource, sizeof...(Index)> sources{};
+    return load_record(in, plan(), &object, sources, defaults);
+  }
+
+  HITCHLESS_NOINLINE static bool load_and_reset(const Place& in, T& object,
+                                                const Defaults* enclosing) {
+    Scratch<T> fresh;
+    const auto find = [&]() -> void* {
+      void* found = enclosing != nullptr ? enclosing->find() : nullptr;
+      if constexpr (std::is_default_constructible_v<T>) {
+        if (found == nullptr) found = std::addressof(fresh ? *fresh : fresh.emplace());
+      }
+      return found;
+    };
+    const Defaults defaults(find);
+    return load_fields(in, object, &defaults);
   }
 
   template <std::size_t I>
@@ -181,15 +202,27 @@ template <class T, std::size_t... Index>
 constinit const std::array<Field, sizeof...(Index)>
     RecordMapping<T, std::index_sequence<Index...>>::fields = make_fields();
 
+/// A scope that needs a definition, to remember the struct's migrations.
+template <class T>
+struct ScopeWithHistory {
+  static constexpr std::uint32_t fixed_size = 0;
+  static constexpr Traits traits() { return ScopeMapping::traits(); }
+  static constexpr Type definition() {
+    return {.kind = Kind::scope, .name = description_of<T>.name, .migrations = migrations_of<T>};
+  }
+};
+
 /// A struct without fields is stored as an empty scope: every value takes at least a byte.
 template <class T>
-struct RecordMapping<T, std::index_sequence<>> : ScopeMapping {
+struct RecordMapping<T, std::index_sequence<>>
+    : std::conditional_t<migrations_of<T>.empty(), ScopeMapping, ScopeWithHistory<T>> {
   template <Cursor C>
   static void stream(Encoder& out, const T& /*object*/) {
     put_scope<C>(out, [](BasicWriter<C>& /*writer*/) {});
   }
+  static bool takes_more_than_members(const Place& /*in*/) { return false; }
   static bool load(const Place& in, T& object) {
-    if (!load_record(in, {{}, {}, type_of<T>()}, &object, {})) return false;
+    if (!load_record(in, {{}, {}, type_of<T>()}, &object, {}, nullptr)) return false;
     run_hooks(in, object);
     return true;
   }

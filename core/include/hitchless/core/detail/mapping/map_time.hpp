@@ -10,18 +10,29 @@ namespace hitchless::detail {
 /// fit or, unless `may_round`, if whole ticks cannot express it.
 bool convert_duration(const Place& in, const Type& wanted, bool may_round, std::uint64_t& bits);
 
+/// Their epochs differ from one start of the machine to the next, and from platform to platform.
+template <class T>
+concept OfPassingClock = std::same_as<typename T::clock, std::chrono::steady_clock> ||
+                         std::same_as<typename T::clock, std::chrono::file_clock>;
+
 template <class T>
 struct Mapping<T, Family::time> {
   using Rep = typename T::rep;
   using Ticks = Mapping<Rep>;
   static constexpr bool is_point = requires { typename T::clock; };
+  static_assert(!OfPassingClock<T>,
+                "A time point of steady_clock or file_clock means nothing in another run or on "
+                "another platform. Save a duration, or a time point of system_clock.");
+  /// A tick of a microsecond or less is a clock's, which differs from platform to platform.
+  static constexpr bool may_round =
+      is_point || std::ratio_less_equal_v<typename T::period, std::micro>;
 
   static constexpr std::uint32_t fixed_size = Ticks::fixed_size;
   static constexpr Traits traits() { return {true, true, false}; }
   static constexpr Type definition() {
     return {.kind = Kind::duration,
             .fixed_size = fixed_size,
-            .element = builtin_type(Ticks::builtin),
+            .element = builtin_type(kind_of_number<typename Ticks::Stored>()),
             .numerator = T::period::num,
             .denominator = T::period::den};
   }
@@ -36,10 +47,9 @@ struct Mapping<T, Family::time> {
   }
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& time) { time = from_ticks(at.take<Rep>()); }
 
-  /// Time points round, as system_clock's tick differs from platform to platform.
   static bool load(const Place& in, T& time) {
     std::uint64_t bits = 0;
-    if (!convert_duration(in, *type_of<T>(), is_point, bits)) return false;
+    if (!convert_duration(in, *type_of<T>(), may_round, bits)) return false;
     time = from_ticks(detail::bit_cast<Rep>(static_cast<typename Ticks::Bits>(bits)));
     return true;
   }

@@ -2,6 +2,7 @@
 // empty scope.
 #pragma once
 
+#include <hitchless/core/detail/mapping/load_elements.hpp>
 #include <hitchless/core/detail/mapping/map_enum.hpp>
 #include <hitchless/core/detail/mapping/map_record.hpp>
 
@@ -12,10 +13,8 @@ namespace hitchless::detail {
 template <class T>
 concept HasOwnName = requires { hitchless_name(TypeTag<T>{}); };
 
-/// std::monostate, by all that it has to show.
 template <class T>
-concept Monostate =
-    family_of<T>() == Family::unknown && std::is_empty_v<T> && std::totally_ordered<T>;
+concept Monostate = std::same_as<T, std::monostate>;
 
 /// Collects a name. With too little room it only measures.
 template <std::size_t Capacity>
@@ -48,6 +47,12 @@ constexpr void spell(NameText<Capacity>& name) {
     name.add(enum_description_of<T>.name);
   } else if constexpr (family == Family::proxy) {
     spell<typename Mapping<T>::Saved>(name);
+  } else if constexpr (family == Family::derived) {
+    spell<StandardBase<T>>(name);
+  } else if constexpr (builtin_id<T> == char_id) {
+    name.add("u8");
+  } else if constexpr (family == Family::wide_text) {
+    name.add("array<u32>");
   } else if constexpr (family == Family::number || family == Family::text ||
                        family == Family::blob) {
     name.add(builtin_name(Mapping<T>::builtin));
@@ -149,15 +154,23 @@ struct VariantMapping<Variant<Types...>, std::index_sequence<Index...>> : ScopeM
     put_scope<C>(out, [&](BasicWriter<C>& writer) { (put(writer, get_if<Index>(&variant)), ...); });
   }
 
-  static bool load(const Place& in, T& variant) {
+  static bool load(const Place& in, T& variant, const Defaults* defaults = nullptr) {
     check_names();
     static constinit const std::array<Alternative, sizeof...(Types)> alternatives{
         Alternative{alternative_name<Types>, alternative_keys<Types>, stored_type<Types>(),
                     std::is_enum_v<Types>, &load_alternative<Index, Types>}...};
-    return load_variant(in, alternatives, &variant);
+    Target target{variant, defaults};
+    return load_variant(in, alternatives, &target);
   }
 
+  static bool could_load_any(const Place& in) { return (could_load<Types>(in) || ...); }
+
  private:
+  struct Target {
+    T& variant;
+    const Defaults* defaults;
+  };
+
   // In a function, so that an alternative may lead back to the variant.
   HITCHLESS_INLINE static void check_names() {
     static_assert(are_disjoint({alternative_keys<Types>...}),
@@ -184,14 +197,22 @@ struct VariantMapping<Variant<Types...>, std::index_sequence<Index...>> : ScopeM
 
   template <std::size_t I, class One>
   static bool load_alternative(const Place& in, void* object) {
-    T& variant = *static_cast<T*>(object);
+    const Target& target = *static_cast<Target*>(object);
+    T& variant = target.variant;
     if constexpr (Monostate<One>) {
       variant.template emplace<I>();
     } else {
-      if (One* held = get_if<I>(&variant)) return load_unreported(in, *held);
-      One fresh = One();
-      if (!load_unreported(in, fresh)) return false;
-      variant.template emplace<I>(std::move(fresh));
+      const auto find = [&] { return get_if<I>(static_cast<T*>(target.defaults->find())); };
+      const Defaults own(find);
+      const Defaults* defaults = target.defaults != nullptr ? &own : nullptr;
+      if (One* held = get_if<I>(&variant)) return load_unreported(in, *held, defaults);
+      // The new value is read where it will stay. The old one waits aside, in case of a refusal.
+      Scratch<T> before;
+      before.emplace([&]() -> T&& { return std::move(variant); });
+      if (load_unreported(in, variant.template emplace<I>(), defaults)) return true;
+      visit([&]<class Held>(Held& held) { variant.template emplace<Held>(std::move(held)); },
+            *before);
+      return false;
     }
     return true;
   }

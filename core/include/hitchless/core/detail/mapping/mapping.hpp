@@ -2,6 +2,8 @@
 #pragma once
 
 #include <hitchless/core/detail/mapping/families.hpp>
+#include <hitchless/core/detail/mapping/scratch.hpp>
+#include <hitchless/core/detail/read/load_record.hpp>
 #include <hitchless/core/detail/read/report_hooks.hpp>
 #include <hitchless/core/detail/write/cursor.hpp>
 #include <hitchless/core/detail/write/encoder.hpp>
@@ -17,26 +19,24 @@ struct Traits {
   /// Its bytes in memory may be the stored bytes; `in_stored_order` has the last word.
   bool plain = false;
   std::size_t counted_steps = 0;
-  /// Data of an earlier version must go through `load`, for its migrations.
-  std::uint32_t settled_version = 0;
+  /// Loading may hand the object's address, or that of a part of it, to the game's code.
+  bool shows_address = false;
   /// Not flat, but it has an `unpack` that serves if those of its containers' elements do. A type
-  /// may hold itself, so that is left to `can_unpack_nested`.
+  /// may hold itself, so that is left to `same_layout`.
   bool nested = false;
 
   [[nodiscard]] constexpr bool has_unpack() const { return unpackable || nested; }
-  /// For `Type::elements_unpack_from`, where these are the elements' traits.
-  [[nodiscard]] constexpr std::uint64_t unpacks_from() const {
-    return has_unpack() ? settled_version : UINT64_MAX;
-  }
 };
 
 /// A specialisation provides:
 ///   fixed_size, traits()    the stored size or 0, and the above
 ///   definition()            the stored type; or the Kind `builtin`, or the C++ type `Saved`
 ///   stream<C>(Encoder&, v)  writes in pieces, checking for room
-///   load(const Place&, v)   reads from any stored type that fits; false leaves `v` as it was
+///   load(const Place&, v)   reads from any stored type that fits; false leaves `v` as it was.
+///                           True may still have dropped parts, which it has then reported.
 /// and, as its traits promise: size(v) unless fixed, pack(C&, v), unpack(Unpacker&, v),
-/// in_stored_order<Memory>(v). It adds `takes_optionals` if `load` wants to see them.
+/// in_stored_order<Memory>(v). It adds `takes_optionals` if `load` wants to see them, and a third
+/// parameter to `load` if it has a use for `Defaults`.
 template <class T, Family = family_of<T>()>
 struct Mapping {
   static constexpr std::uint32_t fixed_size = 0;
@@ -56,9 +56,16 @@ struct Mapping {
   static void reject() {
     static_assert(!std::is_pointer_v<T>,
                   "Hitchless cannot save a raw pointer. Save an id, a Ref or a std::unique_ptr.");
-    static_assert(std::is_pointer_v<T>,
+    static_assert(
+        family_of<T>() != Family::look_alike,
+        "This type looks like a standard one, but may have more state than its elements. "
+        "Describe it with HITCHLESS_FIELDS(Type, members...), or specialise "
+        "hitchless::Formatter<Type>. If its elements are all there is to save, say so with "
+        "HITCHLESS_CONTAINER(Type).");
+    static_assert(std::is_pointer_v<T> || family_of<T>() == Family::look_alike,
                   "Hitchless does not know this type. Describe it with HITCHLESS_FIELDS(Type, "
-                  "members...), or specialise hitchless::Formatter<Type>.");
+                  "members...), or specialise hitchless::Formatter<Type>. For a list, add "
+                  "HITCHLESS_LIST(resize_member, Type).");
   }
 };
 
@@ -73,15 +80,40 @@ struct Definition {
 template <class T>
 constinit const Type Definition<T>::type = Mapping<T>::definition();
 
-template <Kind Builtin>
+/// A class that is saved as its standard base.
+template <class T>
+struct Mapping<T, Family::derived> : Mapping<StandardBase<T>> {
+  using Base = StandardBase<T>;
+
+  static constexpr Traits traits() {
+    Traits traits = Mapping<Base>::traits();
+    traits.plain = traits.plain && sizeof(T) == sizeof(Base);
+    return traits;
+  }
+  static bool load(const Place& in, Base& value) { return Mapping<Base>::load(in, value); }
+};
+
+/// The id of a type that needs no definition, else 0.
+template <class T>
+inline constexpr std::uint16_t builtin_id = [] {
+  if constexpr (requires { requires Mapping<T>::is_char; }) {
+    return char_id;
+  } else if constexpr (requires { Mapping<T>::builtin; }) {
+    return static_cast<std::uint16_t>(Mapping<T>::builtin);
+  } else {
+    return std::uint16_t{0};
+  }
+}();
+
+template <std::uint16_t Id>
 struct BuiltinDefinition {
-  static constexpr const Type& type = *builtin_type(Builtin);
+  static constexpr const Type& type = builtin_types[Id];
 };
 
 template <class T>
 constexpr auto find_definition() {
-  if constexpr (requires { Mapping<T>::builtin; }) {
-    return BuiltinDefinition<Mapping<T>::builtin>{};
+  if constexpr (builtin_id<T> != 0) {
+    return BuiltinDefinition<builtin_id<T>>{};
   } else if constexpr (requires { typename Mapping<T>::Saved; }) {
     return find_definition<typename Mapping<T>::Saved>();
   } else {
@@ -98,13 +130,6 @@ template <class T>
 constexpr const Type* type_of() {
   return &DefinitionOf<T>::type;
 }
-
-/// The id of a type that needs no definition, else 0.
-template <class T>
-inline constexpr std::uint16_t builtin_id = 0;
-template <class T>
-  requires requires { Mapping<T>::builtin; }
-inline constexpr std::uint16_t builtin_id<T> = static_cast<std::uint16_t>(Mapping<T>::builtin);
 
 template <class T>
 HITCHLESS_INLINE std::uint64_t packed_size(const T& value) {
@@ -171,17 +196,14 @@ HITCHLESS_INLINE void nested(Encoder& out, Insides&& insides) {
 
 template <class T>
 HITCHLESS_INLINE bool can_unpack(const Place& in, const Type& stored) {
-  if (in.data_version < traits_of<T>.settled_version) return false;
-  if constexpr (traits_of<T>.unpackable) {
-    return same_layout(*in.index, stored, *type_of<T>());
-  } else {
-    return in.options.report == nullptr && can_unpack_nested(in, stored, *type_of<T>());
-  }
+  // A report keeps track of the members of what is not flat.
+  return (traits_of<T>.unpackable || in.options.report == nullptr) &&
+         same_layout(in, stored, *type_of<T>());
 }
 
-/// Reads a stored value, looking through optionals. False leaves `value` as it was.
+/// The quick way to read, for data in the type's own layout. False has done nothing.
 template <class T>
-HITCHLESS_INLINE bool load_unreported(const Place& in, T& value) {
+HITCHLESS_INLINE bool try_unpack(const Place& in, T& value) {
   if constexpr (traits_of<T>.has_unpack()) {
     if (builtin_id<T> != 0 ? in.type->id == builtin_id<T> : can_unpack<T>(in, *in.type)) {
       Unpacker at = in.unpacker();
@@ -189,22 +211,67 @@ HITCHLESS_INLINE bool load_unreported(const Place& in, T& value) {
       return true;
     }
   }
+  return false;
+}
+
+template <class T>
+concept TakesDefaults = requires(const Place& in, T& value, const Defaults* defaults) {
+  Mapping<T>::load(in, value, defaults);
+};
+
+template <class T>
+HITCHLESS_NO_FRAME bool load_mapped(const Place& in, T& value,
+                                    [[maybe_unused]] const Defaults* defaults) {
+  if constexpr (TakesDefaults<T>) {
+    return Mapping<T>::load(in, value, defaults);
+  } else {
+    return Mapping<T>::load(in, value);
+  }
+}
+
+/// The general way, which looks through optionals. False leaves `value` as it was.
+template <class T>
+HITCHLESS_NO_FRAME bool load_converted(const Place& in, T& value,
+                                       const Defaults* defaults = nullptr) {
   if constexpr (!requires { Mapping<T>::takes_optionals; }) {
     if (in.type->kind == Kind::optional) [[unlikely]] {
       const Place inner = unwrapped(in);
-      return inner.type != nullptr && Mapping<T>::load(inner, value);
+      return inner.type != nullptr && load_mapped(inner, value, defaults);
     }
   }
-  return Mapping<T>::load(in, value);
+  return load_mapped(in, value, defaults);
+}
+
+template <class T>
+HITCHLESS_NO_FRAME bool load_unreported(const Place& in, T& value,
+                                        const Defaults* defaults = nullptr) {
+  return try_unpack(in, value) || load_converted(in, value, defaults);
 }
 
 /// The same, and a refusal is reported.
 template <class T>
-inline bool load_value(const Place& in, T& value) {
-  if (load_unreported(in, value)) [[likely]]
+inline bool load_value(const Place& in, T& value, const Defaults* defaults = nullptr) {
+  if (load_unreported(in, value, defaults)) [[likely]]
     return true;
   report_refused(in, *type_of<T>());
   return false;
+}
+
+/// Loads a part of a `Whole`. Its default is what `select` finds in the default of the whole, if
+/// that has one.
+template <class Whole, class T, class Select>
+HITCHLESS_NO_FRAME bool load_part(const Place& in, T& part, const Defaults* of_whole,
+                                  const Select& select) {
+  if constexpr (TakesDefaults<T>) {
+    const auto find = [&]() -> T* {
+      auto* whole = static_cast<Whole*>(of_whole->find());
+      return whole != nullptr ? select(*whole) : nullptr;
+    };
+    const Defaults own(find);
+    return load_value(in, part, of_whole != nullptr ? &own : nullptr);
+  } else {
+    return load_value(in, part);
+  }
 }
 
 }  // namespace hitchless::detail

@@ -100,6 +100,17 @@ void put_elements(Encoder& out, Iterator at, std::size_t count) {
   }
 }
 
+template <class T>
+HITCHLESS_INLINE std::size_t count_of(const T& container) {
+  if constexpr (requires { container.size(); }) {
+    return static_cast<std::size_t>(container.size());
+  } else {
+    std::size_t count = 0;
+    for (auto at = container.begin(); at != container.end(); ++at) ++count;
+    return count;
+  }
+}
+
 /// A contiguous iterator where the elements lie side by side, which opens the bulk paths.
 template <class T>
 HITCHLESS_INLINE auto first_of(T& container) {

@@ -42,22 +42,49 @@ inline constexpr auto description_of = find_description<T>();
 template <class T>
 inline constexpr std::size_t field_count = decltype(description_of<T>.fields)::size;
 
-/// Moves a value that may be a C array.
+/// The steps that a save remembers.
 template <class T>
-void move_into(T& to, T& from) {
-  if constexpr (std::is_array_v<T>) {
-    for (std::size_t i = 0; i < std::extent_v<T>; ++i) move_into(to[i], from[i]);
-  } else if constexpr (std::is_move_assignable_v<T>) {
-    to = std::move(from);
+inline constexpr auto migrations_of = [] {
+  constexpr auto count = description_of<T>.hooks.apply(
+      [](const auto&... hook) { return (std::size_t{0} + ... + (hook.version != 0 ? 1U : 0U)); });
+  std::array<Migration, count> steps{};
+  if constexpr (count != 0) {
+    std::size_t next = 0;
+    const auto add = [&](const auto& hook) {
+      if (hook.version != 0) steps[next++] = {hook.version, hook.owner};
+    };
+    description_of<T>.hooks.apply([&](const auto&... hook) { (add(hook), ...); });
   }
+  return steps;
+}();
+
+template <class Access>
+inline constexpr bool is_base_access = false;
+template <class Base>
+inline constexpr bool is_base_access<BaseAccess<Base>> = true;
+
+/// Through untyped pointers, so that no compiler takes either for aligned.
+HITCHLESS_INLINE void copy_unaligned(void* to, const void* from, std::size_t size) noexcept {
+  std::memcpy(to, from, size);
 }
 
 template <class T, std::size_t Index>
 struct FieldOf {
   static constexpr auto access = item_at<Index>(description_of<T>.fields).access;
-  static constexpr bool is_direct = decltype(access)::is_direct;
-  using Member = std::remove_cvref_t<decltype(access.get(std::declval<const T&>()))>;
+  using Access = std::remove_const_t<decltype(access)>;
+  using Got = decltype(access.get(std::declval<const T&>()));
+  using Member = std::remove_cvref_t<Got>;
   using Map = Mapping<Member>;
+
+  static constexpr bool is_direct = Access::is_direct;
+  static constexpr bool is_data_member = requires { access.member; };
+  /// In a packed struct. Such a member is only ever used through a copy.
+  static constexpr bool is_misaligned =
+      is_direct && alignof(T) < alignof(Member) && (is_data_member || Number<Member>);
+  static constexpr bool is_in_place = is_direct && !is_misaligned;
+  static_assert(!is_misaligned || std::is_trivially_copyable_v<Member>,
+                "This member of a packed struct may be misaligned, and cannot be copied out of it. "
+                "Take it out of the packed struct.");
 
   // A getter's size is only trusted where it cannot differ between two calls.
   static constexpr Traits traits() {
@@ -66,40 +93,108 @@ struct FieldOf {
     traits.unpackable = traits.unpackable && is_direct;
     traits.nested = traits.nested && is_direct;
     traits.plain = traits.plain && is_direct;
+    traits.shows_address = traits.shows_address || !is_direct;
     return traits;
   }
 
-  HITCHLESS_INLINE static decltype(auto) get(const T& object) { return access.get(object); }
-
-  static bool load(const Place& in, void* object) {
-    T& owner = *static_cast<T*>(object);
-    if constexpr (is_direct) {
-      return load_value<Member>(in, access.get(owner));
+  /// Of a direct member. It forms no reference to a data member, which may be misaligned.
+  template <class Object>
+  HITCHLESS_INLINE static auto* address_in(Object& object) {
+    if constexpr (is_misaligned && is_data_member) {
+      return &(object.*access.member);
     } else {
-      Member value = access.get(owner);
-      if (!load_value(in, value)) return false;
-      access.set(owner, std::move(value));
-      return true;
+      return std::addressof(access.get(object));
     }
+  }
+
+  /// What converts to a `const Member&`, until the end of the expression.
+  HITCHLESS_INLINE static decltype(auto) get(const T& object) {
+    if constexpr (is_misaligned ||
+                  (!std::is_reference_v<Got> && sizeof(Member) > max_size_on_stack_to_save)) {
+      return Copy(object);
+    } else {
+      return access.get(object);
+    }
+  }
+
+  HITCHLESS_INLINE static void unpack(Unpacker& at, T& object) {
+    if constexpr (is_misaligned) {
+      Scratch<Member> value;
+      Map::unpack(at, copy_out(object, value));
+      copy_in(object, *value);
+    } else {
+      Map::unpack(at, access.get(object));
+    }
+  }
+
+  /// A `FieldLoader`.
+  static bool load(const Place& in, void* object, const Defaults* defaults) {
+    T& owner = *static_cast<T*>(object);
+    if (in.type != nullptr && load_stored(in, owner, defaults)) [[likely]]
+      return true;
+    if (defaults != nullptr) reset(owner, static_cast<T*>(defaults->find()));
+    return false;
   }
 
   static constexpr FieldUnpacker unpacker() {
     if constexpr (traits().unpackable) {
-      return {[](Unpacker at, void* object) {
-                Map::unpack(at, access.get(*static_cast<T*>(object)));
-                return at;
-              },
-              traits().settled_version};
+      return [](Unpacker at, void* object) {
+        unpack(at, *static_cast<T*>(object));
+        return at;
+      };
     } else {
-      return {};
+      return nullptr;
     }
   }
 
-  static void take_from(T& fresh, T& object) {
-    if constexpr (is_direct) {
-      move_into(access.get(object), access.get(fresh));
+ private:
+  struct Copy {
+    HITCHLESS_INLINE explicit Copy(const T& object) { copy_out(object, value); }
+    HITCHLESS_INLINE operator const Member&() const { return *value; }
+    Scratch<Member, max_size_on_stack_to_save> value;
+  };
+
+  template <class Room>
+  HITCHLESS_INLINE static Member& copy_out(const T& object, Room& room) {
+    if constexpr (is_misaligned) {
+      copy_unaligned(&room.emplace(), address_in(object), sizeof(Member));
+      return *room;
     } else {
-      access.set(object, access.get(fresh));
+      return room.emplace([&]() -> decltype(auto) { return access.get(object); });
+    }
+  }
+
+  HITCHLESS_INLINE static void copy_in(T& object, Member& value) {
+    if constexpr (is_misaligned) {
+      copy_unaligned(address_in(object), &value, sizeof(Member));
+    } else {
+      access.set(object, std::move(value));
+    }
+  }
+
+  HITCHLESS_NO_FRAME static bool load_stored(const Place& in, T& owner, const Defaults* defaults) {
+    if constexpr (is_in_place) {
+      return load_part<T>(in, access.get(owner), defaults,
+                          [](T& fresh) { return address_in(fresh); });
+    } else {
+      Scratch<Member> value;
+      Scratch<Member> its_default;
+      const auto find_default = [&](T& fresh) {
+        return std::addressof(its_default ? *its_default : copy_out(fresh, its_default));
+      };
+      if (!load_part<T>(in, copy_out(owner, value), defaults, find_default)) return false;
+      copy_in(owner, *value);
+      return true;
+    }
+  }
+
+  static void reset(T& owner, T* fresh) {
+    if (fresh == nullptr) return;
+    if constexpr (is_in_place) {
+      move_into(access.get(owner), access.get(*fresh));
+    } else {
+      Scratch<Member> value;
+      copy_in(owner, copy_out(*fresh, value));
     }
   }
 };

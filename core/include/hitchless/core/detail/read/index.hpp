@@ -5,6 +5,8 @@
 #include <hitchless/core/detail/base/type.hpp>
 #include <hitchless/core/detail/base/wire.hpp>
 
+#include <atomic>
+
 namespace hitchless::detail {
 
 /// Where a value starts, and the first node at or after it.
@@ -36,7 +38,10 @@ struct Entry {
   State state = State::live;
 };
 
-/// The part of a document that inline code reads. Nothing in it changes after parsing.
+struct LossLog;
+LossLog& this_threads_loss_log() noexcept;
+
+/// The part of a document that inline code reads. Only `has_losses` changes after parsing.
 struct Index {
   ByteView bytes;
   View<const Node> nodes;
@@ -44,6 +49,10 @@ struct Index {
   View<const Position> parts;
   /// By id.
   View<const Type* const> types;
+  /// A shared library may have a copy of Hitchless of its own. Through this, all use one log.
+  LossLog& (*loss_log)() noexcept = &this_threads_loss_log;
+  /// Until some thread has logged a loss, no read need look at its log.
+  mutable std::atomic<bool> has_losses{false};
 
   /// Before parsing, and after it.
   void set_bytes(std::span<const std::byte> section) noexcept { bytes = section; }
@@ -91,10 +100,6 @@ HITCHLESS_INLINE Position skip(const Index& index, const Type& type, Position at
 
 /// The name recorded for a key, or nothing.
 std::string_view recorded_name(const Index& index, KeyId key) noexcept;
-
-/// Whether values of `stored`, a flat type of this section, are laid out just like those of
-/// `wanted`.
-bool same_layout(const Index& index, const Type& stored, const Type& wanted) noexcept;
 
 /// Whether `stored` is a record with the keys of `wanted`, in their order, whatever their types.
 bool same_keys(const Index& index, const Type& stored, const Type& wanted) noexcept;

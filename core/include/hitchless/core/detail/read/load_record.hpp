@@ -12,27 +12,53 @@ struct FieldKey {
   std::uint16_t rank = 0;
 };
 
-using FieldLoader = bool (*)(const Place& in, void* object);
+/// For `Missing::reset`: finds the value that an object has in a default-constructed copy of the
+/// outermost struct around it. That copy is built when it is first needed, and may be moved from.
+class Defaults {
+ public:
+  /// `find()` returns a pointer, which may be null. It must outlive this object.
+  template <std::invocable Find>
+  explicit Defaults(const Find& find) noexcept
+      : call_([](const void* erased) -> void* { return (*static_cast<const Find*>(erased))(); }),
+        find_(&find) {}
+
+  [[nodiscard]] void* find() const { return call_(find_); }
+
+ private:
+  void* (*call_)(const void*);
+  const void* find_;
+};
+
+/// Loads one field of `object`. If nothing is stored or it is refused, resets it, given `defaults`.
+using FieldLoader = bool (*)(const Place& in, void* object, const Defaults* defaults);
 
 struct RecordPlan {
   /// Sorted by key.
   std::span<const FieldKey> keys;
   std::span<const FieldLoader> loaders;
   const Type* type = nullptr;
+  /// The field that is a base class, and takes data that is no struct; else past the last.
+  std::size_t base_field = SIZE_MAX;
 };
 
-enum class FieldState : std::uint8_t { missing, refused, loaded };
+/// Where the data of one field is.
+struct FieldSource {
+  const Type* type = nullptr;
+  Position at;
+};
 
-/// Loads the fields that `in` has. `states` starts as all missing. False if `in` is no record,
-/// scope or, for a type with a role, array.
+/// Loads the fields in the order of the description, whatever their order in `in`. `sources` has an
+/// empty item for each. False if `in` is no record, scope or, for a type with a role, array.
 bool load_record(const Place& in, const RecordPlan& plan, void* object,
-                 std::span<FieldState> states);
+                 std::span<FieldSource> sources, const Defaults* defaults);
 
-/// How to read a field straight from its own layout. `unpack` is null where that cannot be done.
-struct FieldUnpacker {
-  Unpacker (*unpack)(Unpacker at, void* object) = nullptr;
-  std::uint32_t settled_version = 0;
-};
+/// Whether the numbers in a record convert by scale.
+inline bool is_color(const Type& stored, const Type& wanted) noexcept {
+  return stored.role == Role::color || wanted.role == Role::color;
+}
+
+/// Reads a field straight from its own layout. Null where that cannot be done.
+using FieldUnpacker = Unpacker (*)(Unpacker at, void* object);
 
 /// `load_record` for the elements of an array, with the fields matched up once for all of them.
 class RecordTranslation {
@@ -48,7 +74,7 @@ class RecordTranslation {
   /// One stored field. With neither function it is skipped.
   struct Move {
     const Type* stored;
-    decltype(FieldUnpacker::unpack) unpack;
+    FieldUnpacker unpack;
     FieldLoader load;
   };
 

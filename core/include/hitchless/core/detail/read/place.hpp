@@ -13,6 +13,8 @@ struct Place {
   Position at;
   ReadOptions options;
   std::uint32_t data_version = 0;
+  /// A colour's component, which converts by scale. Values inside do not inherit it.
+  bool is_intensity = false;
 
   [[nodiscard]] Kind kind() const noexcept { return type != nullptr ? type->kind : Kind::missing; }
   [[nodiscard]] Unpacker unpacker() const noexcept { return {index->bytes, at.offset}; }
@@ -36,9 +38,19 @@ struct Place {
   }
 };
 
-/// Whether `stored` is laid out just like `wanted`, a type that is not flat, and every element
-/// inside can be unpacked at the data version of `in`.
-bool can_unpack_nested(const Place& in, const Type& stored, const Type& wanted) noexcept;
+/// Whether values of `stored`, a type of the section of `in`, can be unpacked as `wanted`: they are
+/// laid out alike all the way down, and no migration stands between them.
+bool same_layout(const Place& in, const Type& stored, const Type& wanted) noexcept;
+
+/// The data version at which a record or scope of the type `stored` was written.
+std::uint32_t version_of(const Place& in, const Type& stored) noexcept;
+
+/// Whether data of the type `stored` is from before `step`, one of the migrations of `wanted`.
+bool is_due(const Place& in, const Type& stored, const Type& wanted, Migration step) noexcept;
+
+/// The version of a step that a later build gave this struct, or 0. Its fields may mean something
+/// else there.
+std::uint32_t unknown_migration(const Type& stored, const Type& wanted) noexcept;
 
 /// What is inside any optionals. Its type is null if one of them is empty.
 Place unwrapped(const Place& place) noexcept;

@@ -1,4 +1,5 @@
-// How reading tells its `LoadReport` what it does. Each does nothing where there is no report.
+// How reading tells its `LoadReport` what it does. Those that tell of dropped data also tell
+// the thread's `LossWatch`; the others do nothing where there is no report.
 #pragma once
 
 #include <hitchless/core/detail/read/place.hpp>
@@ -18,14 +19,19 @@ void report_refused(const Place& value, const Type& wanted) noexcept;
 void report_duplicated(const Place& element) noexcept;
 /// The game knows no type, alternative or enumerator of that name.
 void report_unknown(const Place& value, KeyView name) noexcept;
+/// The same, but the game has named a value to take its place, so nothing counts as dropped.
+void report_substituted(const Place& value, KeyView name) noexcept;
+/// The struct was saved by a build with a migration that this one lacks.
+void report_unknown_migration(const Place& value, std::uint32_t version) noexcept;
+void report_out_of_memory(const Place& value) noexcept;
 
 struct ReportMark {
   std::uint64_t findings = 0;
   std::size_t opened = 0;
 };
 
-/// These two need a report. The second follows a read that succeeded, and is false if the read is
-/// strict and found anything.
+/// These two need a report. The second follows a read that was accepted, and is false if the read
+/// is strict and found anything.
 ReportMark begin_reported_read(const Place& value) noexcept;
 bool end_reported_read(const Place& value, const Type& wanted, ReportMark mark) noexcept;
 

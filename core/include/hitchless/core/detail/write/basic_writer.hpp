@@ -45,8 +45,8 @@ class BasicWriter {
     }
   }
 
-  /// Copies a value from a loaded save as it is, without knowing its type. A missing one is
-  /// skipped.
+  /// Copies a value from a loaded save as it is, without knowing its type. It keeps its data
+  /// version, so the migrations that it lacks still run. A missing one is skipped.
   void write(const Key& key, const Value& value) { copy_entry(out_, view_of(key), value); }
 
   /// Calls `body(Writer&)` now. What it writes goes into a scope of its own under `key`.
@@ -72,14 +72,14 @@ class BasicWriter {
  private:
   template <class T>
   using HeaderOf = EntryHeader<C, DefinitionOf<T>, builtin_id<T>>;
-  using ScopeHeader =
-      EntryHeader<C, BuiltinDefinition<Kind::scope>, static_cast<std::uint16_t>(Kind::scope)>;
+  using ScopeHeader = EntryHeader<C, BuiltinDefinition<static_cast<std::uint16_t>(Kind::scope)>,
+                                  static_cast<std::uint16_t>(Kind::scope)>;
 
   /// Such a list is streamed even where it fits, which marks it for regrouping.
   template <class T>
   HITCHLESS_INLINE static bool is_long_list(const T& value) {
     if constexpr (family_of<T>() == Family::sequence) {
-      return static_cast<std::size_t>(value.size()) >= min_packed_run;
+      return count_of(value) >= min_packed_run;
     } else {
       return false;
     }

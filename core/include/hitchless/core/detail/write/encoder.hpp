@@ -83,6 +83,8 @@ class Encoder {
   // The slow path: each call checks for room, and may go on in a new buffer.
   /// Returns the type's id, or 0 after a failure.
   std::uint16_t put_entry_header(KeyView key, const Type& type);
+  /// The same for a value that is copied from a section of the data version `written_at`.
+  void put_copied_header(KeyView key, const Type& type, std::uint32_t written_at);
   /// The same for a type described at compile time, whose id it caches.
   void put_entry_header(KeyView key, const Type& type, std::uint8_t cache_line);
   void put_bytes(std::span<const std::byte> bytes);
@@ -140,8 +142,10 @@ class Encoder {
   void set_limits() noexcept;
   void put_name(std::string_view name);
   void put_key_name(KeyView key);
-  void put_type_reference(const Type& type, bool key_is_number);
-  void put_definition(const Type& type);
+  std::uint16_t put_header(KeyView key, TypeTable::Versioned type);
+  void put_type_reference(TypeTable::Versioned type, bool key_is_number);
+  void put_history(const Type& type, std::uint32_t written_at);
+  void put_definition(const Type& type, std::uint32_t written_at);
   void fail_too_deep();
   void fail_too_many(std::uint64_t count);
   void fail_interrupted() noexcept;

@@ -20,7 +20,7 @@ HITCHLESS_INLINE void prefetch_contents(const T& object) {
     [&]<std::size_t... Index>(std::index_sequence<Index...>) HITCHLESS_INLINE_LAMBDA {
       (
           [&]() HITCHLESS_INLINE_LAMBDA {
-            if constexpr (FieldOf<T, Index>::is_direct)
+            if constexpr (FieldOf<T, Index>::is_in_place)
               prefetch_contents(FieldOf<T, Index>::get(object));
           }(),
           ...);

@@ -32,19 +32,25 @@ class TypeTable {
     cached_ids_[line] = id;
   }
 
+  /// A type, with the data version of its values if they are copied from a section of another.
+  struct Versioned {
+    const Type* type = nullptr;
+    std::uint32_t written_at = section_version;
+  };
+
   /// The type's id. A type met for the first time gets the next one.
-  Result<std::uint16_t> id_of(const Type& type) noexcept;
+  Result<std::uint16_t> id_of(Versioned versioned) noexcept;
 
   [[nodiscard]] std::size_t count() const noexcept { return in_order_.size(); }
 
   /// The next type that has an id but no definition yet, or null.
-  const Type* take_undefined() noexcept {
-    return defined_ < in_order_.size() ? in_order_[defined_++] : nullptr;
+  Versioned take_undefined() noexcept {
+    return defined_ < in_order_.size() ? in_order_[defined_++] : Versioned();
   }
 
  private:
   HashIndex ids_;
-  Vector<const Type*> in_order_;
+  Vector<Versioned> in_order_;
   std::size_t defined_ = 0;
   std::array<const Type*, 256> cached_types_{};
   std::array<std::uint16_t, 256> cached_ids_{};

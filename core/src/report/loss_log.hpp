@@ -1,0 +1,22 @@
+#pragma once
+
+#include <hitchless/core/detail/read/place.hpp>
+
+namespace hitchless::detail {
+
+/// Something stored that did not reach the game.
+struct Loss {
+  enum class Cause : std::uint8_t { refused, unknown_name, duplicated, migration, out_of_memory };
+
+  Cause cause = Cause::refused;
+  /// The type that it did not fit, the unknown name, or the version of the unknown migration.
+  KeyView subject;
+};
+
+/// Does nothing unless a `LossWatch` of this thread is on the value's section.
+void log_loss(const Place& value, const Loss& loss) noexcept;
+
+/// For people: a struct's name, or a kind.
+std::string_view type_label(const Type& type) noexcept;
+
+}  // namespace hitchless::detail
