@@ -1,5 +1,5 @@
-// One game at three versions. Each writes a save; the newest loads all three, and the oldest loads
-// what it understands of the newest. Prints what each load had to adapt.
+// One game at three versions. Each writes a save; the newest loads all three, and the oldest is
+// told that it does not understand the newest. Prints what each load had to adapt.
 #include <iostream>
 
 #include "version1.hpp"
@@ -17,8 +17,8 @@ bool succeeded(const hitchless::Result<T>& result) {
 template <class Player>
 bool save(hitchless::SaveStore& store, std::string_view slot, std::uint32_t data_version,
           const Player& player) {
-  auto ticket = store.save(slot, {.data_version = data_version},
-                           [&](hitchless::Writer& out) { out.write("player", player); });
+  hitchless::set_data_version(data_version);  // A real game does this once, at start-up.
+  auto ticket = store.save(slot, [&](hitchless::Writer& out) { out.write("player", player); });
   return succeeded(ticket.wait());
 }
 
@@ -31,6 +31,16 @@ bool loads_as(hitchless::SaveStore& store, std::string_view slot, const Player& 
   const bool right = loaded->root({.report = &report}).read("player", player) && player == expected;
   std::cout << "-- " << slot << (right ? ": as expected\n" : ": WRONG\n") << report.text();
   return right;
+}
+
+// Version 1 has never heard of copper or of weapons by name. It had better not save over this.
+bool is_too_new(hitchless::SaveStore& store, std::string_view slot) {
+  const auto loaded = store.load(slot);
+  if (!succeeded(loaded)) return false;
+  version1::Player player;
+  const auto read = loaded->root().try_read("player", player);
+  std::cout << "-- " << slot << ": " << (read ? "WRONG" : read.error().message()) << '\n';
+  return !read && player.name == "Cy";
 }
 
 }  // namespace
@@ -56,8 +66,7 @@ int main(int argc, char** argv) {
   fine = fine && loads_as(*store, "from_version1", ada_today) &&
          loads_as(*store, "from_version2", bo_today) && loads_as(*store, "from_version3", cy);
 
-  // It has never heard of `health`, `copper` or weapons by name, so those keep their defaults.
   std::cout << "\nVersion 1 loads:\n";
-  const version1::Player cy_then{"Cy", 100, 0, version1::Weapon::sword, {4, 5}, {{8}}};
-  return fine && loads_as(*store, "from_version3", cy_then) ? 0 : 1;
+  hitchless::set_data_version(version1::data_version);
+  return fine && is_too_new(*store, "from_version3") ? 0 : 1;
 }
