@@ -47,6 +47,7 @@ class [[nodiscard]] Result {
   Result(Result&& other) noexcept(std::is_nothrow_move_constructible_v<T>) {
     take(std::move(other));
   }
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
   Result& operator=(Result other) noexcept {
     if (std::exchange(succeeded_, false)) value_.~T();
     take(std::move(other));
