@@ -85,13 +85,33 @@ Result<std::uint32_t> data_version_of(const Node& section) {
   return version;
 }
 
+/// As in a new save, with a fresh id and the present time.
+Result<Metadata> fresh_metadata(std::uint32_t data_version) {
+  const auto blank = snapshot([](Writer& /*out*/) {});
+  HITCHLESS_TRY(blank);
+  Metadata metadata = blank->metadata();
+  metadata.data_version = data_version;
+  return metadata;
+}
+
+/// Unlike `snapshot`, this does not put the running game's data version in the place of 0.
+template <std::invocable<Capture&> Write>
+Result<Save> make_save(const Result<Metadata>& metadata, std::uint32_t data_version,
+                       std::string_view thumbnail, const Limits& limits, const Write& write) {
+  HITCHLESS_TRY(metadata);
+  return detail::take_snapshot({.data_version = data_version,
+                                .record_names = true,
+                                .thumbnail = std::as_bytes(std::span(thumbnail))},
+                               {.limits = limits}, detail::CaptureCallback(&write), &*metadata);
+}
+
 /// The game's metadata has a data version of its own, which only a save of its own can give it.
 Result<Section> pack_game_metadata(const Node& section, const Limits& limits) {
   const auto version = data_version_of(section);
   HITCHLESS_TRY(version);
   SectionPacker packer;
-  const auto holder = snapshot(
-      {.data_version = *version, .record_names = true}, {.limits = limits}, [&](Capture& capture) {
+  const auto holder =
+      make_save(fresh_metadata(*version), *version, {}, limits, [&](Capture& capture) {
         capture.game_metadata([&](Writer& out) { packer.pack_dumped(encoder_of(out), section); });
       });
   HITCHLESS_TRY(holder);
@@ -140,12 +160,9 @@ Result<Save> pack_dump(const Node& dump, const Limits& limits, detail::JsonOrigi
   const auto data_version = root ? data_version_of(*root) : 0U;
   HITCHLESS_TRY(data_version);
 
-  // What the dump leaves out is as in a new save: it gets a fresh id and the present time.
-  const auto blank = snapshot([](Writer& /*out*/) {});
-  HITCHLESS_TRY(blank);
-  Metadata metadata = blank->metadata();
-  metadata.data_version = *data_version;
-  if (const auto given = dump.find("metadata")) HITCHLESS_TRY(read_metadata(*given, metadata));
+  Result<Metadata> metadata = fresh_metadata(*data_version);
+  HITCHLESS_TRY(metadata);
+  if (const auto given = dump.find("metadata")) HITCHLESS_TRY(read_metadata(*given, *metadata));
 
   const auto digits = dump.find("thumbnail");
   const auto thumbnail = digits ? digits->hex_bytes() : std::string();
@@ -157,10 +174,7 @@ Result<Save> pack_dump(const Node& dump, const Limits& limits, detail::JsonOrigi
     if (const auto rest = pack_beside_root(capture, dump, limits); !rest)
       capture.fail(rest.error());
   };
-  return detail::take_snapshot({.data_version = *data_version,
-                                .record_names = true,
-                                .thumbnail = std::as_bytes(std::span(*thumbnail))},
-                               {.limits = limits}, detail::CaptureCallback(&write), &metadata);
+  return make_save(metadata, *data_version, *thumbnail, limits, write);
 }
 
 /// Whether the key is a bare hash, or states a built-in type.
@@ -191,8 +205,9 @@ Result<Save> pack_text(std::span<const std::byte> text, const Limits& limits,
   if (origin.is_dump) return pack_dump(tree.root(), limits, origin);
   origin.dump_key = find_dump_key(tree.root());
   SectionPacker packer;
-  return snapshot({.record_names = true}, {.limits = limits},
-                  [&](Writer& out) { packer.pack_plain(encoder_of(out), tree.root()); });
+  return make_save(fresh_metadata(0), 0, {}, limits, [&](Capture& capture) {
+    packer.pack_plain(encoder_of(capture.root()), tree.root());
+  });
 }
 
 }  // namespace

@@ -162,12 +162,31 @@ browserTest("saving goes on after the player clears the site's data", async (bro
   assert.equal(await run(await openTab(browser), "load", "slot"), "kept");
 });
 
-browserTest("a commit under way finishes when its store is destroyed", async (browser) => {
+browserTest("a store that is destroyed finishes what was queued", async (browser) => {
   const page = await openTab(browser);
   const other = await openTab(browser);
-  await page.evaluate(() => (call("save", "slot", "last words", 0), call("close_store")));
-  while (await run(other, "list") === "");
-  assert.equal(await run(other, "load", "slot"), "last words");
+  await page.evaluate(() => {
+    for (const slot of ["one", "two", "three"]) call("save", slot, "last words", 0);
+    call("close_store");
+  });
+  while (await run(other, "list") !== "three;two;one;");
+  assert.equal(await run(other, "load", "three"), "last words");
+});
+
+browserTest("a new store comes after the stores that are still finishing", async (browser) => {
+  const page = await openTab(browser);
+  const outcome = await page.evaluate(() => {
+    for (const store of ["first", "second", "third"]) {
+      if (store !== "first") call("open_store");
+      call("save", store, "kept", 0);
+      call("save", "slot", `from the ${store}`, 0);
+    }
+    return finished();
+  });
+  assert.equal(outcome, "ok");
+  assert.equal(await run(page, "list"), "slot;third;second;first;");
+  assert.equal(await run(page, "load", "slot"), "from the third");
+  assert.equal(await run(page, "load_backup", "slot"), "from the second");
 });
 
 browserTest("without IndexedDB, opening and saving fail", async (browser) => {

@@ -20,6 +20,19 @@ class DiffTest(CommandCase):
             '- a%2fb: "00ff"', "~ section #1: data version 4 -> 6", "~ section #1: torches: 4 -> 5",
             "- section #2: 42 bytes"])
 
+    def test_diff_shows_where_migrations_differ_once_for_each_type(self):
+        for name, steps in ("a.sav", [[2, 7]]), ("b.sav", [[2, 7], [3, 7]]):
+            root = {"data_version": 0,
+                    "values": {"bag:Item[]": [{"mark": -1}, {"mark": 65}], "pet:versioned": {}},
+                    "types": {"Item": {"migrations": steps, "fields": {"mark": "char"}},
+                              "versioned": {"data_version": len(steps)}}}
+            self.pack({"$hitchless": 1, "root": root}, name)
+            self.assertEqual(self.dump(name)["root"], root)
+        self.assertEqual(self.output("diff", "a.sav", "b.sav", "-i", status=1).splitlines(), [
+            "~ bag/0: migrations 2 -> 2, 3",
+            "~ pet: migrations none at data version 1 -> none at data version 2"])
+        self.assertNotIn("versioned", self.output("stats", "a.sav"))
+
     def test_diff_can_ignore_metadata(self):
         for name in "a.sav", "b.sav":
             self.pack({"a": [None, 1]}, name)

@@ -83,8 +83,22 @@ class RandomSection {
     return random_.below(2) == 0 ? edges[random_.below(edges.size())] : random_.next();
   }
 
+  void give_history(Type& type) {
+    auto& steps = migrations_.emplace_back();
+    for (std::uint32_t version = 1 + random_.below(3); version < 3; ++version) {
+      steps.push_back({version, static_cast<std::uint32_t>(any_bits())});
+    }
+    type.migrations = steps;
+    if (steps.empty() || random_.below(2) == 0) type.written_at = random_.below(9);
+  }
+
   const Type* new_type() {
     Type& type = types_.emplace_back();
+    if (random_.below(8) == 0) {
+      type.kind = Kind::scope;
+      give_history(type);
+      return &type;
+    }
     type.kind = static_cast<Kind>(static_cast<unsigned>(Kind::array) + random_.below(5));
     if (type.kind != Kind::record) type.element = any_type();
     if (type.kind == Kind::fixed_array) type.length = 1 + random_.below(3);
@@ -94,6 +108,7 @@ class RandomSection {
       type.denominator = any_bits() | 1;
     }
     if (type.kind != Kind::record) return &type;
+    if (random_.below(3) == 0) give_history(type);
     type.name = any_text();
     type.role = static_cast<Role>(random_.below(9));
     auto& fields = fields_.emplace_back();
@@ -130,6 +145,7 @@ class RandomSection {
   reference::Random random_;
   std::deque<Type> types_;
   std::deque<std::vector<detail::Field>> fields_;
+  std::deque<std::vector<detail::Migration>> migrations_;
   std::deque<std::string> texts_;
   std::vector<const Type*> pool_;
 };
@@ -141,6 +157,9 @@ bool same_type(const Type& a, const Type& b, int depth) {
   return depth == 0 ||
          (a.kind == b.kind && a.length == b.length && a.role == b.role && a.name == b.name &&
           a.numerator == b.numerator && a.denominator == b.denominator &&
+          a.written_at == b.written_at && (a.id == detail::char_id) == (b.id == detail::char_id) &&
+          std::equal(a.migrations.begin(), a.migrations.end(), b.migrations.begin(),
+                     b.migrations.end()) &&
           std::equal(a.fields.begin(), a.fields.end(), b.fields.begin(), b.fields.end(),
                      same_field) &&
           (a.element == nullptr || same_type(*a.element, *b.element, depth - 1)));

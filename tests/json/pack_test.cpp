@@ -1,3 +1,4 @@
+#include <hitchless/core/data_version.hpp>
 #include <hitchless/core/detail/write/write_part.hpp>
 #include <hitchless/io/streams.hpp>
 
@@ -70,6 +71,36 @@ TEST(Json, ThePlaythroughDataVersionAndLineageTravelWithADump) {
   EXPECT_EQ(again.metadata().playthrough, "Zoë");
   EXPECT_EQ(again.metadata().data_version, 7U);
   EXPECT_EQ(again.metadata().lineage, (std::vector{std::byte{0}, std::byte{0xFF}}));
+}
+
+TEST(Json, OldDataDoesNotTakeTheVersionOfTheGameThatPacksIt) {
+  set_data_version(5);
+  const Save plain = *packed(R"({"gold": 1})");
+  const Save dump = *packed(R"({"$hitchless": 1, "game_metadata": {}, "sections": {"cave": {}}})");
+  set_data_version(0);
+  EXPECT_EQ(plain.root().data_version(), 0U);
+  EXPECT_EQ(plain.metadata().data_version, 0U);
+  EXPECT_EQ(dump.root().data_version(), 0U);
+  EXPECT_EQ(dump.game_metadata().data_version(), 0U);
+  EXPECT_EQ(dump.section("cave")->data_version(), 0U);
+}
+
+struct Purse {
+  int copper = 0;
+};
+constexpr auto hitchless_describe(TypeTag<Purse> /*tag*/) {
+  return describe<Purse>("Purse", field("copper", &Purse::copper),
+                         migrate(2, [](const Reader&, Purse& purse) { purse.copper *= 100; }));
+}
+
+TEST(Json, AMigrationThatASaveHasHadDoesNotRunAfterPacking) {
+  const Save save = *snapshot([](Writer& out) { out.write("purse", Purse{7}); });
+  std::string text = dumped(save);
+  EXPECT_EQ(packed(text)->root().get("purse", Purse{}).copper, 7);
+  const std::size_t history = text.find("\"migrations\": [[2, ");
+  ASSERT_NE(history, std::string::npos) << text;
+  text.erase(history, text.find("\"fields\"", history) - history);
+  EXPECT_EQ(packed(text)->root().get("purse", Purse{}).copper, 700);
 }
 
 TEST(Json, ARangeWrittenInPartsComesBackInOrder) {
