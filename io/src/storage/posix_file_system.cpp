@@ -172,6 +172,7 @@ class PosixFolderLock final : public FolderLock {
   PosixFolderLock() { ++held(); }
   ~PosixFolderLock() override { --held(); }
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it counts this lock too
   bool acquire(const std::string& /*folder*/, int mode) { return mode == LOCK_SH || held() == 1; }
 
  private:

@@ -24,22 +24,22 @@ int hitchless_js_database(const char* name);
 int hitchless_js_list(int database);
 int hitchless_js_open(int database, const char* name);
 int hitchless_js_draft();
-void hitchless_js_release(int object);
+void hitchless_js_release(int number);
 
 double hitchless_js_size(int file);
-void hitchless_js_read(int file, double offset, void* out, std::size_t size);
+void hitchless_js_read(int file, double offset, void* destination, std::size_t size);
 /// False if memory ran out.
 bool hitchless_js_append(int draft, const void* bytes, std::size_t size);
 
 /// Each starts a change. An empty `keep_old_as` or `to` drops the file.
 void hitchless_js_mount(int database);
 void hitchless_js_commit(int database, int draft, const char* name, const char* keep_old_as);
-void hitchless_js_move(int database, const char* from, const char* to);
+void hitchless_js_move(int number, const char* from, const char* to);
 
 void hitchless_js_when_settled(int database, Resume resume, void* argument);
 
 /// Of the last change. On failure, writes the cause into `cause`, which must hold zeros.
-Progress hitchless_js_progress(int database, char* cause, std::size_t size);
+Progress hitchless_js_progress(int number, char* cause, std::size_t size);
 }
 
 }  // namespace hitchless::detail::browser
