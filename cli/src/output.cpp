@@ -4,6 +4,8 @@
 #include <hitchless/io/file_storage.hpp>
 #include <hitchless/io/streams.hpp>
 
+#include <random>
+
 #include "files.hpp"
 #include "saves.hpp"
 
@@ -13,6 +15,13 @@ namespace {
 template <class T>
 bool is_missing(const Result<T>& file) {
   return !file && file.error().code() == ErrorCode::not_found;
+}
+
+/// True only where it is plain: a child, an edited copy, or two saves that no store numbered.
+bool carries_on_from(const Metadata& save, const Metadata& backup) {
+  return save.data_version >= backup.data_version &&
+         (save.parent == backup.id || save.id == backup.id ||
+          (save.sequence == 0 && backup.sequence == 0));
 }
 
 /// A file to replace, in a storage over its folder.
@@ -34,21 +43,20 @@ class OutputFile {
     const auto file = write(bytes);
     HITCHLESS_TRY(file);
     const std::string backup = name_ + ".bak";
-    const Result<std::uint32_t> old_version = version_if_whole(name_, request);
-    if (!old_version) {
-      const std::string aside = free_aside_name();
+    const Result<Metadata> old = metadata_if_whole(name_, request);
+    if (!old) {
+      const std::string aside = new_aside_name();
       HITCHLESS_TRY((*file)->commit(name_, is_empty(name_) ? std::string() : aside));
-      if (!is_missing(folder_->open(aside)))
-        tell_of_aside(name_, aside, old_version.error().message());
+      if (!is_missing(folder_->open(aside))) tell_of_aside(name_, aside, old.error().message());
       return {};
     }
     // The backup is about to be replaced, but it may be all that is left of some other save.
-    const Result<std::uint32_t> version = version_if_whole(backup, request);
-    if (version ? *version > *old_version : !is_missing(version)) {
-      const std::string aside = free_aside_name();
+    const Result<Metadata> older = metadata_if_whole(backup, request);
+    if (older ? !carries_on_from(*old, *older) : !is_missing(older)) {
+      const std::string aside = new_aside_name();
       HITCHLESS_TRY(folder_->rename(backup, aside));
       tell_of_aside(backup, aside,
-                    version ? "a later version of the game wrote it" : version.error().message());
+                    older ? "it may hold progress that the save lacks" : older.error().message());
     }
     return (*file)->commit(name_, backup);
   }
@@ -61,13 +69,15 @@ class OutputFile {
     return file;
   }
 
-  /// The file's data version, if all of it loads.
-  Result<std::uint32_t> version_if_whole(const std::string& name, const Request& request) {
+  /// The file's metadata, if all of it loads.
+  Result<Metadata> metadata_if_whole(const std::string& name, const Request& request) {
     const auto source = folder_->open(name);
     HITCHLESS_TRY(source);
     const Result<Save> save = load_whole(**source, request);
     HITCHLESS_TRY(save);
-    return save->root().data_version();
+    Metadata metadata = save->metadata();
+    metadata.data_version = save->root().data_version();  // Format 1 keeps it only there.
+    return metadata;
   }
 
   bool is_empty(const std::string& name) {
@@ -75,12 +85,11 @@ class OutputFile {
     return source && (*source)->size() == 0;
   }
 
-  std::string free_aside_name() {
-    for (std::uint64_t number = 1;; ++number) {
-      const std::string suffix = '.' + std::to_string(number) + ".aside";
-      std::error_code unknown;
-      if (!exists(symlink_status(native_path(path_ + suffix), unknown))) return name_ + suffix;
-    }
+  /// The number is random, so that no store or other machine picks the same.
+  std::string new_aside_name() {
+    std::random_device random;
+    std::uniform_int_distribution<std::uint32_t> number(1, 999'999'999);
+    return name_ + '.' + std::to_string(number(random)) + ".aside";
   }
 
   static void tell_of_aside(const std::string& name, const std::string& aside,

@@ -1,6 +1,7 @@
 """What pack, convert and salvage do with the file that they replace."""
 import json
 import os
+import re
 import unittest
 from pathlib import Path
 
@@ -22,24 +23,37 @@ class OutputTest(CommandCase):
             self.assertEqual(self.gold_in(out + ".bak"), 2)
         self.assertEqual(list(Path().glob("*.aside")), [])
 
+    def set_aside_by(self, *arguments, **options):
+        """Runs the command, and gives the one file that it says it has set aside."""
+        [name] = re.findall(r"aside as '(\w+\.sav\.\d+\.aside)'", self.errors(*arguments, **options))
+        return name
+
     def test_a_damaged_save_is_set_aside_and_spares_the_backup(self):
         self.pack({"gold": 1}, "a.sav.bak")
-        for aside in "a.sav.1.aside", "a.sav.2.aside":
+        for _ in range(2):
             self.damage("a.sav", b"unmistakable")
             damaged = Path("a.sav").read_bytes()
-            self.assertIn(aside, self.errors("convert", "full.sav", "a.sav"))
+            aside = self.set_aside_by("convert", "full.sav", "a.sav")
             self.assertEqual(Path(aside).read_bytes(), damaged)
+        self.assertEqual(len(list(Path().glob("*.aside"))), 2)
         self.assertEqual(self.gold_in("a.sav.bak"), 1)
 
-    def test_a_backup_that_is_unreadable_or_newer_is_set_aside(self):
+    def test_a_backup_is_set_aside_unless_the_save_carries_on_from_it(self):
+        self.pack({"$hitchless": 1, "metadata": {"sequence": 3}}, "other_machine")
+        self.pack({"$hitchless": 1, "root": {"data_version": 9}}, "later_game")
+        Path("unreadable").write_text("from the future")
         self.pack({"gold": 1}, "a.sav")
-        Path("a.sav.bak").write_text("from the future")
-        self.pack({"gold": 2}, "a.sav")
-        self.assertEqual(Path("a.sav.1.aside").read_text(), "from the future")
-        Path("a.sav.bak").write_bytes(Path("full.sav").read_bytes())
-        self.pack({"gold": 3}, "a.sav")
-        self.assertEqual(self.dump("a.sav.2.aside"), FULL)
-        self.assertEqual(self.gold_in("a.sav.bak"), 2)
+        for kind in "other_machine", "later_game", "unreadable":
+            Path("a.sav.bak").write_bytes(Path(kind).read_bytes())
+            aside = self.set_aside_by("pack", "-", "a.sav", stdin=b'{"gold": 1}')
+            self.assertEqual(Path(aside).read_bytes(), Path(kind).read_bytes())
+            self.assertEqual(self.gold_in("a.sav.bak"), 1)
+
+    def test_a_parent_or_an_earlier_edit_gives_way(self):
+        self.pack({"$hitchless": 1, "metadata": {"id": "ff" * 16, "sequence": 1}}, "full.sav.bak")
+        for _ in range(2):
+            self.assertEqual(self.errors("convert", "full.sav", "full.sav"), "")
+            self.assertEqual(self.dump("full.sav.bak"), FULL)
 
     def test_a_link_stays_a_link_and_the_mode_is_kept(self):
         Path("synced").mkdir()
@@ -72,9 +86,9 @@ class OutputTest(CommandCase):
         self.assertEqual(list(Path().glob("*.sav.*")), [])
         self.run_command("salvage", "secret.sav", "new.sav", "-k", "key")
         self.assertTrue(self.dump("new.sav", "-k", "key")["encrypted"])
-        self.run_command("pack", "secret.json", "secret.sav", "--decrypt")
+        aside = self.set_aside_by("pack", "secret.json", "secret.sav", "--decrypt")
         self.assertEqual(self.dump("secret.sav"), FULL)
-        self.assertTrue(self.dump("secret.sav.1.aside", "-k", "key")["encrypted"])
+        self.assertTrue(self.dump(aside, "-k", "key")["encrypted"])
 
     def test_a_failed_pack_leaves_out_untouched(self):
         before = Path("full.sav").read_bytes()
