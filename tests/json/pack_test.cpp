@@ -96,11 +96,13 @@ constexpr auto hitchless_describe(TypeTag<Purse> /*tag*/) {
 TEST(Json, AMigrationThatASaveHasHadDoesNotRunAfterPacking) {
   const Save save = *snapshot([](Writer& out) { out.write("purse", Purse{7}); });
   std::string text = dumped(save);
-  EXPECT_EQ(packed(text)->root().get("purse", Purse{}).copper, 7);
+  const Save same = *packed(text);
+  EXPECT_EQ(same.root().get("purse", Purse{}).copper, 7);
   const std::size_t history = text.find("\"migrations\": [[2, ");
   ASSERT_NE(history, std::string::npos) << text;
   text.erase(history, text.find("\"fields\"", history) - history);
-  EXPECT_EQ(packed(text)->root().get("purse", Purse{}).copper, 700);
+  const Save without_history = *packed(text);
+  EXPECT_EQ(without_history.root().get("purse", Purse{}).copper, 700);
 }
 
 TEST(Json, ARangeWrittenInPartsComesBackInOrder) {
