@@ -59,7 +59,7 @@ function(hitchless_test name)
   target_link_libraries(${name} PRIVATE hitchless_test_support)
   if(CMAKE_CROSSCOMPILING OR HITCHLESS_SANITIZE)
     # A process for each test would take longer to start than the test to run.
-    set(shards 3)
+    set(shards 2)
     math(EXPR last "${shards} - 1")
     foreach(shard RANGE ${last})
       add_test(NAME ${name}.shard_${shard} COMMAND ${name} --gtest_brief=1)

@@ -1,6 +1,6 @@
 include_directories(.)
 
-if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu)
+if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CROSSCOMPILING_EMULATOR MATCHES "qemu|node")
   # Optimising the library takes less time than emulating it unoptimised.
   foreach(layer core io scene)
     target_compile_options(hitchless_${layer} PRIVATE -O1)
@@ -33,6 +33,8 @@ hitchless_add_projects(golden)
 if(EMSCRIPTEN)
   hitchless_add_projects(browser)
   hitchless_program(deep_tree package/deep_tree.cpp)
+  # Unoptimised frames are so large that they exhaust node's own stack, which no flag of ours sets.
+  target_compile_options(deep_tree PRIVATE $<$<CONFIG:Debug>:-O1>)
   target_link_options(deep_tree PRIVATE ${hitchless_node_options} -sSTACK_OVERFLOW_CHECK=2)
   add_test(NAME deep_tree COMMAND deep_tree)
 endif()
