@@ -55,6 +55,8 @@ def top_folder(path: str) -> str:
 def layer_of(path: str) -> str | None:
     """None for a file outside the library."""
     top = top_folder(path)
+    if path.startswith("safe/lint/"):  # A program for clang-tidy to read.
+        return None
     if BASE.fullmatch(path):
         return "base"
     if path == BACKEND_HEADER or top in ("fast", "safe"):
