@@ -34,7 +34,8 @@ if(TARGET protobuf::libprotobuf-lite AND TARGET protobuf::protoc)
     COMMAND protobuf::protoc --cpp_out=${generated} -I${CMAKE_CURRENT_LIST_DIR} workloads.proto
     DEPENDS peers/workloads.proto VERBATIM)
   set_source_files_properties(${generated}/workloads.pb.cc PROPERTIES COMPILE_OPTIONS -w)
-  target_sources(hitchless_bench PRIVATE peers/protobuf.cpp ${generated}/workloads.pb.cc)
+  target_sources(hitchless_bench PRIVATE peers/protobuf.cpp ${generated}/workloads.pb.cc
+    ${generated}/workloads.pb.h)
   target_link_libraries(hitchless_bench PRIVATE protobuf::libprotobuf-lite)
 else()
   skip_peer(protobuf)
@@ -70,3 +71,8 @@ if(RapidJSON_FOUND)
 else()
   skip_peer(rapidjson)
 endif()
+
+# The generated headers alone, for clang-tidy.
+get_target_property(generated_headers hitchless_bench SOURCES)
+list(FILTER generated_headers INCLUDE REGEX "\\.h$")
+add_custom_target(bench_generated DEPENDS ${generated_headers})
