@@ -60,6 +60,7 @@ run_tests() {
 skip_long_sweeps() {
   local sweeps=(
     'StorePowerCut.*'
+    '*StoreModel*'
     '*.*HundredsOfKills*'
     '*.EveryOtherValueOfEveryByte*'
     '*.AHeapThatFailsAtAnyPoint*'
