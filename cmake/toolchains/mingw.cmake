@@ -9,4 +9,7 @@ set(CMAKE_CXX_FLAGS_INIT -Wa,-mbig-obj)
 # GNU ld needs minutes for that many sections, and Debian's mingw ignores -fuse-ld=lld.
 set(CMAKE_EXE_LINKER_FLAGS_INIT
   "-static -fno-use-linker-plugin -specs=${CMAKE_CURRENT_LIST_DIR}/lld.specs")
+# GNU ar is slow on them too.
+set(CMAKE_AR llvm-ar CACHE STRING "Makes the static libraries")
+set(CMAKE_RANLIB llvm-ranlib CACHE STRING "Indexes them")
 set(CMAKE_CROSSCOMPILING_EMULATOR wine)
