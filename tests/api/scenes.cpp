@@ -53,7 +53,7 @@ constexpr ObjectId hero_id = ObjectId::named("hero");
 
 struct Level final : SceneHost {
   Level(World& world, std::string_view name) : scene(world, name, *this) {
-    CHECK(scene.name() == name && scene.add_prefab("node", factory()));
+    CHECK(scene.check_open() && scene.name() == name && scene.add_prefab("node", factory()));
   }
 
   struct Factory {
@@ -70,6 +70,8 @@ struct Level final : SceneHost {
   }
   void destroy(Object object) override { nodes.erase(object.id()); }
   void attach(Object, Object, std::string_view) override {}
+  void add_component(Object, const Key&) override {}
+  bool remove_component(Object, const Key&) override { return true; }
 
   std::map<ObjectId, Node> nodes;
   Scene scene;
@@ -96,7 +98,7 @@ void use_objects(World& world, Level& level) {
                               .part_of = {}};
   Node& node = level.make(options);
   level.make(options.part("hat"));
-  CHECK(world.load());
+  CHECK(world.load() && level.scene.object_count() == 2);
   const Object hero = world.find(hero_id);
   CHECK(hero.get<Node>() == &node && hero.name() == "node" && hero.scene() == &level.scene);
   const Object hat = hero.first_child();

@@ -30,7 +30,7 @@ void use_ticket(SaveStore& store) {
   CHECK(stats.caller_time + stats.queue_wait + stats.compress_time + stats.write_time +
             stats.sync_time + stats.time_to_durable >=
         0ns);
-  CHECK(stats.raw_bytes > 0 && stats.pool_growth == 0);
+  CHECK(stats.raw_bytes > 0 && stats.buffers_used > 0 && stats.pool_growth == 0);
 
   const SlotList slots = *store.list({.thumbnails = true});
   CHECK(slots.size() == 1 && !slots.empty() && slots.begin() + 1 == slots.end());
@@ -81,6 +81,27 @@ void use_recovery(SaveStore& store, MemoryStorage& files) {
   CHECK(!recovery.cause.message().empty());
 }
 
+void use_playthroughs(SaveStore& store, MemoryStorage& files) {
+  set_data_version(2);
+  CHECK(store.forget_parent().wait() &&
+        store.save("zoe", {.playthrough = "Zoë"}, write_gold).wait());
+  set_data_version(1);
+  const Save save = *store.load_latest({.playthrough = "Zoë"});
+  CHECK(save.metadata().playthrough == "Zoë" && save.metadata().data_version == 2);
+  CHECK(data_version() == 1 && save.from_newer_game() && save.conflicts().empty());
+  set_data_version(0);
+  const SlotList own = *store.list({.playthrough = "Zoë"});
+  CHECK(own.size() >= 1 && own[0].name == "zoe");
+
+  // A file that cannot be read is set aside, rather than overwritten.
+  files.put("odd.sav", picture);
+  CHECK(store.save("odd", write_gold).wait());
+  const SlotList aside = *store.list({.set_aside = true});
+  CHECK(!aside.empty() && store.remove_set_aside(aside[0].name));
+  CHECK(!store.restore(aside[0].name, "back") &&
+        !store.restore_async(aside[0].name, "back", IfExists::replace).wait());
+}
+
 void use_faults(SaveStore& store, FaultyStorage& disk) {
   using Operation = FaultyStorage::Operation;
   disk.fail(Operation::commit, FaultyStorage::always, ErrorCode::storage_full);
@@ -96,6 +117,7 @@ void use_faults(SaveStore& store, FaultyStorage& disk) {
   disk.set_can_wait(true);
   CHECK(store.save("first", write_gold).wait());
   CHECK(!disk.wait_until_holding(std::chrono::milliseconds(0)));
+  CHECK(!disk.is_holding() && !disk.lost_power());
   CHECK(disk.operations() > disk.operations(Operation::commit));
   CHECK(disk.bytes_read() > 0 && disk.bytes_written() > 0);
 }
@@ -107,7 +129,7 @@ void api::use_store() {
   const auto files = std::make_shared<MemoryStorage>();
   const auto disk = std::make_shared<FaultyStorage>(files);
   SaveStore store = *SaveStore::open_async(disk, {.mode = WorkMode::pumped,
-                                                  .pool = {.size = 1 << 20},
+                                                  .pool = {.size = 1 << 20, .max_size = 1 << 22},
                                                   .keep_quick = 1,
                                                   .keep_automatic = 1,
                                                   .keep_backups = true,
@@ -118,5 +140,6 @@ void api::use_store() {
   slots::use_ticket(store);
   slots::use_slots(store);
   slots::use_recovery(store, *files);
+  slots::use_playthroughs(store, *files);
   slots::use_faults(store, *disk);
 }

@@ -92,7 +92,7 @@ void use_messages() {
   const MessageEncoder::Body body = *encoder.encode("gold", 7);
   std::ostringstream wire;
   OstreamSink sink(wire);
-  CHECK(write_frame(sink, body));
+  CHECK(write_frame(sink, body) && FrameDecoder::default_max_size < max_frame_size);
   const std::string sent = wire.str();
   const FramePrefix prefix(static_cast<std::uint32_t>(body.size()));
   CHECK(prefix.bytes().size() + body.size() == sent.size());

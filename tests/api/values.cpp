@@ -38,6 +38,20 @@ HITCHLESS_ENUM(Season, spring, winter)
 constexpr auto hitchless_enum(TypeTag<Weapon>) {
   return describe_enum("Weapon", enumerator("sword", Weapon::sword).formerly("blade").formerly(0));
 }
+HITCHLESS_ENUM_FALLBACK(Weapon, sword)
+
+struct Bag : std::vector<int> {};
+HITCHLESS_CONTAINER(Bag)
+
+struct Row {
+  void set_length(std::size_t length) { items.resize(length); }
+  auto begin() { return items.begin(); }
+  auto end() { return items.end(); }
+  auto begin() const { return items.begin(); }
+  auto end() const { return items.end(); }
+  std::vector<int> items;
+};
+HITCHLESS_LIST(set_length, Row)
 
 struct Guard : Actor {
   int health = 0, rank = 0, steps = 0;
@@ -128,7 +142,7 @@ void write_all(Writer& out) {
 
 void read_all(const Reader& in) {
   const Guard guard = in.get("guard", Guard());
-  CHECK(guard.id == 1 && guard.health == 2 && guard.rank == 3 && guard.steps == 2);
+  CHECK(guard.id == 1 && guard.health == 2 && guard.rank == 3 && guard.steps == 1);
   std::unique_ptr<Effect> effect;
   CHECK(in.read("effect", effect) && effect->kind() == "Poison");
   CHECK(std::get<Keyed>(in.get("choice", std::variant<Keyed, int>())).mass == 4);
@@ -136,6 +150,10 @@ void read_all(const Reader& in) {
   CHECK(std::get<0>(in.get("math", std::tuple<Vec2f, Quatf, Tint, Grid>())) == Vec2f{1, 2});
   CHECK(in.get("names", std::pair<Season, Weapon>()) == std::pair(Season::winter, Weapon::sword));
   CHECK(in.get("absent", "none") == "none" && in.contains("list") && in.size() == 8);
+  const Value numbers = in.scope("list").value(Key::number(0));
+  Row row;
+  CHECK(numbers.try_read(row) && row.items.size() == 2 && numbers.get(Bag()).back() == 7);
+  CHECK(in.try_read("absent", row).error().code() == ErrorCode::not_found);
   CHECK(in && in.data_version() == 2 && in.report() == nullptr);
 
   Poison poison;
