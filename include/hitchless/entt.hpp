@@ -3,6 +3,7 @@
 #pragma once
 
 #include <hitchless/core/detail/base/hash_index.hpp>
+#include <hitchless/core/detail/read/loss_watch.hpp>
 #include <hitchless/core/document.hpp>
 #include <hitchless/writer.hpp>
 
@@ -63,6 +64,10 @@ struct EnttReport {
   std::vector<Key> unknown = {};
   /// Components that were left off their entities because the data did not fit.
   std::size_t refused = 0;
+  /// Components of which some data did not fit. They have the rest.
+  std::size_t partly_loaded = 0;
+  /// Fails with the path and cause of the first of either kind.
+  Result<void> first_loss = {};
 };
 
 /// The saved components of one registry, under names that no compiler or refactoring changes.
@@ -151,6 +156,8 @@ class EnttAdapter {
     }
     for (const Member& stored : Reader(scope_in(in, "components")))
       read_values(loading, stored.key, place_of(stored.value), made);
+    const Result<void>& loss = loading.report.first_loss;
+    if (!loss && loss.error().code() == ErrorCode::out_of_memory) return loss.error();
     return std::move(loading.report);
   }
 
@@ -222,11 +229,16 @@ class EnttAdapter {
     void fill(entt::registry& registry, entt::entity made) {
       if (made != entity) return;
       entity = entt::null;
-      accepted = value.read(registry.get<T>(made));
+      const detail::LossWatch losses(place_of(value));
+      if (value.read(registry.get<T>(made))) return;
+      accepted = !losses.refused_whole();
+      ++(accepted ? report->partly_loaded : report->refused);
+      if (report->first_loss || losses.ran_out_of_memory()) report->first_loss = losses.result();
     }
 
     entt::entity entity = entt::null;
     Value value;
+    EnttReport* report = nullptr;
     bool accepted = true;
   };
 
@@ -243,15 +255,13 @@ class EnttAdapter {
       if constexpr (std::is_empty_v<T>) {
         registry.emplace_or_replace<T>(entity);
       } else {
-        filler = {entity, Value(values.inner(stored.type, stored.at))};
+        filler = {entity, Value(values.inner(stored.type, stored.at)), &loading.report};
         // Another component's listener may have made it already.
         const bool is_new = !registry.all_of<T>(entity);
         if (is_new) registry.emplace<T>(entity);
         if (filler.entity == entity && registry.all_of<T>(entity))
           registry.patch<T>(entity, [&](T& /*component*/) { filler.fill(registry, entity); });
-        if (filler.accepted) continue;
-        ++loading.report.refused;
-        if (is_new) registry.remove<T>(entity);
+        if (is_new && !filler.accepted) registry.remove<T>(entity);
       }
     }
   }

@@ -12,9 +12,11 @@ const LoadTarget* LoadPlan::whole_target(const SceneData& scene) const noexcept 
 
 void LoadPlan::sort_siblings() {
   const std::span<LoadRecord> all = records.values();
-  std::ranges::sort(siblings, {}, [&](std::uint32_t index) {
+  const auto place = [&](std::uint32_t index) {
     return std::tuple(all[index].stored.parent, all[index].stored.order, all[index].id);
-  });
+  };
+  std::sort(siblings.begin(), siblings.end(),
+            [&](std::uint32_t a, std::uint32_t b) { return place(a) < place(b); });
   for (std::size_t i = 1; i < siblings.size(); ++i) {
     const LoadRecord& previous = all[siblings[i - 1]];
     LoadRecord& record = all[siblings[i]];

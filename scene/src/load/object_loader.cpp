@@ -2,6 +2,7 @@
 
 #include <hitchless/core/data_version.hpp>
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/read/loss_watch.hpp>
 
 #include <algorithm>
 
@@ -138,10 +139,19 @@ void ObjectLoader::attach(Object object, const StoredObject& stored, bool again)
 }
 
 template <std::predicate Read>
-void ObjectLoader::watch_read(ObjectId object, KeyId key, const Place& /*source*/, Read&& read) {
+void ObjectLoader::watch_read(ObjectId object, KeyId key, const Place& source, Read&& read) {
   std::optional<ReferenceCheck::Reading> reading;
   if (world_.options.read.report != nullptr) reading.emplace(references_, object);
-  if (!read()) note(SceneFinding::Kind::refused_data, object, key);
+  // A `load` member may well ignore what its reads return.
+  const LossWatch losses(source);
+  if (read() && !losses.dropped()) return;
+  if (losses.ran_out_of_memory()) {
+    out_of_memory_ = true;
+    return;
+  }
+  note(SceneFinding::Kind::refused_data, object, key);
+  if (const Result<void> cause = losses.result(); !cause)
+    report_.findings.back().detail = cause.error().message();
 }
 
 void ObjectLoader::read_component(Details& details, std::size_t index, const Place& place,
@@ -306,7 +316,8 @@ Result<void> Object::restore() const {
   for (const SceneFinding& finding : report.findings) {
     if (finding.kind != SceneFinding::Kind::refused_data) continue;
     return Error(ErrorCode::mismatch, {"the saved data of object ", own_id.value, " does not fit ",
-                                       finding.key.name().empty() ? "it" : finding.key.name()});
+                                       finding.key.name().empty() ? "it" : finding.key.name(),
+                                       finding.detail.empty() ? "" : ": ", finding.detail});
   }
   return {};
 }

@@ -17,6 +17,7 @@ void SceneLoader::add_source(std::size_t target, const Result<Document>& documen
 
 void SceneLoader::decode(std::size_t target) {
   LoadTarget& loaded = plan_.targets[target];
+  const std::span<const std::uint64_t> destroyed = loaded.scene->destroyed.ids();
   const auto is_absent = [&](std::uint64_t id) {
     const std::uint32_t slot = world_->find_from(*loaded.scene, id);
     return slot == no_index || world_->objects[slot].stand_in ||
@@ -30,7 +31,7 @@ void SceneLoader::decode(std::size_t target) {
     loaded.saved_at = plan_.sources.back().saved_at;
     loaded.replaces = loaded.replaces || !loaded.saved_at.as_authored;
     check(read_destroyed(plan_.sources.back().document.root(), loaded.destroyed));
-  } else if (loaded.replaces && std::ranges::any_of(loaded.scene->destroyed.ids(), is_absent)) {
+  } else if (loaded.replaces && std::any_of(destroyed.begin(), destroyed.end(), is_absent)) {
     check(
         Error(ErrorCode::not_found, {"the save is from before scene '", loaded.scene->name,
                                      "', whose destroyed objects only the level can make again"}));

@@ -12,6 +12,8 @@ struct Placement {
   std::pair<std::uint64_t, std::uint64_t> rank;
   Object child;
   std::string socket;
+
+  friend bool operator<(const Placement& a, const Placement& b) noexcept { return a.rank < b.rank; }
 };
 
 /// Nothing if it no longer wants this parent, or is in its place.
@@ -49,7 +51,7 @@ void attach_waiting_children(WorldData& world, Object parent, ObjectLoader& load
   places.reserve(waiting.size());
   for (auto& entry : waiting) places.push_back(std::move(entry.second));
 
-  const auto first = std::ranges::min_element(places, {}, &Placement::rank)->rank;
+  const auto first = std::min_element(places.begin(), places.end())->rank;
   auto at = scene.saved_at.ordered ? world.tree[slot].last_child : no_index;
   for (; at != no_index; at = world.tree[at].previous) {
     const Object sibling = world.object_at(at);
@@ -57,7 +59,7 @@ void attach_waiting_children(WorldData& world, Object parent, ObjectLoader& load
     if (world.objects[at].rank() < first) break;
     places.push_back({world.objects[at].rank(), sibling, std::string(sibling.socket())});
   }
-  std::ranges::sort(places, {}, &Placement::rank);
+  std::sort(places.begin(), places.end());
   for (const Placement& place : places) {
     if (place.child && parent && !attach_object(world, place.child, parent, place.socket))
       loader.note(SceneFinding::Kind::refused_data, place.child.id());

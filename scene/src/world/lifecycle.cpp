@@ -55,8 +55,9 @@ bool meet_record(WorldData& world, std::uint32_t slot) {
   } else if (is_recorded_as_gone(world, slot)) {
     world.objects[slot].revenant = true;
     const Details* owner = owner_that_lost(world, slot);
-    if (owner != nullptr ? std::ranges::count(owner->lost_in_play, id) != 0
-                         : scene.gone_in_play.contains(id)) {
+    if (owner != nullptr
+            ? std::count(owner->lost_in_play.begin(), owner->lost_in_play.end(), id) != 0
+            : scene.gone_in_play.contains(id)) {
       count_as_present(world, slot);
     } else if (scene.state != SceneData::State::waiting) {
       world.objects[slot].awaits_restore = true;
@@ -137,7 +138,8 @@ void count_as_present(WorldData& world, std::uint32_t slot) {
   world.capturer.announce(world.find_from(*object.scene, object.part_of()));
   owner->lost_parts.erase(id);
   Vector<std::uint64_t>& recent = owner->lost_in_play;
-  recent.truncate(recent.size() - std::ranges::remove(recent, id).size());
+  recent.truncate(
+      static_cast<std::size_t>(std::remove(recent.begin(), recent.end(), id) - recent.begin()));
 }
 
 void record_absence(WorldData& world, std::uint32_t slot) noexcept {

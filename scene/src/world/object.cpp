@@ -24,10 +24,16 @@ detail::Component* component_of(const Object& object, const Key& key) noexcept {
   return details != nullptr ? component_of(*details, key.value()) : nullptr;
 }
 
+template <class Item>
+Item* find_keyed(detail::Vector<Item>& items, detail::KeyId key) noexcept {
+  return std::find_if(items.begin(), items.end(),
+                      [&](const Item& item) { return item.key == key; });
+}
+
 /// Removes the first item with that key, and says whether there was one.
 template <class Item>
 bool erase_keyed(detail::Vector<Item>& items, detail::KeyId key) noexcept {
-  Item* found = std::ranges::find(items, key, &Item::key);
+  Item* found = find_keyed(items, key);
   if (found == items.end()) return false;
   std::swap(*found, items.back());
   items.truncate(items.size() - 1);
@@ -99,8 +105,7 @@ Result<void> Object::add_component(const Key& key, void* component,
   detail::Component added{component, &operations, detail::id_of(key)};
   const bool comes_back = erase_keyed(details->removed, added.key);
   added.added_in_play = world->objects[slot_].in_play && !comes_back;
-  added.awaits_restore = std::ranges::find(details->unclaimed, added.key,
-                                           &detail::Unclaimed::key) != details->unclaimed.end();
+  added.awaits_restore = find_keyed(details->unclaimed, added.key) != details->unclaimed.end();
   for (detail::Component& entry : details->components) {
     if (entry.self != nullptr) continue;
     entry = added;

@@ -210,4 +210,20 @@ TEST_F(BudgetedRange, AReservedCaptureAllocatesNothing) {
   EXPECT_TRUE(ticket.wait());
 }
 
+TEST_F(BudgetedRange, ALoadIntoTheContainerCompletesTheCaptureFirst) {
+  const World at_start = world_;
+  const World other = reference::make_world(world_.size(), 99);
+  const Save quick = *snapshot([&](Writer& out) { out.write("entities", other); });
+  RangeCapture first(world_, {.check_announcements = false, .clock = &clock_});
+  const SaveTicket ticket = begin(first);
+  RangeCapture capture = std::move(first);
+  ASSERT_FALSE(capture.step(microseconds(4)));
+  EXPECT_TRUE(quick.root().get("entities", World()) == other);
+  EXPECT_TRUE(capture.running());
+  ASSERT_TRUE(quick.root().read("entities", world_));
+  EXPECT_FALSE(capture.running());
+  ASSERT_TRUE(ticket.wait());
+  EXPECT_TRUE(saved() == at_start);
+}
+
 }  // namespace hitchless::range_capture_test

@@ -132,7 +132,7 @@ TEST(SceneLatecomers, TheyFindTheirPlacesAmongTheirSiblings) {
     must(game.author(table, cards.substr(3, 1), &loaded).self.restore());
     must(third.self.restore());
     EXPECT_EQ(order_of(loaded), "dacb") << cards;
-  } while (std::ranges::next_permutation(cards).found);
+  } while (std::next_permutation(cards.begin(), cards.end()));
 }
 
 TEST(SceneLatecomers, ManySiblingsAreAttachedOnceEachInWhateverOrderTheyAreRestored) {
@@ -147,8 +147,8 @@ TEST(SceneLatecomers, ManySiblingsAreAttachedOnceEachInWhateverOrderTheyAreResto
   for (std::uint64_t id = count; id != 0; --id) game.make(game.open("table"), {.id = {id}}, "card");
   for (std::uint64_t id = count; id != 0; --id) must(game.world.find({id}).restore());
   EXPECT_EQ(game.attachments, int{count});
-  EXPECT_TRUE(
-      std::ranges::is_sorted(loaded.children, {}, [](Node* card) { return card->self.id(); }));
+  EXPECT_TRUE(std::is_sorted(loaded.children.begin(), loaded.children.end(),
+                             [](Node* a, Node* b) { return a->self.id() < b->self.id(); }));
 }
 
 }  // namespace load_latecomers_test

@@ -304,4 +304,34 @@ TEST(SceneObjects, AnArrivalThatIsListedManyTimesIsDecodedOnce) {
   EXPECT_EQ(again.sections().size(), 2U);
 }
 
+/// Its `load` ignores what its reads return.
+template <class Points>
+struct Careless {
+  void save(Writer& out) const {
+    out.scope("deep", [&](Writer& deep) { deep.write("points", points); });
+    out.write("level", level);
+  }
+  void load(const Reader& in) {
+    points = in.scope("deep").get("points", Points());
+    in.read("level", level);
+  }
+
+  Points points = {};
+  int level = 0;
+};
+
+TEST(SceneObjects, DataThatALoadMemberDropsIsReportedWithItsCause) {
+  Careless<int> wide{300, 2};
+  Game first;
+  must(first.author(first.open("cave"), "hero").self.add_component("mana", wide));
+  Careless<std::uint8_t> narrow;
+  Game second;
+  must(second.author(second.open("cave"), "hero").self.add_component("mana", narrow));
+  const SceneReport report = second.load(first.save());
+  ASSERT_EQ(report.findings.size(), 1U);
+  EXPECT_EQ(report.findings[0].kind, Found::refused_data);
+  EXPECT_NE(report.findings[0].detail.find("u8"), std::string::npos) << report.text();
+  EXPECT_EQ(narrow.level, 2);
+}
+
 }  // namespace load_objects_test

@@ -185,4 +185,24 @@ TEST(Entt, UnknownComponentsShareOneTranslation) {
   EXPECT_EQ(modded.registry.get<Position>(followers.get<Follows>(followers.front()).leader).x, 4);
 }
 
+struct WordyPosition {
+  float x = 0;
+  std::string y;
+};
+HITCHLESS_FIELDS(WordyPosition, x, y)
+
+TEST(Entt, AComponentThatPartlyFitsHasTheRestAndIsReported) {
+  Session first(0);
+  ASSERT_TRUE(first.adapter.add<WordyPosition>("position"));
+  const entt::entity saved = first.registry.create();
+  first.registry.emplace<WordyPosition>(saved, 2.F, "north");
+  Session second(0);
+  ASSERT_TRUE(second.adapter.add<NewerPosition>("position"));
+  const EnttReport report = *second.adapter.read(first.save(), second.registry);
+  EXPECT_EQ(second.registry.get<NewerPosition>(report.entities(saved)).x, 2);
+  EXPECT_EQ(report.partly_loaded, 1U);
+  EXPECT_EQ(report.refused, 0U);
+  EXPECT_EQ(report.first_loss.error().code(), ErrorCode::mismatch);
+}
+
 }  // namespace entt_test

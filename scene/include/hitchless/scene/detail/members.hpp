@@ -26,7 +26,7 @@ struct BesideNamesake : T, Namesake {};
       return object.name(arguments...);                                             \
     }                                                                               \
     struct Namesake {                                                               \
-      int name;                                                                     \
+      int name; /* NOLINT(bugprone-macro-parentheses) */                            \
     };                                                                              \
     template <class T>                                                              \
     static constexpr bool is_data =                                                 \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/detail/mapping/value_operations.hpp>
+#include <hitchless/core/detail/read/loss_watch.hpp>
 #include <hitchless/scene/detail/members.hpp>
 #include <hitchless/scene/save_rules.hpp>
 
@@ -80,12 +81,11 @@ bool read_traits(const Reader& in, void* erased) {
   T& object = *static_cast<T*>(erased);
   bool all_read = true;
   const auto read = [&](const Key& key, auto value, auto set) {
-    if (!in.contains(key)) return;
-    if (in.read(key, value)) {
-      set(value);
-    } else {
-      all_read = false;
-    }
+    const Value stored = in.value(key);
+    if (!stored) return;
+    const LossWatch losses(place_of(stored));
+    if (!stored.read(value)) all_read = false;
+    if (!losses.refused_whole()) set(value);
   };
   if constexpr (SavesName<T>) {
     read("name", std::string_view(),
