@@ -1,4 +1,4 @@
-#include <hitchless/core/detail/mapping/map_time.hpp>
+#include <hitchless/core/detail/mapping/map_number.hpp>
 
 #include <cmath>
 #include <numeric>

@@ -10,7 +10,6 @@
 #include <hitchless/core/detail/mapping/map_polymorphic.hpp>
 #include <hitchless/core/detail/mapping/map_record.hpp>
 #include <hitchless/core/detail/mapping/map_text.hpp>
-#include <hitchless/core/detail/mapping/map_time.hpp>
 #include <hitchless/core/detail/mapping/map_variant.hpp>
 
 namespace hitchless::detail {
