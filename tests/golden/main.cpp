@@ -3,7 +3,7 @@
 //
 //   golden write FOLDER       Those that this build can write.
 //   golden check FOLDER       Those that need zstd or libsodium may be absent.
-//   golden check-all FOLDER   None may be absent.
+//   golden check-all FOLDER   None that the folder's format has may be absent.
 #include <hitchless/config.hpp>
 #include <hitchless/io/sodium_cipher.hpp>
 
@@ -23,6 +23,8 @@ struct Sample {
   bool named = false;
   bool compressed = false;
   bool encrypted = false;
+  /// The first format that has it.
+  int format = 1;
 };
 
 constexpr std::array samples{
@@ -31,6 +33,7 @@ constexpr std::array samples{
     Sample{.name = "compressed", .compressed = true},
     Sample{.name = "encrypted", .encrypted = true},
     Sample{.name = "scenes", .write = write_scenes, .check = check_scenes},
+    Sample{.name = "forms", .write = write_forms, .check = check_forms, .format = 2},
 };
 
 constexpr hitchless::Timestamp saved_at(std::chrono::microseconds(4'102'444'800'123'456));
@@ -99,7 +102,13 @@ void expect_refusal(const hitchless::Result<hitchless::Save>& save, hitchless::E
   expect(save.error().code() == code && message.find(cause) != std::string_view::npos, message);
 }
 
+/// That of its first save, or negative without one.
+int format_of(const std::string& folder) {
+  return std::ifstream(folder + "/plain.sav", std::ios::binary).seekg(8).get();
+}
+
 void check_sample(const std::string& folder, const Sample& sample, bool is_required) {
+  if (sample.format > std::max(format_of(folder), 1)) return;
   std::ifstream file(folder + '/' + std::string(sample.name) + ".sav", std::ios::binary);
   if (!file) {
     expect(!is_required && (sample.compressed || sample.encrypted), "the file is missing");

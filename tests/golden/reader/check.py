@@ -41,7 +41,7 @@ ROOT_VALUES = keyed({
     "f32 nan": f32("7fc12345"), "f64 nan": struct.unpack(">d", bytes.fromhex("fff8000012345678"))[0],
     "f32 minus zero": -0.0, "f64 minus zero": -0.0, "f32 infinity": math.inf, "f64 least": 5e-324,
     "i64 extremes": [-2**63, 2**63 - 1], "f32 extremes": [f32("ff7fffff"), f32("7f7fffff")],
-    "char": 0xE9, "enum": -300,
+    "enum": -300,
     "text": "Zoë 世界 🗡", "empty text": "", "text with nul": "a\0b", "long text": "x" * 300,
     "blob": b"\x00\x80\xff",
     "numbers": [1, -2, 0x01020304], "no numbers": [], "flags": [True, False, True],
@@ -68,6 +68,10 @@ SECTIONS = keyed({
     7: keyed(item=keyed(id=7, count=1)),
     "empty": {},
 })
+
+FORMS = keyed({"hero": keyed(health=700), "flags": "fire|poison", "unnamed flag": "fire|#8",
+               "wide text": [0xE9, 0x1F5E1], "copied": keyed(open=True)})
+HISTORIES = [(0xFFFFFFFF, [(9, key("Hero")[1] & 0xFFFFFFFF)]), (1, [])]
 
 METADATA_VALUES = keyed(parent=bytes(range(1, 17)), time=4102444800123456, play_time=5_000_000_000,
                         title="Château 世界", game_version="1.2.3", scene_name="cave", thumbnail_size=4)
@@ -109,7 +113,15 @@ def check(path):
         return
 
     root = Section(save.stream(ROOT).data)
-    expect(root.root, ROOT_VALUES, f"{path}: root")
+    if path.stem == "forms":
+        expect(root.root, FORMS, f"{path}: root")
+        expect([defined.history for defined in root.types if defined.history], HISTORIES, f"{path}: histories")
+        expect(metadata[key("data_version")], 3, f"{path}: the metadata's data version")
+        lineage = metadata[key("lineage")]
+        expect([lineage[0], key("run") in Section(lineage[2:]).root], [1, True], f"{path}: lineage")
+        return
+    plain_char = keyed(char=0xE9 if save.version == 1 else -0x17)
+    expect(root.root, ROOT_VALUES | plain_char, f"{path}: root")
     expect(root.names.get(key("clé")), "clé" if path.stem == "named" else None, f"{path}: name")
     expect(sections, SECTIONS, f"{path}: sections")
     expect(Section(save.stream(GAME_METADATA).data).root, keyed(chapter=9), f"{path}: game's metadata")
