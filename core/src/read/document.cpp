@@ -55,7 +55,7 @@ Position DocumentData::member_at(const Type& owner, Position at,
     const FieldStart start = stored_types.field_start(owner, member);
     for (const Step& step : owner.steps.first(start.steps)) {
       at.offset += step.fixed;
-      at.offset += count_before(step, content.span(), at.offset) * step.element_size;
+      at.offset += count_before(step, bytes, at.offset) * step.element_size;
     }
     return {at.offset + start.offset, at.node};
   }

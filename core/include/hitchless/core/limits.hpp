@@ -14,7 +14,8 @@ struct Limits {
   std::uint64_t max_decoded_size = std::uint64_t{2} << 30;
   /// The metadata and the thumbnail, each. A listing reads this much of every file at worst.
   std::uint32_t max_metadata_size = std::uint32_t{16} << 20;
-  /// Scopes, structs and containers inside one another. Reading recurses this deep.
+  /// Scopes, structs and containers inside one another. Reading recurses this deep, with about
+  /// 1 KiB of stack for each level.
   std::uint32_t max_depth = 512;
   /// Elements in one container.
   std::uint32_t max_elements = std::uint32_t{1} << 28;
