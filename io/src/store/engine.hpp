@@ -5,7 +5,7 @@
 
 #include "store/agenda.hpp"
 #include "store/pool/pool.hpp"
-#include "store/unheard_failures.hpp"
+#include "store/tickets/unheard_failures.hpp"
 
 namespace hitchless::detail::store {
 

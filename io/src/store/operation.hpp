@@ -5,7 +5,7 @@
 
 #include "store/environment.hpp"
 #include "store/pool/recycler.hpp"
-#include "store/ticket_state.hpp"
+#include "store/tickets/ticket_state.hpp"
 
 namespace hitchless::detail::store {
 

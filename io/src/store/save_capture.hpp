@@ -5,7 +5,7 @@
 
 #include "capture/capture_target.hpp"
 #include "store/environment.hpp"
-#include "store/ticket_state.hpp"
+#include "store/tickets/ticket_state.hpp"
 
 namespace hitchless::detail::store {
 

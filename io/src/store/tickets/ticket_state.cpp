@@ -1,4 +1,4 @@
-#include "store/ticket_state.hpp"
+#include "store/tickets/ticket_state.hpp"
 
 #include "store/engine.hpp"
 

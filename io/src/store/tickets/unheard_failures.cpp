@@ -1,6 +1,6 @@
-#include "store/unheard_failures.hpp"
+#include "store/tickets/unheard_failures.hpp"
 
-#include "store/ticket_state.hpp"
+#include "store/tickets/ticket_state.hpp"
 
 namespace hitchless::detail::store {
 

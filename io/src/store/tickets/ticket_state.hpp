@@ -5,7 +5,7 @@
 #include <hitchless/core/detail/base/vector.hpp>
 #include <hitchless/io/ticket.hpp>
 
-#include "store/callbacks.hpp"
+#include "store/tickets/callbacks.hpp"
 
 namespace hitchless::detail::store {
 

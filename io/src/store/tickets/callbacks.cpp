@@ -1,4 +1,4 @@
-#include "store/callbacks.hpp"
+#include "store/tickets/callbacks.hpp"
 
 namespace hitchless::detail::store {
 
