@@ -98,6 +98,7 @@ std::span<const std::byte> SaveInfo::thumbnail() const& noexcept { return data_-
 std::size_t SaveInfo::thumbnail_size() const noexcept { return data_->thumbnail_size; }
 std::string_view SaveInfo::slot() const& noexcept { return data_->slot; }
 std::uint64_t SaveInfo::file_size() const noexcept { return data_->file_size; }
+bool SaveInfo::is_backup() const noexcept { return data_->is_backup; }
 bool SaveInfo::encrypted() const noexcept { return data_->encrypted; }
 
 bool SaveInfo::from_newer_game() const noexcept {

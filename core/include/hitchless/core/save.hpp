@@ -50,6 +50,8 @@ class SaveInfo {
   /// The slot it was read from. Empty for a stream or a snapshot.
   [[nodiscard]] std::string_view slot() const& noexcept;
   [[nodiscard]] std::string_view slot() const&& = delete;
+  /// Whether it was read from that slot's backup.
+  [[nodiscard]] bool is_backup() const noexcept;
   /// Zero for a snapshot.
   [[nodiscard]] std::uint64_t file_size() const noexcept;
   [[nodiscard]] bool encrypted() const noexcept;

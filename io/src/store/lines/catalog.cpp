@@ -51,7 +51,7 @@ Catalog::File& Catalog::note(const std::string& name, SaveRecord record) {
     // The metadata of format 1 lacks the version, which loading may have found.
     record.data_version = std::max(record.data_version, file.record->data_version);
   } else {
-    file.is_known_to_game = false;
+    file.familiarity = Familiarity::none;
     file.loads.reset();
   }
   set_record(file, std::move(record));
@@ -87,7 +87,7 @@ void Catalog::note_copied(std::string_view from, std::string_view to) {
   const File* original = find(from);
   if (original == nullptr || !original->record) return;
   File& copy = note(std::string(to), *original->record);
-  copy.is_known_to_game = original->is_known_to_game;
+  copy.familiarity = original->familiarity;
   copy.loads = original->loads;
 }
 

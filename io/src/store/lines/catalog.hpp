@@ -8,6 +8,16 @@
 
 namespace hitchless::detail::store {
 
+/// How well the game knows a save, and so whether overwriting it is the game's own choice.
+enum class Familiarity : std::uint8_t {
+  /// It arrived while the game ran, or failed to load.
+  none,
+  /// It was there when the store opened.
+  found,
+  /// The game has also listed it, or has loaded or written it.
+  shown,
+};
+
 /// It spares each operation a look at the whole folder. Other stores and file sync make it stale,
 /// so a file is read again before anything is done to it. Its calls may throw.
 class Catalog {
@@ -17,8 +27,7 @@ class Catalog {
     std::optional<SaveRecord> record;
     /// It is new, or reading it failed in a way that may pass.
     bool needs_reading = true;
-    /// It was there when the store opened, or the game has listed, loaded or written it since.
-    bool is_known_to_game = false;
+    Familiarity familiarity = Familiarity::none;
     /// How loading all of it ended, where that was tried.
     std::optional<bool> loads;
   };

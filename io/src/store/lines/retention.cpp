@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t whole_lines = 8;
 constexpr std::size_t spared_lines = 32;
 /// Counted apart, so that a player who reloads all evening pushes out no other machine's session.
-constexpr std::size_t spared_branches = 4;
+constexpr std::size_t latest_branches = 2;
+constexpr std::size_t longest_branches = 4;
 
 void sort_latest_first(std::vector<StoredSave>& saves) {
   std::sort(saves.begin(), saves.end(), [](const StoredSave& a, const StoredSave& b) {
@@ -57,16 +58,21 @@ std::vector<Line> plan_rotation(std::vector<StoredSave> saves, const SaveRecord&
   // By length and then by age, so that the hours before an old save was loaded outlast many deaths.
   std::vector<std::tuple<std::uint32_t, std::uint64_t, Line*>> branches;
   std::size_t rank = 0;
+  std::size_t branch_rank = 0;
   for (Line& line : lines) {
     const SaveRecord& tip = line.saves.front().record;
     if (includes(newest.lineage.left, tip.lineage.self)) {
-      branches.emplace_back(tip.saves_since_parting(newest), tip.sequence, &line);
+      if (++branch_rank <= latest_branches) {
+        line.keep = 1;
+      } else {
+        branches.emplace_back(tip.saves_since_parting(newest), tip.sequence, &line);
+      }
     } else if (++rank <= spared_lines) {
       line.keep = rank <= whole_lines ? keep : 1;
     }
   }
   std::sort(branches.begin(), branches.end(), std::greater());
-  branches.resize(std::min(branches.size(), spared_branches));
+  branches.resize(std::min(branches.size(), longest_branches));
   for (const auto& branch : branches) std::get<Line*>(branch)->keep = 1;
   lines.insert(lines.begin(), std::move(own));
   return lines;

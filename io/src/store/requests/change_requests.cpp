@@ -135,7 +135,7 @@ class TransferRequest final : public Request {
     }
     source_ = inspection_->record();
     source_is_good_ = inspection_->verdict() == Inspection::Verdict::good;
-    vacating_.emplace(folder(), to_, source_is_good_ ? source_ : std::nullopt);
+    vacating_.emplace(folder(), to_, source_is_good_ ? source_ : std::nullopt, Familiarity::found);
     phase_ = &TransferRequest::vacate;
     return {};
   }

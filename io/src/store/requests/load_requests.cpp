@@ -6,6 +6,7 @@
 #include "store/requests/request.hpp"
 #include "store/slots/inspection.hpp"
 #include "store/slots/survey.hpp"
+#include "store/slots/vacating.hpp"
 
 namespace hitchless::detail::store {
 namespace {
@@ -56,7 +57,8 @@ class LoadingRequest : public Request {
     if (!loaded) {
       scan_.reset();
       // The game did not get what is in it, so overwriting it will not supersede it.
-      if (Catalog::File* known = folder().catalog().find(file())) known->is_known_to_game = false;
+      if (Catalog::File* known = folder().catalog().find(file()))
+        known->familiarity = Familiarity::none;
       if (loaded.error().code() == ErrorCode::out_of_memory) return loaded;
       HITCHLESS_TRY(passed_over(files_, is_backup_, loaded.error()));
       return false;
@@ -68,6 +70,7 @@ class LoadingRequest : public Request {
 
   Result<void> deliver(Save save) {
     data_of(save)->slot = files_.slot;
+    data_of(save)->is_backup = is_backup_;
     if (failure_) {
       const bool own_backup = is_backup_ && failure_->slot == files_.slot;
       data_of(save)->recovery =
@@ -78,7 +81,7 @@ class LoadingRequest : public Request {
     }
     const Result<Catalog::File*> known = folder().note_loaded(file(), save);
     HITCHLESS_TRY(known);
-    (*known)->is_known_to_game = true;
+    (*known)->familiarity = Familiarity::shown;
     if (decode_ == Decode::all) (*known)->loads = true;
     const SaveRecord& record = *(*known)->record;
     if (record.data_version > folder().descent().game_version()) {
@@ -147,11 +150,12 @@ class LoadLatestRequest final : public LoadingRequest {
       const Found& found = survey_->found()[index];
       if (!found.record || !is_wanted(*found.record)) continue;
       const bool is_backup = found.slot.problem.has_value();
-      if (is_backup && !was_tried_) failure() = Failure{found.files.slot, *found.slot.problem};
+      if (!was_tried_) blame(is_backup ? &found : maybe_later_than(*found.record));
       taken_ = index;
       attempt(found.files, is_backup, decode_);
       return {};
     }
+    if (!was_tried_) blame(maybe_later_than({}));
     if (!failure()) return Error(ErrorCode::not_found, "there is none");
     return failure()->cause.within({"none loads; slot '", failure()->slot, "'"});
   }
@@ -162,13 +166,22 @@ class LoadLatestRequest final : public LoadingRequest {
     HITCHLESS_TRY(done);
     if (!*done) return {};
     survey_->note_arrivals();
-    for (const Found& found : survey_->found()) {
-      // A file that cannot be read has no place in the order, so it may have been the latest.
-      if (found.slot.problem && !failure())
-        failure() = Failure{found.files.slot, *found.slot.problem};
-    }
     history_.emplace(survey_->history());
     return {};
+  }
+
+  /// A file that cannot be read has no place in the order, so it may have been the latest, unless
+  /// it was damaged already when the save was made.
+  [[nodiscard]] const Found* maybe_later_than(const SaveRecord& save) {
+    for (const Found& found : survey_->found()) {
+      if (found.slot.problem && !(found.wreck && includes(save.lineage.seen, *found.wreck)))
+        return &found;
+    }
+    return nullptr;
+  }
+
+  void blame(const Found* found) {
+    if (found != nullptr) failure() = Failure{found->files.slot, *found->slot.problem};
   }
 
   [[nodiscard]] bool is_wanted(const SaveRecord& save) const noexcept {
@@ -210,8 +223,22 @@ class LoadLatestRequest final : public LoadingRequest {
       environment().log(LogLevel::warning, {"slots '", save.slot, "' and '", other.files.slot,
                                             "' were played apart; continuing the first"});
     }
+    if (all[taken_].slot.has_backup && !save.is_backup) compare_with_backup(save, taken);
     for (const RunPoint& point : passed_over_) folder().descent().note_seen(point);
     for (const SaveRecord* side : sides) folder().descent().note_seen(side->lineage.self);
+  }
+
+  /// File sync may have put another machine's save, or an earlier one, over the slot's own.
+  void compare_with_backup(SaveData& save, const SaveRecord& taken) {
+    Found backup = survey_->found()[taken_];
+    backup.record.reset();
+    if (!survey_->read_backup(backup) || !backup.record || !is_wanted(*backup.record) ||
+        backup.record->playthrough != taken.playthrough || supersedes(taken, *backup.record)) {
+      return;
+    }
+    save.conflicts.push_back(*backup.slot.backup);
+    environment().log(LogLevel::warning,
+                      {"slot '", save.slot, "' does not carry on from its backup"});
   }
 
   /// An older version of the game went on without what this one had saved.

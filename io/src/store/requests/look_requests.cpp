@@ -31,7 +31,10 @@ class OpenRequest final : public Request {
 
   /// The store remembers only so many, so those that no other save speaks for come last.
   void note_what_is_there() {
-    survey_->mark_known_to_game();
+    survey_->make_familiar(Familiarity::none, Familiarity::found);
+    for (const Survey::Found& found : survey_->found()) {
+      if (found.wreck) folder().descent().note_seen(*found.wreck);
+    }
     const History history = survey_->history();
     const std::vector<std::size_t>& order = history.latest_first();
     std::vector<bool> settled(order.size());
@@ -110,7 +113,7 @@ class ListRequest final : public Request {
       if (each.slot.problem && is_wanted(each)) list->slots.push_back(std::move(each.slot));
     }
     if (scope_ == Survey::Scope::slots) survey_->note_arrivals();
-    if (!playthrough_) survey_->mark_known_to_game();
+    if (!playthrough_) survey_->make_familiar(Familiarity::found, Familiarity::shown);
     ticket->slots = SlotList(list, list->slots);
     return {};
   }

@@ -30,7 +30,7 @@ Result<bool> Inspection::read_metadata() {
   if (const Result<SaveInfo> info = folder_->info(name_); !info) return reject(info.error());
   const Catalog::File& file = *folder_->catalog().find(name_);
   record_ = file.record;
-  is_known_to_game_ = file.is_known_to_game;
+  familiarity_ = file.familiarity;
   if (file.loads == false) return reject({ErrorCode::unsupported, "this build cannot load it"});
   if (record_->data_version > game_version_) return accept();
 

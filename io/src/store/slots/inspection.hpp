@@ -58,7 +58,7 @@ class Inspection {
   [[nodiscard]] const Error& cause() const noexcept { return *cause_; }
   /// If its metadata could be read.
   [[nodiscard]] const std::optional<SaveRecord>& record() const noexcept { return record_; }
-  [[nodiscard]] bool is_known_to_game() const noexcept { return is_known_to_game_; }
+  [[nodiscard]] Familiarity familiarity() const noexcept { return familiarity_; }
 
  private:
   Result<bool> read_metadata();
@@ -75,7 +75,7 @@ class Inspection {
   Verdict verdict_ = Verdict::good;
   std::optional<Error> cause_;
   std::optional<SaveRecord> record_;
-  bool is_known_to_game_ = false;
+  Familiarity familiarity_ = Familiarity::none;
 };
 
 }  // namespace hitchless::detail::store

@@ -62,9 +62,10 @@ Result<void> SaveCommit::choose_files() {
   if (record.kind != SaveKind::manual) {
     const std::string own = generated_name(record.kind, record.sequence, record.lineage.self.run);
     files_.slot = own;
-    // Two machines that go on from one save count alike, and file sync would keep one file of each
-    // name. Only the saves of a new, unnamed game have the number alone.
-    if (!place_->origin && record.playthrough.empty()) {
+    // Two machines count alike, and file sync would keep one file of each name. Only the first game
+    // in an empty folder has the number alone.
+    if (!place_->origin && record.playthrough.empty() && record.lineage.seen.empty() &&
+        folder_->descent().arrivals().empty()) {
       const SlotFiles plain = *SlotFiles::of(generated_name(record.kind, record.sequence, {}));
       const Result<bool> is_taken = folder_->has(plain);
       if (is_taken && !*is_taken) files_.slot = plain.slot;
@@ -75,7 +76,10 @@ Result<void> SaveCommit::choose_files() {
   auto files = SlotFiles::of(files_.slot);
   HITCHLESS_TRY(files);
   files_ = std::move(*files);
-  if (name_for_rival_.empty()) vacating_.emplace(*folder_, files_, record);
+  if (name_for_rival_.empty()) {
+    vacating_.emplace(*folder_, files_, record,
+                      place_->origin ? Familiarity::shown : Familiarity::found);
+  }
   phase_ = vacating_ ? Phase::vacate : Phase::commit;
   return {};
 }
@@ -106,7 +110,7 @@ void SaveCommit::confirm() {
   save_->ticket->stats.sync_time = durable_at_ - committing_since_;
   save_->ticket->id = metadata_.id;
   engine_->agenda().overtake(*save_, files_.slot);
-  folder_->catalog().note(files_.save, place_->record).is_known_to_game = true;
+  folder_->catalog().note(files_.save, place_->record).familiarity = Familiarity::shown;
   if (metadata_.kind != SaveKind::manual) {
     pruning_.emplace(Pruning::after(*folder_, place_->record));
   } else if (vacating_->sets_aside()) {

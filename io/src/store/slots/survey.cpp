@@ -1,9 +1,12 @@
 #include "store/slots/survey.hpp"
 
+#include <hitchless/core/detail/base/hash.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 
 #include <algorithm>
+
+#include "store/slots/inspection.hpp"
 
 namespace hitchless::detail::store {
 
@@ -79,6 +82,10 @@ Result<void> Survey::read(Found& found) {
   }
   if (save.error().code() == ErrorCode::out_of_memory) return save.error();
   found.slot.problem = save.error();
+  if (is_damage(save.error())) {
+    if (const auto source = folder_->open(found.files.save))
+      found.wreck = {checksum(std::as_bytes(std::span(found.files.save)), (*source)->size()), 0};
+  }
   // The next save must still be numbered above it.
   folder_->catalog().note_sequence(sequence_in_name(found.files.slot));
   return found.slot.has_backup ? read_backup(found) : Result<void>();
@@ -97,6 +104,7 @@ Result<std::optional<SaveInfo>> Survey::read_file(Found& found, const std::strin
   Result<SaveInfo> info = folder_->info(name, keep_ == Keep::thumbnails);
   HITCHLESS_TRY(info);
   data_of(*info)->slot = found.files.slot;
+  data_of(*info)->is_backup = name == found.files.backup;
   found.file = name;
   found.record = folder_->catalog().find(name)->record;
   found.was_known = found.record->id == known;
@@ -118,9 +126,10 @@ void Survey::note_arrivals() const {
   }
 }
 
-void Survey::mark_known_to_game() const noexcept {
+void Survey::make_familiar(Familiarity from, Familiarity to) const noexcept {
   for (const Found& found : found_) {
-    if (Catalog::File* file = folder_->catalog().find(found.file)) file->is_known_to_game = true;
+    Catalog::File* file = folder_->catalog().find(found.file);
+    if (file != nullptr && file->familiarity == from) file->familiarity = to;
   }
 }
 

@@ -28,6 +28,8 @@ class Survey {
     std::optional<SaveRecord> record = std::nullopt;
     /// The catalog had that save already.
     bool was_known = false;
+    /// Where the metadata is damaged: stands for the file, as a point does for a save.
+    std::optional<RunPoint> wreck = std::nullopt;
   };
 
   Survey(SlotFolder& folder, Scope scope, Keep keep) noexcept
@@ -41,7 +43,8 @@ class Survey {
   [[nodiscard]] std::vector<Found>& found() noexcept { return found_; }
   /// Its indexes are those of `found`.
   [[nodiscard]] History history() const;
-  void mark_known_to_game() const noexcept;
+  /// Moves each save that is as familiar as `from` on to `to`.
+  void make_familiar(Familiarity from, Familiarity to) const noexcept;
   /// Tells the store's descent of the saves that are new to it.
   void note_arrivals() const;
 

@@ -13,10 +13,12 @@ bool supersedes(const SaveRecord& later, const SaveRecord& earlier) noexcept {
   return later.descends_from(earlier) || later.lineage.replaces == earlier.id || by_number;
 }
 
-Vacating::Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord> incoming)
+Vacating::Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord> incoming,
+                   Familiarity given_up)
     : folder_(&folder),
       files_(std::move(files)),
       incoming_(std::move(incoming)),
+      given_up_(given_up),
       game_version_(
           std::max(folder.descent().game_version(), incoming_ ? incoming_->data_version : 0)),
       // A damaged file must not push out a good backup.
@@ -44,7 +46,7 @@ Result<bool> Vacating::place_save() {
     keep_old_as_ = set_aside(files_.save, save_);
     return true;
   }
-  if (save_.is_known_to_game()) knowingly_replaced_ = save_.record()->id;
+  if (save_.familiarity() >= given_up_) knowingly_replaced_ = save_.record()->id;
   if (folder_->environment().options().keep_backups) {
     keep_old_as_ = files_.backup;
     phase_ = Phase::backup;

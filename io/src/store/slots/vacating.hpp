@@ -12,8 +12,10 @@ namespace hitchless::detail::store {
 /// superseded; any other is set aside.
 class Vacating {
  public:
-  /// `incoming` is empty if the save that will take the slot is unreadable.
-  Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord> incoming);
+  /// `incoming` is empty if the save that will take the slot is unreadable. An outgoing save that
+  /// is at least as familiar as `given_up` is replaced knowingly.
+  Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord> incoming,
+           Familiarity given_up);
 
   Result<bool> step();
 
@@ -35,6 +37,7 @@ class Vacating {
   SlotFolder* folder_;
   SlotFiles files_;
   std::optional<SaveRecord> incoming_;
+  Familiarity given_up_;
   std::uint32_t game_version_;
   Phase phase_ = Phase::save;
   Inspection save_;

@@ -56,7 +56,8 @@ struct Machine {
     const Result<Save> save = store->load_latest(latest);
     std::string said = std::to_string(number_in(save));
     for (const SaveInfo& other : save->conflicts()) {
-      const auto file = disk.files->contents(std::string(other.slot()) + ".sav");
+      const auto file = disk.files->contents(std::string(other.slot()) +
+                                             (other.is_backup() ? ".sav.bak" : ".sav"));
       said += " or " + std::to_string(number_in(load_from(*file)));
     }
     return said;
@@ -172,9 +173,75 @@ TEST_F(Lines, LoadingAnOldSaveDoesNotCostTheHoursAfterIt) {
     ASSERT_EQ(number_in(desktop.store->load("early")), 1);
     desktop.autosave(100 * death, (100 * death) + 1);
   }
-  EXPECT_EQ(desktop.numbers(), "1001 1000 901 801 701 20 1");
+  EXPECT_EQ(desktop.numbers(), "1001 1000 901 801 701 601 501 20 1");
   desktop.launch();
   EXPECT_EQ(desktop.continue_says(), "1001");
+}
+
+TEST_F(Lines, TheBranchThatWasJustLeftSurvivesThoughOthersAreLonger) {
+  for (int death = 1; death <= 8; ++death) {
+    desktop.save("checkpoint", 100 * death);
+    desktop.autosave((100 * death) + 1, (100 * death) + (death == 8 ? 1 : 5));
+    ASSERT_TRUE(succeeded(desktop.store->load("checkpoint")));
+  }
+  desktop.autosave(1, 4);
+  EXPECT_NE(desktop.file_of(801), "");
+}
+
+TEST_F(Lines, NewGamesOnTwoMachinesThatHaveSyncedGetDifferentNames) {
+  desktop.autosave(1, 1);
+  laptop.receive_from(desktop);
+  for (Machine* machine : {&desktop, &laptop}) machine->launch();
+  desktop.autosave(11, 11);
+  laptop.clock.time += 1h;
+  laptop.autosave(21, 21);
+  desktop.receive_from(laptop);
+  EXPECT_EQ(desktop.numbers(), "21 11 1");
+}
+
+TEST_F(Lines, ContinueReportsABackupThatItsSlotDoesNotCarryOn) {
+  desktop.save("slot", 1);
+  laptop.receive_from(desktop);
+  for (const int number : {2, 3}) desktop.save("slot", number);
+  EXPECT_EQ(desktop.continue_says(), "3");
+  desktop.receive_from(laptop);
+  desktop.launch();
+  EXPECT_EQ(desktop.continue_says(), "1 or 2");
+  desktop.save("slot", 4);
+  EXPECT_EQ(desktop.continue_says(), "4");
+  EXPECT_EQ(desktop.numbers({.set_aside = true}), "2");
+}
+
+TEST_F(Lines, AFileThatWasDamagedBeforeTheLatestSaveIsNoLongerReported) {
+  desktop.autosave(1, 2);
+  desktop.disk.files->put(desktop.file_of(2), {});
+  for (const bool is_reported : {true, false}) {
+    desktop.launch();
+    const Save save = *desktop.store->load_latest();
+    EXPECT_EQ(save.recovery().has_value(), is_reported);
+    desktop.autosave(3, 3);
+  }
+}
+
+TEST_F(Lines, AnotherMachinesSaveIsNotGivenUpByOpeningOrListing) {
+  for (const bool arrives_before_launch : {true, false}) {
+    Machine here;
+    Machine there;
+    here.save("slot", 1);
+    here.save(Slot::quick(), 2);
+    there.receive_from(here);
+    ASSERT_EQ(there.resume(), 2);
+    there.save("slot", 20);
+    here.disk.files->put("slot.sav", *there.disk.files->contents("slot.sav"));
+    if (arrives_before_launch) {
+      here.launch();
+      ASSERT_EQ(number_in(here.store->load_latest({.kind = SaveKind::quick})), 2);
+    } else {
+      ASSERT_TRUE(succeeded(here.store->list()));
+    }
+    for (const int number : {3, 4}) here.save("slot", number);
+    EXPECT_EQ(here.numbers({.set_aside = true}), "20");
+  }
 }
 
 TEST_F(Lines, EachPlaythroughHasItsOwnAutosavesListAndContinue) {

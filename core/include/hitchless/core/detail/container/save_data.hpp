@@ -38,6 +38,7 @@ class SaveData final : public Counted {
 
   Metadata metadata;
   std::string slot;
+  bool is_backup = false;
   Timestamp read_at;
   std::uint64_t file_size = 0;
   bool encrypted = false;
