@@ -39,6 +39,15 @@ TEST_F(LastSave, ItIsKeptEvenWhileTheStoreHasYetToWriteIt) {
   EXPECT_EQ(value_after_restart(game_, guard_id, "cave"), 3);
 }
 
+TEST_F(LastSave, ClosingMayRaceWithTheWriter) {
+  SaveStore store = must(SaveStore::open(std::make_shared<MemoryStorage>(),
+                                         {.pool = {.size = 1 << 18, .buffer_size = 1024}}));
+  for (int i = 0; i < 100; ++i) Game::spawn(cave_, "orc");
+  for (guard_.value = 1; guard_.value <= 6; ++guard_.value) save_world(game_.world, store, "slot");
+  game_.close("cave", false);
+  EXPECT_EQ(value_after_restart(game_, guard_id, "cave"), 6);
+}
+
 TEST_F(LastSave, ItOutlivesTheStoreAndItsReusedBuffers) {
   {
     SaveStore store = memory_store();

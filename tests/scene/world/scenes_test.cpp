@@ -153,4 +153,21 @@ TEST(SceneWorld, AResetSceneHasAllItsObjectsButThoseThatLiveElsewhere) {
   }
 }
 
+TEST(SceneWorld, LoadingOneSceneTakesNoMoreStepsAmongManyOthers) {
+  const auto steps_among = [](int others) {
+    Game game;
+    for (int i = 0; i < others; ++i) Game::spawn(game.open(std::to_string(i)), "tank");
+    Game::spawn(game.open("cave"), "tank");
+    game.load();
+    game.close("cave");
+    game.open("cave");
+    WorldLoad load(game.world);
+    int steps = 0;
+    while (!load.step(0us)) ++steps;
+    EXPECT_EQ(must(load.finish()).loaded, 2U);
+    return steps;
+  };
+  EXPECT_EQ(steps_among(100), steps_among(0));
+}
+
 }  // namespace world_scenes_test

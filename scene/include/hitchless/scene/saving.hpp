@@ -38,7 +38,7 @@ Result<SaveTicket> save_on_transition(World& world, Scene& leaving, SaveStore& s
 }
 
 /// Saves the world and waits, at most `timeout`, until this save and all earlier ones are durable.
-/// Call it before the levels are torn down.
+/// Call it before the levels are torn down, to save them as they are now.
 template <std::invocable<Writer&> Globals = detail::NoGlobals>
 Result<void> save_on_quit(World& world, SaveStore& store, const Slot& slot,
                           std::chrono::nanoseconds timeout, const SaveOptions& options = {},
