@@ -24,13 +24,11 @@ class FlatLayout {
 };
 
 /// The count of a step whose fixed bytes end at `end`.
-template <class Bytes>
-HITCHLESS_INLINE std::uint32_t count_before(const Step& step, Bytes bytes,
+template <class ByteView>
+HITCHLESS_INLINE std::uint32_t count_before(const Step& step, ByteView bytes,
                                             std::size_t end) noexcept {
-  // Compilers make one load of this.
-  const auto byte = [&](std::size_t back) { return static_cast<std::uint32_t>(bytes[end - back]); };
-  if (step.count_size == 4) return byte(4) | (byte(3) << 8) | (byte(2) << 16) | (byte(1) << 24);
-  return step.count_size == 1 ? byte(1) : 0;
+  if (step.count_size == 4) return bytes.template little<std::uint32_t>(end - 4);
+  return step.count_size == 1 ? bytes.template little<std::uint8_t>(end - 1) : 0;
 }
 
 }  // namespace hitchless::detail

@@ -71,9 +71,12 @@ Found enumerator_unnamed(const EnumType& type, Whole number) {
 }
 
 Found enumerator_named(const EnumType& type, std::string_view name) {
-  const auto has_name = [&](const EnumSpelling& one) { return one.name == name; };
-  if (const Found named = name.empty() ? std::nullopt : find_enumerator(type, has_name))
-    return named;
+  if (name.empty()) return std::nullopt;
+  return find_enumerator(type, [&](const EnumSpelling& one) { return one.name == name; });
+}
+
+Found enumerator_spelled(const EnumType& type, std::string_view name) {
+  if (const Found named = enumerator_named(type, name)) return named;
   if (const auto number = name.starts_with('#') ? whole_in(name.substr(1)) : std::nullopt)
     return enumerator_unnamed(type, *number);
   // Format 1 has a bare number for any value without a name.
@@ -84,6 +87,7 @@ Found enumerator_named(const EnumType& type, std::string_view name) {
 /// Of several flags, those that are still known are loaded.
 Found enumerators_in(const Place& in, const EnumType& type) {
   std::string_view text = ByteView(in.counted_bytes()).text();
+  if (const Found named = enumerator_named(type, text)) return named;
   const bool is_combination = text.find('|') != std::string_view::npos;
   Found all;
   for (bool more = true; more;) {
@@ -91,7 +95,7 @@ Found enumerators_in(const Place& in, const EnumType& type) {
     more = name.size() != text.size();
     text.remove_prefix(name.size() + (more ? 1 : 0));
 
-    Found one = enumerator_named(type, name);
+    Found one = enumerator_spelled(type, name);
     if (one && is_combination && type.flags == 0 && !std::has_single_bit(*one)) return std::nullopt;
     if (!one) {
       constexpr std::size_t max_reported_name = 100;

@@ -38,14 +38,12 @@ void match_members(const Place& in, const RecordPlan& plan, const Note& note) {
   }
 }
 
-}  // namespace
-
-bool load_record(const Place& in, const RecordPlan& plan, void* object,
-                 std::span<FieldSource> sources, const Defaults* defaults) {
-  HITCHLESS_ASSERT(sources.size() == plan.loaders.size());
+HITCHLESS_NOINLINE bool load_gathered(const Place& in, const RecordPlan& plan, void* object,
+                                      std::span<FieldSource> sources, const Defaults* defaults) {
   const View<FieldSource> by_field(sources);
+  std::fill(sources.begin(), sources.end(), FieldSource{nullptr, 0, 0});
   const auto note = [&](std::size_t field, const Place& stored) {
-    by_field[field] = {stored.type, stored.at};
+    by_field[field] = {stored.type, stored.at.offset, stored.at.node};
   };
   const bool is_list = plan.type->role != Role::none && in.has_elements();
   if (in.has_members()) {
@@ -63,7 +61,7 @@ bool load_record(const Place& in, const RecordPlan& plan, void* object,
   stored.is_intensity = is_color(*in.type, *plan.type);
   for (std::size_t i = 0; i < sources.size(); ++i) {
     stored.type = sources[i].type;
-    stored.at = sources[i].at;
+    stored.at = {sources[i].offset, sources[i].node};
     if (stored.type != nullptr || defaults != nullptr) plan.loaders[i](stored, object, defaults);
   }
 
@@ -74,6 +72,23 @@ bool load_record(const Place& in, const RecordPlan& plan, void* object,
                      in.has_members() ? KeyView{field.key, field.name} : KeyView{{i, true}, {}});
   }
   return true;
+}
+
+}  // namespace
+
+bool load_record(const Place& in, const RecordPlan& plan, void* object,
+                 std::span<FieldSource> sources, const Defaults* defaults) {
+  HITCHLESS_ASSERT(sources.size() == plan.loaders.size());
+  const bool by_scale = is_color(*in.type, *plan.type);
+  // Mostly nothing can tell in which order the fields load, and they need not be gathered first.
+  if (in.has_members() && !plan.is_ordered && !by_scale && defaults == nullptr &&
+      in.options.report == nullptr) {
+    match_members(in, plan, [&](std::size_t field, const Place& stored) {
+      plan.loaders[field](stored, object, nullptr);
+    });
+    return true;
+  }
+  return load_gathered(in, plan, object, sources, defaults);
 }
 
 bool RecordTranslation::prepare(const Place& array, const RecordPlan& plan,

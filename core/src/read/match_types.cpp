@@ -64,35 +64,34 @@ class TypeComparison {
   std::uint32_t steps_left_ = 1U << 16;
 };
 
-template <std::predicate Compare>
-bool matches(std::atomic<const Type*>& last, const Type& wanted, Compare compare) {
-  if (last.load(std::memory_order_relaxed) == &wanted) return true;
-  if (!compare()) return false;
-  last.store(&wanted, std::memory_order_relaxed);
-  return true;
+HITCHLESS_NOINLINE bool compare_layouts(const Place& in, const Type& stored, const Type& wanted,
+                                        StoredTypes::Matches* known) {
+  const bool same = TypeComparison(in).same(stored, wanted);
+  if (known != nullptr)
+    (same ? known->layout : known->other_layout).store(&wanted, std::memory_order_relaxed);
+  return same;
 }
 
 }  // namespace
 
 bool same_layout(const Place& in, const Type& stored, const Type& wanted) noexcept {
   if (is_builtin(stored.kind)) return same_kind(stored, wanted);
-  const auto compare = [&] { return TypeComparison(in).same(stored, wanted); };
   const DocumentData& document = DocumentData::of(*in.index);
   // What is remembered holds for the section's own version.
-  if (in.data_version != document.data_version) return compare();
+  if (in.data_version != document.data_version) return compare_layouts(in, stored, wanted, nullptr);
   StoredTypes::Matches& known = document.stored_types.matches(stored);
-  return matches(known.layout, wanted, [&] {
-    if (known.other_layout.load(std::memory_order_relaxed) == &wanted) return false;
-    if (compare()) return true;
-    known.other_layout.store(&wanted, std::memory_order_relaxed);
-    return false;
-  });
+  if (known.layout.load(std::memory_order_relaxed) == &wanted) return true;
+  if (known.other_layout.load(std::memory_order_relaxed) == &wanted) return false;
+  return compare_layouts(in, stored, wanted, &known);
 }
 
 bool same_keys(const Index& index, const Type& stored, const Type& wanted) noexcept {
-  return stored.kind == Kind::record &&
-         matches(DocumentData::of(index).stored_types.matches(stored).keys, wanted,
-                 [&] { return same_outline(stored, wanted); });
+  if (stored.kind != Kind::record) return false;
+  std::atomic<const Type*>& last = DocumentData::of(index).stored_types.matches(stored).keys;
+  if (last.load(std::memory_order_relaxed) == &wanted) return true;
+  if (!same_outline(stored, wanted)) return false;
+  last.store(&wanted, std::memory_order_relaxed);
+  return true;
 }
 
 }  // namespace hitchless::detail

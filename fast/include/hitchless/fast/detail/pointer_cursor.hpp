@@ -84,6 +84,8 @@ class PointerCursor : public ObjectMemory {
     return static_cast<std::size_t>(at_ - start_);
   }
 
+  [[nodiscard]] HITCHLESS_INLINE const std::byte* address() const noexcept { return at_; }
+
  private:
   /// Copies `Chunk` to 4 * `Chunk` bytes with overlapping moves and no branch.
   template <std::size_t Chunk>

@@ -149,8 +149,7 @@ bool can_hold(const T& container, std::size_t count) {
 /// Replaces `container` with what `fill(fresh)` builds, if that returns true. The elements of a
 /// standard container stay where they were built.
 template <class T, std::predicate<T&> Fill>
-HITCHLESS_NO_FRAME bool replace_with(const Place& in, T& container, const Fill& fill) {
-  const std::size_t count = size_of(in);
+HITCHLESS_NO_FRAME bool replace_with(T& container, std::size_t count, const Fill& fill) {
   if (!can_hold(container, count)) return false;
   Scratch<T> room;
   T& fresh = room.emplace([&] { return empty_like(container); });
@@ -164,13 +163,17 @@ HITCHLESS_NO_FRAME bool replace_with(const Place& in, T& container, const Fill& 
 /// whole only if every element was refused.
 template <class Element, class T, class Add>
 HITCHLESS_NO_FRAME bool load_fresh(const Place& in, T& container, Add&& add) {
-  return could_load_any_element<Element>(in) && replace_with(in, container, [&](T& fresh) {
-           bool any = size_of(in) == 0;
-           for_each_element(in, [&](const Place& element) {
-             any = add(fresh, element) || any || holds_nothing(element);
-           });
-           return any;
-         });
+  if (!in.has_elements() && in.kind() != Kind::scope) return false;
+  const std::size_t count = size_of(in);
+  // A few small elements cost less to build than to ask about.
+  if (count > 256 / sizeof(Element) && !could_load_any_element<Element>(in)) return false;
+  return replace_with(container, count, [&](T& fresh) {
+    bool any = count == 0;
+    const bool is_list = for_each_element(in, [&](const Place& element) {
+      any = add(fresh, element) || any || holds_nothing(element);
+    });
+    return is_list && any;
+  });
 }
 
 template <class T>
@@ -250,7 +253,7 @@ std::optional<MapKey> key_for_map(const MemberWalk& member) {
 
 template <Map T>
 bool load_scope_as_map(const Place& in, T& map) {
-  return replace_with(in, map, [&](T& fresh) {
+  return replace_with(map, size_of(in), [&](T& fresh) {
     bool any = size_of(in) == 0;
     for (MemberWalk walk(in); walk.next();) {
       auto key = key_for_map<typename T::key_type>(walk);

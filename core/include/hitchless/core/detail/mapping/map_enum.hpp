@@ -73,11 +73,15 @@ struct Mapping<T, Family::named_enum> {
   static constexpr std::uint32_t fixed_size = 0;
   static constexpr Traits traits() { return {true, false, false, 1}; }
 
-  static std::uint64_t size(T value) { return 4 + length_of(value); }
+  static std::uint64_t size(T value) {
+    const std::string_view name = name_of(value);
+    return 4 + (name.empty() ? length_of(value) : name.size());
+  }
   template <Cursor C>
   static void pack(C& out, T value) {
-    out.put(static_cast<std::uint32_t>(length_of(value)));
-    spell(value, [&](std::span<const char> piece) { out.put_bytes(piece); });
+    if (const std::string_view name = name_of(value); !name.empty()) [[likely]]
+      return Mapping<std::string_view>::pack(out, name);
+    out = pack_pieces(out, value);
   }
   template <Cursor C>
   static void stream(Encoder& out, T value) {
@@ -107,7 +111,21 @@ struct Mapping<T, Family::named_enum> {
     }
   }
 
-  static std::uint64_t length_of(T value) {
+  HITCHLESS_INLINE static std::string_view name_of(T value) {
+    for (const EnumSpelling& spelling : spellings) {
+      if (spelling.value == widened(value)) return spelling.name;
+    }
+    return {};
+  }
+
+  template <Cursor C>
+  HITCHLESS_NOINLINE static C pack_pieces(C out, T value) {
+    out.put(static_cast<std::uint32_t>(length_of(value)));
+    spell(value, [&](std::span<const char> piece) { out.put_bytes(piece); });
+    return out;
+  }
+
+  HITCHLESS_NOINLINE static std::uint64_t length_of(T value) {
     std::uint64_t length = 0;
     spell(value, [&](std::span<const char> piece) { length += piece.size(); });
     return length;
@@ -117,11 +135,8 @@ struct Mapping<T, Family::named_enum> {
   template <class Put>
   HITCHLESS_INLINE static void spell(T value, const Put& put) {
     const auto add = [&](std::string_view piece) { put({piece.data(), piece.size()}); };
-    const std::uint64_t number = widened(value);
-    for (const EnumSpelling& spelling : spellings) {
-      if (spelling.value == number) return add(spelling.name);
-    }
-    std::uint64_t rest = number & mask;
+    if (const std::string_view name = name_of(value); !name.empty()) return add(name);
+    std::uint64_t rest = widened(value) & mask;
     for (const EnumSpelling& spelling : spellings) {
       const std::uint64_t bit = spelling.value & mask;
       if (!std::has_single_bit(bit) || (rest & bit & flags) == 0) continue;

@@ -147,7 +147,8 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   }
   static RecordPlan plan() {
     static constexpr std::array<FieldLoader, sizeof...(Index)> loaders{&At<Index>::load...};
-    return {keys_of<T>, loaders, type_of<T>(), base_field()};
+    constexpr bool is_ordered = (At<Index>::traits().shows_address || ...);
+    return {keys_of<T>, loaders, type_of<T>(), base_field(), is_ordered};
   }
 
   // In a function, so that the class stays valid and this message is the only one.
@@ -170,7 +171,7 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
         return true;
       }
     }
-    std::array<FieldSource, sizeof...(Index)> sources{};
+    std::array<FieldSource, sizeof...(Index)> sources;
     return load_record(in, plan(), &object, sources, defaults);
   }
 

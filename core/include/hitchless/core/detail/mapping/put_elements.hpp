@@ -55,14 +55,13 @@ std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
     }
     at = pack_elements<Element>(cursor, at, packed);
   } else {
-    [[maybe_unused]] const std::byte* const out_start = out.bytes().data();
     for (std::size_t room = out.room(); packed != count; ++packed, ++at) {
       const Element& element = *at;
       if constexpr (std::contiguous_iterator<Iterator> && C::copies_objects) {
         // The processor's own prefetcher stops at the end of each page.
         constexpr auto passed = std::clamp<std::size_t>(sizeof(Element) / 64 * 64, 1, 256);
         Backend::prefetch(std::to_address(at), passed, 4096);
-        Backend::prefetch(out_start, passed, cursor.index() + 2048);
+        Backend::prefetch(cursor.address(), passed, 2048);
       }
       const std::uint64_t size = Mapping<Element>::size(element);
       if (size > room) break;

@@ -39,16 +39,19 @@ struct RecordPlan {
   const Type* type = nullptr;
   /// The field that is a base class, and takes data that is no struct; else past the last.
   std::size_t base_field = SIZE_MAX;
+  /// Loading a field may run a setter, or other code of the game's that can see the order.
+  bool is_ordered = false;
 };
 
-/// Where the data of one field is.
+/// Where the data of one field is. It costs nothing until it is used.
 struct FieldSource {
-  const Type* type = nullptr;
-  Position at;
+  const Type* type;
+  std::uint32_t offset;
+  std::uint32_t node;
 };
 
-/// Loads the fields in the order of the description, whatever their order in `in`. `sources` has an
-/// empty item for each. False if `in` is no record, scope or, for a type with a role, array.
+/// Loads the fields in the order of the description, whatever their order in `in`. `sources` has
+/// room for each. False if `in` is no record, scope or, for a type with a role, array.
 bool load_record(const Place& in, const RecordPlan& plan, void* object,
                  std::span<FieldSource> sources, const Defaults* defaults);
 

@@ -10,7 +10,8 @@ namespace hitchless::detail {
 
 /// Starts at an index of a buffer, stores little-endian numbers and runs of bytes, and tells the
 /// index it reached. Room is checked before it is made. Where `copies_objects` is true it can
-/// also copy the bytes of objects whose memory is already in the stored layout.
+/// also copy the bytes of objects whose memory is already in the stored layout, and tell its
+/// address.
 template <class C>
 concept Cursor = std::constructible_from<C, std::span<std::byte>, std::size_t> &&
                  requires(C cursor, std::span<const char> text, std::span<const std::byte> blob) {
