@@ -1,3 +1,4 @@
+#include <hitchless/core/detail/base/hash.hpp>
 #include <hitchless/core/detail/mapping/load_elements.hpp>
 #include <hitchless/core/detail/read/load_record.hpp>
 
@@ -36,6 +37,19 @@ void match_members(const Place& in, const RecordPlan& plan, const Note& note) {
     if (report != nullptr) report_taken(in, walk.ordinal(), {fields[next].key, fields[next].name});
     note(next++, walk.place());
   }
+}
+
+/// Whether a scope is a variant or a pointer to a base class, with its one entry under the name of
+/// that entry's type. As a struct it would seem to lack every field, and its value would be
+/// dropped.
+bool is_choice(const Place& in, const RecordPlan& plan) {
+  if (in.kind() != Kind::scope || size_of(in) != 1) return false;
+  MemberWalk entry(in);
+  entry.next();
+  if (find_key(plan.keys, entry.key()) != nullptr) return false;
+  const Type& held = *entry.place().type;
+  return entry.key() ==
+         KeyId{hash_name(held.name.empty() ? to_string(held.kind) : held.name), false};
 }
 
 HITCHLESS_NOINLINE bool load_gathered(const Place& in, const RecordPlan& plan, void* object,
@@ -79,6 +93,7 @@ HITCHLESS_NOINLINE bool load_gathered(const Place& in, const RecordPlan& plan, v
 bool load_record(const Place& in, const RecordPlan& plan, void* object,
                  std::span<FieldSource> sources, const Defaults* defaults) {
   HITCHLESS_ASSERT(sources.size() == plan.loaders.size());
+  if (is_choice(in, plan)) return false;
   const bool by_scale = is_color(*in.type, *plan.type);
   // Mostly nothing can tell in which order the fields load, and they need not be gathered first.
   if (in.has_members() && !plan.is_ordered && !by_scale && defaults == nullptr &&

@@ -96,6 +96,14 @@ TEST(Losses, WhatAFormatterDropsCountsUnlessItReadsItAnotherWay) {
   EXPECT_EQ(probing.at(39).hp, "300");
 }
 
+TEST(Losses, AVariantIsNotTakenForAStructThatLacksItsFields) {
+  using Either = std::variant<int, Unit<int>>;
+  Unit<int> unit;
+  EXPECT_EQ(cause(holding(Either(Unit<int>{1, 2})), unit),
+            "mismatch v: the stored scope does not fit Unit");
+  EXPECT_FALSE(test::load_as<Unit<int>>(Either(3)).accepted);
+}
+
 TEST(Losses, AReadOfAnotherSaveDoesNotCount) {
   const Document other = holding("text");
   Consulting consulting{&other};

@@ -47,9 +47,6 @@ struct Mapping<T, Family::number> {
   using Underlying = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>,
                                                  std::type_identity<T>>::type;
 
-  static_assert(!std::is_enum_v<T> || !spelling_of_type<T>().ends_with("entt::entity"),
-                "Include <hitchless/entt.hpp> wherever an entt::entity is saved or loaded.");
-
   static constexpr bool is_char = std::same_as<Underlying, char>;
   static constexpr Kind builtin = is_char ? Kind::i8 : kind_of_number<Stored>();
   /// False for a wchar_t of 16 bits.
@@ -74,16 +71,25 @@ struct Mapping<T, Family::number> {
   }
   template <Cursor C>
   static void stream(Encoder& out, T value) {
+    check_type();
     out.put_number(bits_of(value), fixed_size);
   }
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& value) {
     value = static_cast<T>(at.take<Stored>());
   }
   static bool load(const Place& in, T& value) {
+    check_type();
     std::uint64_t bits = 0;
     if (!convert_number(in, *type_of<T>(), bits) || (!holds_all && bits > 0xFFFF)) return false;
     value = static_cast<T>(detail::bit_cast<Stored>(static_cast<Bits>(bits)));
     return true;
+  }
+
+ private:
+  // In a function, so that the class stays valid and this message is the only one.
+  HITCHLESS_INLINE static void check_type() {
+    static_assert(!std::is_enum_v<T> || !spelling_of_type<T>().ends_with("entt::entity"),
+                  "Include <hitchless/entt.hpp> wherever an entt::entity is saved or loaded.");
   }
 };
 
@@ -102,9 +108,6 @@ struct Mapping<T, Family::time> {
   using Rep = typename T::rep;
   using Ticks = Mapping<Rep>;
   static constexpr bool is_point = requires { typename T::clock; };
-  static_assert(!OfPassingClock<T>,
-                "A time point of steady_clock or file_clock means nothing in another run or on "
-                "another platform. Save a duration, or a time point of system_clock.");
   /// A tick of a microsecond or less is a clock's, which differs from platform to platform.
   static constexpr bool may_round =
       is_point || std::ratio_less_equal_v<typename T::period, std::micro>;
@@ -125,11 +128,13 @@ struct Mapping<T, Family::time> {
   }
   template <Cursor C>
   static void stream(Encoder& out, const T& time) {
+    check_type();
     Ticks::template stream<C>(out, ticks_of(time));
   }
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& time) { time = from_ticks(at.take<Rep>()); }
 
   static bool load(const Place& in, T& time) {
+    check_type();
     std::uint64_t bits = 0;
     if (!convert_duration(in, *type_of<T>(), may_round, bits)) return false;
     time = from_ticks(detail::bit_cast<Rep>(static_cast<typename Ticks::Bits>(bits)));
@@ -137,6 +142,12 @@ struct Mapping<T, Family::time> {
   }
 
  private:
+  // In a function, so that the class stays valid and this message is the only one.
+  HITCHLESS_INLINE static void check_type() {
+    static_assert(!OfPassingClock<T>,
+                  "A time point of steady_clock or file_clock means nothing in another run or on "
+                  "another platform. Save a duration, or a time point of system_clock.");
+  }
   HITCHLESS_INLINE static Rep ticks_of(const T& time) {
     if constexpr (is_point) {
       return time.time_since_epoch().count();

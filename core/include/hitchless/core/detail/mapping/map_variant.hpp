@@ -210,6 +210,7 @@ struct VariantMapping<Variant<Types...>, std::index_sequence<Index...>> : ScopeM
       Scratch<T> before;
       before.emplace([&]() -> T&& { return std::move(variant); });
       if (load_unreported(in, variant.template emplace<I>(), defaults)) return true;
+      if ((*before).valueless_by_exception()) return false;
       visit([&]<class Held>(Held& held) { variant.template emplace<Held>(std::move(held)); },
             *before);
       return false;

@@ -68,6 +68,13 @@ HITCHLESS_INLINE void copy_unaligned(void* to, const void* from, std::size_t siz
   std::memcpy(to, from, size);
 }
 
+template <class Member>
+HITCHLESS_INLINE void require_copyable() {
+  static_assert(std::is_trivially_copyable_v<Member>,
+                "This member of a packed struct may be misaligned, and cannot be copied out of it. "
+                "Take it out of the packed struct.");
+}
+
 template <class T, std::size_t Index>
 struct FieldOf {
   static constexpr auto access = item_at<Index>(description_of<T>.fields).access;
@@ -82,9 +89,6 @@ struct FieldOf {
   static constexpr bool is_misaligned =
       is_direct && alignof(T) < alignof(Member) && (is_data_member || Number<Member>);
   static constexpr bool is_in_place = is_direct && !is_misaligned;
-  static_assert(!is_misaligned || std::is_trivially_copyable_v<Member>,
-                "This member of a packed struct may be misaligned, and cannot be copied out of it. "
-                "Take it out of the packed struct.");
 
   // A getter's size is only trusted where it cannot differ between two calls.
   static constexpr Traits traits() {
@@ -157,6 +161,7 @@ struct FieldOf {
   template <class Room>
   HITCHLESS_INLINE static Member& copy_out(const T& object, Room& room) {
     if constexpr (is_misaligned) {
+      require_copyable<Member>();
       copy_unaligned(&room.emplace(), address_in(object), sizeof(Member));
       return *room;
     } else {
