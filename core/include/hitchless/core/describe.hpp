@@ -69,8 +69,10 @@ template <class Base>
 struct BaseAccess {
   static constexpr bool is_direct = true;
 
-  HITCHLESS_INLINE constexpr Base& get(Base& object) const { return object; }
-  HITCHLESS_INLINE constexpr const Base& get(const Base& object) const { return object; }
+  template <class T>
+  HITCHLESS_INLINE constexpr auto& get(T& object) const {
+    return static_cast<std::conditional_t<std::is_const_v<T>, const Base, Base>&>(object);
+  }
 };
 
 template <class Getter, class Setter>

@@ -16,6 +16,9 @@
 
 namespace hitchless::detail {
 
+// It owns its memory, as std::vector does. The safe backend checks its indices.
+// NOLINTBEGIN(cppcoreguidelines-pro-bounds-pointer-arithmetic)
+
 /// A growable array on the allocator seam. Growing returns false, and changes nothing, when memory
 /// runs out.
 template <class T>
@@ -137,6 +140,8 @@ class Vector {
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };
+
+// NOLINTEND(cppcoreguidelines-pro-bounds-pointer-arithmetic)
 
 using Bytes = Vector<std::byte>;
 

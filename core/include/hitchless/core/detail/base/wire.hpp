@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <type_traits>
 
 namespace hitchless::detail {
@@ -69,8 +70,9 @@ HITCHLESS_INLINE Number load_little(const std::byte* at) noexcept {
   if constexpr (little_endian) {
     std::memcpy(&bits, at, sizeof bits);
   } else {
+    const std::span bytes(at, sizeof bits);
     for (std::size_t i = 0; i < sizeof bits; ++i) {
-      bits = static_cast<Bits>(bits | (static_cast<Bits>(at[i]) << (8 * i)));
+      bits = static_cast<Bits>(bits | (static_cast<Bits>(bytes[i]) << (8 * i)));
     }
   }
   return number_from<Number>(bits);

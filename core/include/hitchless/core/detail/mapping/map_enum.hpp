@@ -51,7 +51,8 @@ constexpr std::uint64_t flags_among(std::span<const EnumSpelling> all, std::uint
 constexpr bool spellings_are_distinct(std::span<const EnumSpelling> all) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::string_view name = all[i].name;
-    if (name.find_first_of("#-0123456789") == 0 || name.find('|') != name.npos) return false;
+    if (name.find_first_of("#-0123456789") == 0 || name.find('|') != std::string_view::npos)
+      return false;
     for (std::size_t j = 0; j < i; ++j) {
       if (all[j].name == name && all[j].old_number == all[i].old_number) return false;
     }
@@ -141,7 +142,8 @@ struct Mapping<T, Family::named_enum> {
       const std::uint64_t bit = spelling.value & mask;
       if (!std::has_single_bit(bit) || (rest & bit & flags) == 0) continue;
       add(spelling.name);
-      if ((rest &= ~bit) == 0) return;
+      rest &= ~bit;
+      if (rest == 0) return;
       add("|");
     }
     add("#");

@@ -143,7 +143,7 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
 
  private:
   static constexpr std::size_t base_field() {
-    return std::min({(is_base_access<typename At<Index>::Access> ? Index : SIZE_MAX)...});
+    return (std::min)({(is_base_access<typename At<Index>::Access> ? Index : SIZE_MAX)...});
   }
   static RecordPlan plan() {
     static constexpr std::array<FieldLoader, sizeof...(Index)> loaders{&At<Index>::load...};

@@ -45,7 +45,7 @@ struct Mapping<T, Family::text> : CountedBytes<T, Mapping<T>, Kind::string> {
       return std::span<const typename T::value_type>(text.data(), text.size());
     } else if constexpr (std::is_array_v<T>) {
       const std::basic_string_view whole(std::data(text), std::size(text));
-      return std::span(whole.data(), std::min(whole.find('\0'), whole.size()));
+      return std::span(whole.data(), (std::min)(whole.find('\0'), whole.size()));
     } else {
       using Text = std::basic_string_view<std::remove_const_t<std::remove_pointer_t<T>>>;
       const Text whole = text != nullptr ? Text(text) : Text();

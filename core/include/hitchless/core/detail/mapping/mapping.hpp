@@ -93,17 +93,16 @@ struct Mapping<T, Family::derived> : Mapping<StandardBase<T>> {
   static bool load(const Place& in, Base& value) { return Mapping<Base>::load(in, value); }
 };
 
+template <class T>
+concept StoredAsChar = Mapping<T>::is_char;
+
 /// The id of a type that needs no definition, else 0.
 template <class T>
-inline constexpr std::uint16_t builtin_id = [] {
-  if constexpr (requires { requires Mapping<T>::is_char; }) {
-    return char_id;
-  } else if constexpr (requires { Mapping<T>::builtin; }) {
-    return static_cast<std::uint16_t>(Mapping<T>::builtin);
-  } else {
-    return std::uint16_t{0};
-  }
-}();
+inline constexpr std::uint16_t builtin_id = 0;
+template <class T>
+  requires requires { Mapping<T>::builtin; }
+inline constexpr std::uint16_t builtin_id<T> =
+    StoredAsChar<T> ? char_id : static_cast<std::uint16_t>(Mapping<T>::builtin);
 
 template <std::uint16_t Id>
 struct BuiltinDefinition {
