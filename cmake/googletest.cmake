@@ -33,6 +33,7 @@ target_include_directories(hitchless_googletest SYSTEM PUBLIC ${googletest_folde
   PRIVATE ${googletest_folder})
 if(EMSCRIPTEN)
   target_compile_definitions(hitchless_googletest PUBLIC GTEST_HAS_PTHREAD=0 GTEST_HAS_CLONE=0)
-  target_link_options(hitchless_googletest INTERFACE ${hitchless_node_options})
+  target_link_options(hitchless_googletest INTERFACE ${hitchless_node_options}
+    --pre-js=${PROJECT_SOURCE_DIR}/tests/support/gtest_environment.js)
 endif()
 target_link_libraries(hitchless_test_support INTERFACE hitchless_googletest)
