@@ -91,7 +91,7 @@ void use_playthroughs(SaveStore& store, MemoryStorage& files) {
   CHECK(data_version() == 1 && save.from_newer_game() && save.conflicts().empty());
   set_data_version(0);
   const SlotList own = *store.list({.playthrough = "Zoë"});
-  CHECK(own.size() >= 1 && own[0].name == "zoe");
+  CHECK(!own.empty() && own[0].name == "zoe");
 
   // A file that cannot be read is set aside, rather than overwritten.
   files.put("odd.sav", picture);
