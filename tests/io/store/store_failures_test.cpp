@@ -79,6 +79,9 @@ TEST_P(StoreFailures, ADestroyedStoreFinishesFromTheEventLoop) {
 }
 
 TEST(StoreLog, FailuresGoToStandardErrorUnlessTheGameTakesThem) {
+#ifdef __EMSCRIPTEN__
+  GTEST_SKIP() << "GoogleTest cannot capture standard error under Emscripten";
+#endif
   struct OnlyZones final : StoreHooks {
     void begin_zone(const char* /*name*/) noexcept override {}
   } only_zones;
