@@ -298,7 +298,7 @@ class Play {
     WorldLoad load(game_->world, kept.save);
     while (!load.step(std::chrono::microseconds(5))) {
     }
-    EXPECT_TRUE(must(load.finish()).findings.empty());
+    EXPECT_EQ(must(load.finish()).text(), "");
   }
 
   void restart(const Save& save) {

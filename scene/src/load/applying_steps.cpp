@@ -7,7 +7,7 @@
 namespace hitchless::detail {
 
 void SceneLoader::commit(std::size_t /*once*/) {
-  world_->loading->has_committed = true;
+  committed_ = world_->loading->has_committed = true;
   if (index_) index_->install(*world_);
   for (LoadSource& source : plan_.sources) source.event = objects_.event_for(source.saved_at);
   for (LoadTarget& target : plan_.targets) {
@@ -32,7 +32,8 @@ void SceneLoader::replace_records(LoadTarget& target) {
   for (const std::uint64_t id : scene.destroyed.ids()) {
     if (plan_.records.find(id) != nullptr) {
       check(destroyed.insert(id));
-    } else if (!target.destroyed.contains(id) && !world_->emigrants.contains(id) && world_->find_from(scene, id) == no_index) {
+    } else if (!target.destroyed.contains(id) && !world_->emigrants.contains(id) &&
+               world_->find_from(scene, id) == no_index) {
       // The save does not know it, so it should be there, and only its level can make it.
       objects_.note(SceneFinding::Kind::absent_object, {id});
     }
@@ -52,8 +53,9 @@ void SceneLoader::take_from_other_scene(std::size_t record) {
   LoadRecord& taken = plan_.records.values()[record];
   const std::uint32_t slot = plan_.slot_of(taken);
   SceneData& scene = *plan_.target_of(taken).scene;
-  if (slot == no_index || taken.replace) return;
+  if (slot == no_index) return;
   if (world_->objects[slot].scene == &scene) {
+    if (taken.replace) return;
     // A scene that only receives is not gone through, so its object is listed here.
     if (!plan_.target_of(taken).whole) check(members_.push_back(world_->object_at(slot)));
     return;
@@ -62,6 +64,15 @@ void SceneLoader::take_from_other_scene(std::size_t record) {
   if (from == nullptr) {
     taken.settled = true;
     objects_.note(SceneFinding::Kind::in_another_scene, {taken.id});
+    return;
+  }
+  if (taken.replace || plan_.maker_of(taken.stored.part_of) != nullptr) {
+    // Its own host destroys it. Where it is authored, it is absent until a factory has made it.
+    const ObjectData& live = world_->objects[slot];
+    if (live.origin == Origin::authored && live.part_of() == 0)
+      check(live.scene->destroyed.insert(taken.id));
+    if (taken.stored.origin == Origin::authored && taken.stored.part_of == 0)
+      check(scene.destroyed.insert(taken.id));
     return;
   }
   const Object object = world_->object_at(slot);
@@ -223,7 +234,15 @@ void SceneLoader::renumber_children(Object parent) {
   }
 }
 
-void SceneLoader::gather_member(std::size_t member) { gather(members_[member]); }
+void SceneLoader::gather_member(std::size_t member) {
+  const Object object = members_[member];
+  if (WorldData::of(object) == nullptr) return;
+  const std::uint32_t slot = WorldData::slot_of(object);
+  const LoadTarget* target = plan_.whole_target(*world_->objects[slot].scene);
+  if (target != nullptr && plan_.keeps_played_state(slot, *target))
+    objects_.note(SceneFinding::Kind::not_in_save, object.id());
+  gather(object);
+}
 
 void SceneLoader::gather_newcomer(std::size_t newcomer) {
   gather(world_->loading->newcomers[newcomer]);
@@ -324,6 +343,7 @@ void SceneLoader::make_ready(std::size_t /*once*/) {
     waiting.erase(waiting.begin(), waiting.begin() + count);
     scene.state = SceneData::State::ready;
     scene.half_replaced = false;
+    scene.was_played = true;
   }
   is_ready_ = true;
   check(subjects_.append(world_->unfinished.span()));

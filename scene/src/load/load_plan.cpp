@@ -58,14 +58,21 @@ Result<void> LoadPlan::cannot_make(const LoadRecord& record) {
                 "' was destroyed since the save, and no prefab can make it again"});
 }
 
+bool LoadPlan::is_remade_elsewhere(const LoadRecord& record, std::uint32_t slot) {
+  const ObjectData& live = world.objects[slot];
+  return live.scene != target_of(record).scene && !live.changes_scenes &&
+         whole_target(*live.scene) != nullptr && can_make(record);
+}
+
 Result<void> LoadPlan::decide_object(LoadRecord& record) {
   const StoredObject& stored = record.stored;
   if (stored.part_of != 0) return {};
   if (const std::uint32_t slot = slot_of(record); slot != no_index) {
     // Two playthroughs give out the same run-time ids.
     const ObjectData& live = world.objects[slot];
-    record.replace = live.origin == Origin::spawned && live.prefab != stored.prefab &&
-                     stored.prefab != 0 && whole_target(*world.objects[slot].scene) != nullptr;
+    const bool is_another = live.origin == Origin::spawned && live.prefab != stored.prefab &&
+                            stored.prefab != 0 && whole_target(*live.scene) != nullptr;
+    record.replace = is_another || is_remade_elsewhere(record, slot);
     record.spawn = record.replace && can_make(record);
     return {};
   }
@@ -78,8 +85,13 @@ Result<void> LoadPlan::decide_object(LoadRecord& record) {
 
 Result<void> LoadPlan::decide_part(LoadRecord& record) {
   const std::uint64_t owner_id = record.stored.part_of;
-  if (owner_id == 0 || world.slots.contains(record.id) || maker_of(owner_id) != nullptr) return {};
+  if (owner_id == 0 || maker_of(owner_id) != nullptr) return {};
   LoadRecord* owner_record = records.find(owner_id);
+  if (const std::uint32_t slot = world.slots.find(record.id); slot != no_index) {
+    // One that has outlived its owner changes scenes by itself.
+    record.spawn = record.replace = owner_record == nullptr && is_remade_elsewhere(record, slot);
+    return {};
+  }
   const std::uint32_t owner = world.slots.find(owner_id);
   if (owner == no_index) {
     if (owner_record != nullptr) return {};
@@ -124,6 +136,12 @@ bool LoadPlan::must_go(std::uint32_t slot, const LoadTarget& target) {
     slot = world.slots.find(object.part_of());
   }
   return target.replaces;
+}
+
+bool LoadPlan::keeps_played_state(std::uint32_t slot, const LoadTarget& target) {
+  const ObjectData& object = world.objects[slot];
+  return (target.scene->was_played || object.had_data) && record_at(slot) == nullptr &&
+         !spared.contains(object.id) && world.rules.of(slot, target.saved_at.mode).saved;
 }
 
 }  // namespace hitchless::detail

@@ -81,6 +81,9 @@ struct LoadPlan {
   void sort_siblings();
 
   [[nodiscard]] bool must_go(std::uint32_t slot, const LoadTarget& target);
+  /// Whether an object that stays has values from play or from another save, which this one would
+  /// have replaced if it knew the object.
+  [[nodiscard]] bool keeps_played_state(std::uint32_t slot, const LoadTarget& target);
   /// The record whose factory makes the object with this id, or null.
   LoadRecord* maker_of(std::uint64_t id);
 
@@ -96,6 +99,9 @@ struct LoadPlan {
 
  private:
   [[nodiscard]] bool can_make(const LoadRecord& record);
+  /// Whether the live object is to go, for the factory of the record's scene to make another. The
+  /// level that made an instance may own it, and would take it along when it is torn down.
+  [[nodiscard]] bool is_remade_elsewhere(const LoadRecord& record, std::uint32_t slot);
   /// Whether the object was there after the last load, as opposed to never having appeared.
   [[nodiscard]] bool vanished(const LoadRecord& record);
   Result<void> cannot_make(const LoadRecord& record);

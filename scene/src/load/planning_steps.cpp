@@ -17,12 +17,6 @@ void SceneLoader::add_source(std::size_t target, const Result<Document>& documen
 
 void SceneLoader::decode(std::size_t target) {
   LoadTarget& loaded = plan_.targets[target];
-  const std::span<const std::uint64_t> destroyed = loaded.scene->destroyed.ids();
-  const auto is_absent = [&](std::uint64_t id) {
-    const std::uint32_t slot = world_->find_from(*loaded.scene, id);
-    return slot == no_index || world_->objects[slot].stand_in ||
-           world_->objects[slot].scene != loaded.scene;
-  };
   if (loaded.stored.failure) {
     check(*loaded.stored.failure);
   } else if (loaded.whole && loaded.stored.section) {
@@ -31,10 +25,6 @@ void SceneLoader::decode(std::size_t target) {
     loaded.saved_at = plan_.sources.back().saved_at;
     loaded.replaces = loaded.replaces || !loaded.saved_at.as_authored;
     check(read_destroyed(plan_.sources.back().document.root(), loaded.destroyed));
-  } else if (loaded.replaces && std::any_of(destroyed.begin(), destroyed.end(), is_absent)) {
-    check(
-        Error(ErrorCode::not_found, {"the save is from before scene '", loaded.scene->name,
-                                     "', whose destroyed objects only the level can make again"}));
   }
   for (const Section& arrival : loaded.stored.arrivals) add_source(target, arrival.decode(), true);
 }
@@ -62,6 +52,34 @@ void SceneLoader::decide_part(std::size_t record) {
   LoadRecord& own = plan_.records.values()[record];
   if (own.stored.part_of != 0) check(plan_.decide_part(own));
   if (plan_.is_ordered(own)) check(plan_.siblings.push_back(static_cast<std::uint32_t>(record)));
+}
+
+// A save without a state for the scene means the scene as built, and only the level knows that.
+void SceneLoader::check_as_built(std::size_t target) {
+  const LoadTarget& loaded = plan_.targets[target];
+  const SceneData& scene = *loaded.scene;
+  const bool has_state = loaded.stored.section && !loaded.saved_at.as_authored;
+  if (!plan_.restores_save || !loaded.replaces || has_state) return;
+  const auto is_lost = [&](std::uint64_t id) {
+    const std::uint32_t slot = world_->find_from(scene, id);
+    return !loaded.destroyed.contains(id) && plan_.records.find(id) == nullptr &&
+           (slot == no_index || world_->objects[slot].stand_in ||
+            world_->objects[slot].scene != &scene);
+  };
+  const auto is_played = [&](std::uint32_t slot) {
+    return slot != no_index && !plan_.must_go(slot, loaded) &&
+           plan_.keeps_played_state(slot, loaded);
+  };
+  const auto refuse = [&](std::string_view reason) {
+    check(Error(ErrorCode::not_found, {"the save has no state for scene '", scene.name, "', ",
+                                       reason, ": close the scene, build it again and load then"}));
+  };
+  const std::span<const std::uint64_t> destroyed = scene.destroyed.ids();
+  if (std::any_of(destroyed.begin(), destroyed.end(), is_lost)) {
+    refuse("whose destroyed objects only the level can make again");
+  } else if (std::any_of(scene.members.begin(), scene.members.end(), is_played)) {
+    refuse("whose objects have been in play since the level built them");
+  }
 }
 
 void SceneLoader::sort_siblings(std::size_t /*once*/) { plan_.sort_siblings(); }

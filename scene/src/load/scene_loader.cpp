@@ -13,6 +13,7 @@ std::span<const SceneLoader::Phase> SceneLoader::phases() noexcept {
       Phase{&L::stored_count, &L::index},
       Phase{&L::record_count, &L::decide_object},
       Phase{&L::record_count, &L::decide_part},
+      Phase{&L::target_count, &L::check_as_built},
       Phase{&L::once, &L::sort_siblings},
       Phase{&L::once, &L::commit},
       Phase{&L::record_count, &L::take_from_other_scene},
@@ -69,7 +70,10 @@ SceneLoader::SceneLoader(WorldData& world, const Save* save)
     });
   }
   // Nothing below throws, and `end` undoes it.
-  for (std::uint32_t i = 0; i < plan_.targets.size(); ++i) plan_.targets[i].scene->load_target = i;
+  for (std::uint32_t i = 0; i < plan_.targets.size(); ++i) {
+    plan_.targets[i].scene->load_target = i;
+    plan_.targets[i].scene->load_was_tried = true;
+  }
   world.loading.emplace(WorldData::Loading{Vector<Object>(world.options.allocator)});
   running_ = true;
   ++world.pins;

@@ -18,6 +18,7 @@ class SceneLoader {
   bool step(std::chrono::nanoseconds budget);
   Result<SceneReport> finish();
   [[nodiscard]] float progress() const noexcept { return running_ ? progress_ : 1.0F; }
+  [[nodiscard]] bool committed() const noexcept { return committed_; }
 
  private:
   /// Does the work for one index, and moves `next_` on unless it needs another turn.
@@ -54,6 +55,7 @@ class SceneLoader {
   void index(std::size_t /*entry*/);
   void decide_object(std::size_t record);
   void decide_part(std::size_t record);
+  void check_as_built(std::size_t target);
   void sort_siblings(std::size_t /*once*/);
   void commit(std::size_t /*once*/);
   void take_from_other_scene(std::size_t record);
@@ -92,6 +94,7 @@ class SceneLoader {
   Result<void> status_;
   bool running_ = false;
   bool stepping_ = false;
+  bool committed_ = false;
   /// Every object has its data, and only `post_load` is left.
   bool is_ready_ = false;
   float progress_ = 0;

@@ -203,6 +203,7 @@ Result<void> Object::move_to(Scene& scene) const {
     note_move(*world, at, &to);
     if (object.part_of() == 0) record_absence(*world, at);
     if (object.origin == detail::Origin::authored) object.origin = detail::Origin::moved;
+    object.changes_scenes = true;
     to.destroyed.erase(object.id);
     if (!world->change_scene(at, to)) {
       from.broken = true;

@@ -126,6 +126,8 @@ struct ObjectData {
   bool revenant : 1 = false;
   /// The level's copy of an object that lives in another scene now. The load destroys it.
   bool stand_in : 1 = false;
+  /// The game has moved this very instance between scenes, so a load may too.
+  bool changes_scenes : 1 = false;
   /// It came after its scene's load, which had a record of it or of its end. Saves hold that.
   bool awaits_restore : 1 = false;
   /// A load has read it, and is yet to call `post_load`.

@@ -50,6 +50,10 @@ std::string_view Scene::name() const noexcept {
   return data_ != nullptr ? std::string_view(data_->name) : std::string_view();
 }
 
+bool Scene::is_loaded() const noexcept {
+  return data_ != nullptr && data_->state == SceneData::State::ready;
+}
+
 std::size_t Scene::object_count() const noexcept {
   return data_ != nullptr ? data_->object_count : 0;
 }
@@ -140,8 +144,13 @@ Result<void> Scene::leave() {
     HITCHLESS_TRY(hand_over_moved(scene, true));
     scene.stored.section = *section;
     scene.stored.save.reset();
-  } else {
+  } else if (scene.load_was_tried) {
     fall_back_on_last_save(scene);
+  } else {
+    return Error(ErrorCode::invalid_argument,
+                 {"scene '", scene.name,
+                  "' has a saved state and was never loaded, so this visit cannot be kept: call "
+                  "World::load after building it, or destroy the Scene to drop the visit"});
   }
   close_scene(world, scene);
   return {};

@@ -133,6 +133,10 @@ struct OpenScene {
   LastSave last_save;
   /// A load has begun to replace its objects, and none has ended since.
   bool half_replaced = false;
+  /// A load has taken it on, whatever came of that.
+  bool load_was_tried = false;
+  /// A load has made it ready, so its objects may no longer be as the level built them.
+  bool was_played = false;
 };
 
 /// It lives as long as its world.

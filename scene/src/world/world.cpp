@@ -131,6 +131,7 @@ WorldLoad::~WorldLoad() = default;
 
 bool WorldLoad::step(std::chrono::nanoseconds budget) { return loader_->step(budget); }
 Result<SceneReport> WorldLoad::finish() { return loader_->finish(); }
+bool WorldLoad::committed() const noexcept { return loader_->committed(); }
 float WorldLoad::progress() const noexcept { return loader_->progress(); }
 
 }  // namespace hitchless

@@ -97,9 +97,78 @@ TEST(SceneCheckpoints, ASaveFromBeforeALevelCannotRestoreWhatItLost) {
   const Save before = game.checkpoint();
   Node& statue = game.author(game.open("cave"), "statue");
   game.load();
-  EXPECT_TRUE(game.world.load(before));
   game.destroy(statue.self);
-  EXPECT_NE(message_of(game.world.load(before)).find("before scene 'cave'"), std::string::npos);
+  EXPECT_NE(message_of(game.world.load(before)).find("for scene 'cave'"), std::string::npos);
+}
+
+TEST(SceneCheckpoints, ASaveWithoutAPlayedLevelLoadsOnceThatIsBuiltAgain) {
+  Game game;
+  const Save before = game.checkpoint();
+  Node& chest = game.author(game.open("cave"), "chest");
+  EXPECT_EQ(game.load(before).text(), "");
+  chest.value = 7;
+  game.world.set_game_time(5s);
+  EXPECT_NE(message_of(game.world.load(before)).find("have been in play"), std::string::npos);
+  EXPECT_EQ(game.world.game_time(), 5s);
+
+  game.close("cave");
+  const Node& rebuilt = game.author(game.open("cave"), "chest");
+  EXPECT_EQ(game.load(before).text(), "");
+  EXPECT_EQ(rebuilt.value, 0);
+}
+
+TEST(SceneCheckpoints, ASaveWithoutALevelLoadsIfNothingOfItsPlayWouldStay) {
+  Game game;
+  const Save before = game.checkpoint();
+  Scene& cave = game.open("cave");
+  must(game.author(cave, "torch").self.set_rules({.saved = false}));
+  game.load();
+  Game::spawn(cave, "tank");
+  EXPECT_EQ(game.load(before).text(), "");
+  EXPECT_EQ(game.nodes.size(), 1U);
+}
+
+TEST(SceneCheckpoints, ValuesThatAnAbandonedLoadReadDoNotPassForAuthoredOnes) {
+  Game other;
+  const Save without = other.checkpoint();
+  other.author(other.open("cave"), "chest").value = 7;
+  const Save with = other.checkpoint();
+  for (int steps = 0, ended = 0; ended == 0; ++steps) {
+    Game game;
+    const Node& chest = game.author(game.open("cave"), "chest");
+    {
+      WorldLoad load(game.world, with);
+      for (int i = 0; i < steps; ++i) ended = load.step(0us) ? 1 : 0;
+    }
+    EXPECT_EQ(static_cast<bool>(game.world.load(without)), chest.value == 0) << steps;
+  }
+}
+
+TEST(SceneCheckpoints, ASaveInWhichALevelIsResetDoesNotLoadOverItsPlay) {
+  Game game;
+  const auto build = [&] {
+    game.author(game.open("cave"), "chest");
+    game.author_with_prefab(game.open("cave"), "guard");
+    game.load();
+  };
+  build();
+  must(game.open("cave").send(game.find("guard")->self, "town"));
+  game.close("cave");
+  must(game.world.reset_scene("cave"));
+  const Save reset = game.checkpoint();
+  build();
+  EXPECT_NE(message_of(game.world.load(reset)).find("have been in play"), std::string::npos);
+}
+
+TEST(SceneCheckpoints, AnObjectThatTheSaveDoesNotKnowIsReportedOnceItHasBeenInPlay) {
+  Game old;
+  old.open("cave");
+  const Save save = old.checkpoint();
+  Game game;
+  game.make(game.open("cave"), {.id = {3}}, "added");
+  EXPECT_EQ(game.load(save).text(), "");
+  EXPECT_EQ(game.load(save).text(),
+            "object 3: not in the save, so it keeps its values from play\n");
 }
 
 TEST(SceneCheckpoints, TheRingIsBoundedAndOneCanBePromotedToASlot) {
@@ -121,22 +190,46 @@ TEST(SceneCheckpoints, TheRingIsBoundedAndOneCanBePromotedToASlot) {
 TEST(SceneWorld, WhereverALoadIsAbandonedTheNextEndsAsItWouldHave) {
   for (int steps = 0, ended = 0; ended == 0; ++steps) {
     Game game;
-    const Save before_the_level = game.checkpoint();
     Scene& cave = game.open("cave");
-    const Node& door = game.author(cave, "door");
+    Node& door = game.author(cave, "door");
     const Node& gate = game.author(cave, "gate");
     game.load();
+    const Save earlier = game.checkpoint();
+    door.value = 1;
     Game::spawn(cave, "tank");
+    bool committed = false;
     {
-      WorldLoad load(game.world, before_the_level);
+      WorldLoad load(game.world, earlier);
       for (int i = 0; i < steps; ++i) ended = load.step(0us) ? 1 : 0;
+      committed = load.committed();
     }
-    const Save between = game.checkpoint();
-    const bool had_begun = between.find_section("scene/cave") == nullptr || door.loads > 1;
+    Game next;
+    const Node& saved_door = next.author(next.open("cave"), "door");
+    next.load(game.checkpoint());
+    EXPECT_EQ(saved_door.value, committed ? 0 : 1) << steps;
     game.load();
-    EXPECT_EQ(game.nodes.size(), had_begun ? 2U : 4U) << steps;
-    EXPECT_EQ(door.post_loads, had_begun ? 2 : 1) << steps;
+    EXPECT_TRUE(cave.is_loaded());
+    EXPECT_EQ(door.value, saved_door.value) << steps;
+    EXPECT_EQ(game.nodes.size(), committed ? 2U : 4U) << steps;
+    EXPECT_EQ(door.post_loads, committed ? 2 : 1) << steps;
     EXPECT_EQ(gate.post_loads, door.post_loads) << steps;
+  }
+}
+
+TEST(SceneWorld, AnAbandonedLoadOfASaveFromBeforeTheLevelIsCompletedByTheNext) {
+  for (int steps = 0, ended = 0; ended == 0; ++steps) {
+    Game game;
+    const Save before = game.checkpoint();
+    Game::spawn(game.open("cave"), "tank");
+    game.load();
+    bool committed = false;
+    {
+      WorldLoad load(game.world, before);
+      for (int i = 0; i < steps; ++i) ended = load.step(0us) ? 1 : 0;
+      committed = load.committed();
+    }
+    game.load();
+    EXPECT_EQ(game.nodes.size(), committed ? 0U : 2U) << steps;
   }
 }
 

@@ -90,6 +90,15 @@ TEST_F(LastSave, ASceneThatACaptureHasFinishedMayCloseAndKeepsThatCapture) {
   EXPECT_EQ(value_after_restart(game_, guard_id, "cave"), 5);
 }
 
+TEST_F(LastSave, OnceTheSceneIsClosedASaveMayComeAtAnyPointOfTheTeardown) {
+  guard_.value = 5;
+  game_.checkpoint();
+  game_.scenes.erase("cave");
+  EXPECT_EQ(value_after_restart(game_, guard_id, "cave"), 5);
+  game_.collect_garbage();
+  EXPECT_EQ(value_after_restart(game_, guard_id, "cave"), 5);
+}
+
 TEST_F(LastSave, AnObjectThatWasSentAwaySinceExistsOnce) {
   game_.checkpoint();
   guard_.value = 7;

@@ -68,6 +68,89 @@ TEST(SceneWorld, AnObjectThatMovedToAnotherLevelExistsOnce) {
   }
 }
 
+/// A level whose objects go when it does.
+struct OwningLevel final : SceneHost {
+  struct Thing {
+    Health health;
+    Registration self;
+  };
+
+  OwningLevel(World& world, std::string_view name) : scene(world, name, *this) {
+    must(scene.add_prefab("cart", [this](Scene&, const ObjectOptions& given) { make(given); }));
+  }
+  void make(const ObjectOptions& cart) {
+    for (const ObjectOptions& options : {cart, cart.part("wheel")}) {
+      Thing& thing = things[options.id];
+      thing.self = must(scene.add(thing.health, options));
+    }
+  }
+  void destroy(Object object) override { EXPECT_EQ(things.erase(object.id()), 1U); }
+
+  std::map<ObjectId, Thing> things;
+  Scene scene;
+};
+
+TEST(SceneWorld, ALoadPutsAnObjectInTheCareOfTheLevelThatItIsIn) {
+  const ObjectOptions cart{.id = {1}, .prefab = "cart"};
+  World first;
+  const auto checkpoint = [&] {
+    return must(snapshot([&](Capture& capture) { first.save(capture); }));
+  };
+  OwningLevel first_cave(first, "cave");
+  OwningLevel first_town(first, "town");
+  first_cave.make(cart);
+  const Save at_home = checkpoint();
+  OwningLevel::Thing& moved = first_cave.things.at(cart.id);
+  moved.health.points = 9;
+  must(moved.self.move_to(first_town.scene));
+  const Save away = checkpoint();
+  // The instance that the game moved is moved back.
+  must(first.load(at_home));
+  EXPECT_EQ(moved.self.scene(), &first_cave.scene);
+
+  for (int steps = 0, ended = 0; ended == 0; ++steps) {
+    World world;
+    OwningLevel cave(world, "cave");
+    OwningLevel town(world, "town");
+    cave.make(cart);
+    for (const Save* save : {&away, &at_home}) {
+      {
+        WorldLoad load(world, *save);
+        for (int i = 0; i < steps; ++i) ended = load.step(0us) ? 1 : 0;
+      }
+      EXPECT_EQ(must(world.load(*save)).text(), "") << steps;
+      const OwningLevel& owner = save == &away ? town : cave;
+      ASSERT_EQ(owner.things.size(), 2U) << steps;
+      EXPECT_EQ(cave.things.size() + town.things.size(), 2U);
+      EXPECT_EQ(owner.scene.object_count(), 2U);
+      EXPECT_EQ(owner.things.at(cart.id).health.points, save == &away ? 9 : 100);
+      EXPECT_EQ(cave.scene.was_destroyed(cart.id), save == &away);
+    }
+  }
+}
+
+TEST(SceneWorld, AVisitWithoutItsLoadCannotBeLeftAndHarmsNothing) {
+  Game game;
+  game.author(game.open("cave"), "door").value = 1;
+  game.close("cave");
+  Scene& cave = game.open("cave");
+  game.author(cave, "door").value = 2;
+  EXPECT_FALSE(cave.is_loaded());
+  const Save meanwhile = game.checkpoint();
+  EXPECT_NE(message_of(cave.leave()).find("never loaded"), std::string::npos);
+  game.close("cave", false);
+
+  // A level may be given up as it loads.
+  game.open("cave");
+  EXPECT_FALSE(WorldLoad(game.world).step(0us));
+  game.close("cave");
+  const Node& door = game.author(game.open("cave"), "door");
+  game.load();
+  EXPECT_EQ(door.value, 1);
+  game.load(meanwhile);
+  EXPECT_EQ(door.value, 1);
+}
+
 TEST(SceneWorld, TheLevelsCopyOfAMovedObjectGoesWithoutHarmingOthers) {
   const auto build = [](Game& game) {
     Scene& cave = game.open("cave");

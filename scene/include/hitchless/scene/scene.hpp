@@ -19,6 +19,7 @@ class SceneHost {
   virtual void destroy(Object object) = 0;
 
   /// The object has a new parent, which may be empty, a new socket, or has come from another scene.
+  /// In the last case it must from now on outlive the level that it came from.
   virtual void attach(Object /*object*/, Object /*parent*/, std::string_view /*socket*/) {}
 
   /// The save has a component that the object lacks. Make it, and call `Object::add_component`.
@@ -48,6 +49,8 @@ class Scene {
   /// Fails if another scene of this name was open, and after `leave`.
   Result<void> check_open() const;
   [[nodiscard]] std::string_view name() const noexcept;
+  /// Whether a load has put its objects in place, and none has begun to replace them since.
+  [[nodiscard]] bool is_loaded() const noexcept;
 
   /// The object must stay where it is until the registration ends. `ErrorCode::already_exists`,
   /// naming both objects, if the id is taken.
@@ -76,7 +79,9 @@ class Scene {
   Result<void> send(Object object, std::string_view destination);
 
   /// Gives the world this scene's state, for later saves and the next visit, and closes it: all
-  /// registrations end, and nothing counts as destroyed. After a failure it is still open.
+  /// registrations end, and nothing counts as destroyed. Call it before tearing the level down.
+  /// It fails if the scene has a saved state and `World::load` was never called for it. After a
+  /// failure it is still open.
   Result<void> leave();
 
   /// An image in any format, which is copied once. An empty one removes it.

@@ -37,6 +37,7 @@ struct SceneFinding {
     failed_factory,     ///< Its factory returned an error. Its data is kept.
     extra_component,    ///< The save is without it, and the host did not remove it.
     missing_section,    ///< The save lists a scene's data, and lacks it. It has no `object`.
+    not_in_save,        ///< It has been in play and the save lacks it, so it keeps its values.
   };
 
   Kind kind;
@@ -111,8 +112,9 @@ class World {
   Result<SceneReport> load();
 
   /// Replaces the whole world with the save's, and loads the open scenes. Others are not decoded.
-  /// If an object that was destroyed since cannot be made again, or the save holds no world,
-  /// nothing is changed.
+  /// It fails and changes nothing if the save holds no world, if an object that was destroyed since
+  /// cannot be made again, or if the save has no state for a scene whose authored objects have been
+  /// in play.
   Result<SceneReport> load(const Save& save);
 
   /// The scenes that are open or have a state.

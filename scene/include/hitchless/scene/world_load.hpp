@@ -11,8 +11,7 @@ class SceneLoader;
 
 }  // namespace detail
 
-/// `World::load` in steps. Saves made meanwhile hold the state that is being loaded. It may be
-/// destroyed unfinished: the next load then completes or replaces it. It is for the world's thread.
+/// `World::load` in steps, for the world's thread. It may be destroyed unfinished: see `committed`.
 class WorldLoad {
  public:
   explicit WorldLoad(World& world);
@@ -27,6 +26,11 @@ class WorldLoad {
 
   /// Does all that is left, now.
   Result<SceneReport> finish();
+
+  /// False while it only decodes and checks: the world and its saves are as if it had not begun.
+  /// Once true, saves hold the state that is being loaded, and if this load is abandoned the next
+  /// completes or replaces it.
+  [[nodiscard]] bool committed() const noexcept;
 
   /// From 0 to 1. It never goes back.
   [[nodiscard]] float progress() const noexcept;
