@@ -87,7 +87,7 @@ if(page_sources AND NOT MSVC)
   target_compile_options(check_docs PRIVATE -Wno-unused -Wno-unused-parameter)
 endif()
 
-if(NOT CMAKE_CROSSCOMPILING AND NOT MSVC)
+if(NOT CMAKE_CROSSCOMPILING AND NOT HITCHLESS_SANITIZE AND NOT MSVC)
   hitchless_glob(rejected_sources compile_fail/*.cpp)
   foreach(source IN LISTS rejected_sources)
     cmake_path(GET source STEM name)

@@ -28,6 +28,11 @@ foreach(area core io scene)
   endforeach()
 endforeach()
 
+# Each generated pair takes most of a second to compile, so only g++'s native build has them all.
+if(CMAKE_CROSSCOMPILING OR HITCHLESS_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_definitions(core_tests PRIVATE HITCHLESS_FEWER_TYPE_PAIRS)
+endif()
+
 hitchless_add_projects(api)
 hitchless_add_projects(golden)
 if(EMSCRIPTEN)

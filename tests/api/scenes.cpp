@@ -152,6 +152,7 @@ void use_checkpoints(World& world, Level& level) {
   while (!load.step(1ms)) {
   }
   const SceneReport report = *load.finish();
+  CHECK(load.committed() && level.scene.is_loaded());
   CHECK(report.destroyed == 1 && report.spawned == 0 && report.loaded == 2 &&
         report.findings.empty());
   CHECK(load.progress() == 1 && world.game_time() == 5s && level.scene.discard_unclaimed());

@@ -37,7 +37,8 @@ Result<void> find_objects(SceneData& scene, const IdSet& wanted, IdSet& found) {
 /// The authored objects of a closed scene that live in other scenes.
 Result<void> find_emigrants(const SceneData& home, IdSet& found) {
   WorldData& world = home.world;
-  if (!home.stored.section || (world.knows_all_emigrants && world.emigrants.ids().empty())) return {};
+  if (!home.stored.section || (world.knows_all_emigrants && world.emigrants.ids().empty()))
+    return {};
   // A section that does not decode is a reason to reset its scene.
   const Result<Document> document = home.stored.decode();
   if (!document) return {};

@@ -296,12 +296,17 @@ void check_pair(Tally& tally) {
 }
 
 TEST(TypePairs, EachReadGivesTheExpectedValueOrFalse) {
+#ifdef HITCHLESS_FEWER_TYPE_PAIRS
+  constexpr int pairs = 6;
+#else
+  constexpr int pairs = 32;
+#endif
   Tally tally;
   [&]<std::uint32_t... Seed>(std::integer_sequence<std::uint32_t, Seed...>) {
     (check_pair<Seed + 1>(tally), ...);
-  }(std::make_integer_sequence<std::uint32_t, 32>());
-  EXPECT_GT(tally.fitted, 100);
-  EXPECT_GT(tally.dropped, 100);
+  }(std::make_integer_sequence<std::uint32_t, pairs>());
+  EXPECT_GT(tally.fitted, 3 * pairs);
+  EXPECT_GT(tally.dropped, 3 * pairs);
 }
 
 }  // namespace hitchless::type_pairs_test
