@@ -54,9 +54,16 @@ class Model {
     for (Machine& each : machines_) each.clock.time += 1min;
     const GameVersion version(machine.version);
     const std::uint32_t action = pick(20);
-    if (action < 3) return sync(machine);
-    if (action == 3) return damage(machine);
+    if (action < 3) {
+      sync(machine);
+    } else if (action == 3) {
+      damage(machine);
+    } else {
+      play(machine, action);
+    }
+  }
 
+  void play(Machine& machine, std::uint32_t action) {
     const std::set<int> before = good_saves(machine);
     const bool is_faulty = pick(4) == 0;
     if (is_faulty) arm_fault(machine);
@@ -150,12 +157,23 @@ class Model {
   }
 
   void act(Machine& machine, std::uint32_t action, bool is_faulty) {
-    if (action < 10) return save(machine, Slot::automatic(), is_faulty);
-    if (action < 11) return save(machine, Slot::quick(), is_faulty);
-    if (action < 14) return save(machine, manual_slot(), is_faulty);
-    if (action < 15) return transfer(machine);
-    if (launches_ >= most_launches) return;
-    if (action < 16) return load_any(machine);
+    const bool may_start_line = launches_ < most_launches;
+    if (action < 10) {
+      save(machine, Slot::automatic(), is_faulty);
+    } else if (action < 11) {
+      save(machine, Slot::quick(), is_faulty);
+    } else if (action < 14) {
+      save(machine, manual_slot(), is_faulty);
+    } else if (action < 15) {
+      transfer(machine);
+    } else if (may_start_line && action < 16) {
+      load_any(machine);
+    } else if (may_start_line) {
+      start_again(machine, is_faulty);
+    }
+  }
+
+  void start_again(Machine& machine, bool is_faulty) {
     if (pick(8) == 0) machine.version = 2;
     const GameVersion version(machine.version);
     if (!is_faulty) launch(machine);
