@@ -84,23 +84,57 @@ Found enumerator_spelled(const EnumType& type, std::string_view name) {
   return number ? whole_as(type.underlying, *number) : std::nullopt;
 }
 
+/// Takes the first of the names that '|' joins.
+std::string_view take_flag(std::string_view& names) {
+  const std::string_view name = names.substr(0, names.find('|'));
+  names.remove_prefix(std::min(name.size() + 1, names.size()));
+  return name;
+}
+
+/// "#5=read|run", from an enum that may or may not be flags. If the names now give another number,
+/// only an enum that is clearly flags can say which of the two was meant.
+Found number_or_flags(const EnumType& type, std::string_view digits, std::string_view names) {
+  const auto number = whole_in(digits);
+  if (!number) return std::nullopt;
+  const Found as_number = enumerator_unnamed(type, *number);
+  if (as_number && as_number == formerly_numbered(type, bits_of(*number))) return as_number;
+
+  std::uint64_t flags = 0;
+  while (!names.empty()) {
+    const std::string_view name = take_flag(names);
+    const auto rest = name.starts_with('#') ? whole_in(name.substr(1)) : std::nullopt;
+    const Found one = rest && type.flags == 0 ? bits_of(*rest) : enumerator_spelled(type, name);
+    if (!one || (!rest && !std::has_single_bit(*one & type.mask))) return std::nullopt;
+    flags |= *one;
+  }
+  if (type.flags != 0) return flags;
+  return flags == bits_of(*number) ? as_number : std::nullopt;
+}
+
 /// Of several flags, those that are still known are loaded.
 Found enumerators_in(const Place& in, const EnumType& type) {
   std::string_view text = ByteView(in.counted_bytes()).text();
   if (const Found named = enumerator_named(type, text)) return named;
+  const auto unknown = [&](std::string_view name) {
+    constexpr std::size_t max_reported_name = 100;
+    return KeyView{{}, name.substr(0, max_reported_name)};
+  };
+  if (const std::size_t equals = text.starts_with('#') ? text.find('=') : std::string_view::npos;
+      equals != std::string_view::npos) {
+    const Found found = number_or_flags(type, text.substr(1, equals - 1), text.substr(equals + 1));
+    // No fallback: it would replace flags that the enum still has.
+    if (!found) report_unknown(in, unknown(text));
+    return found;
+  }
   const bool is_combination = text.find('|') != std::string_view::npos;
   Found all;
   for (bool more = true; more;) {
-    const std::string_view name = text.substr(0, text.find('|'));
-    more = name.size() != text.size();
-    text.remove_prefix(name.size() + (more ? 1 : 0));
-
+    more = text.find('|') != std::string_view::npos;
+    const std::string_view name = take_flag(text);
     Found one = enumerator_spelled(type, name);
     if (one && is_combination && type.flags == 0 && !std::has_single_bit(*one)) return std::nullopt;
     if (!one) {
-      constexpr std::size_t max_reported_name = 100;
-      (type.fallback ? report_substituted : report_unknown)(
-          in, {{}, name.substr(0, max_reported_name)});
+      (type.fallback ? report_substituted : report_unknown)(in, unknown(name));
       one = type.fallback;
     }
     if (one) all = all.value_or(0) | *one;

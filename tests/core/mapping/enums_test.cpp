@@ -45,7 +45,9 @@ TEST(Enums, EveryValueReadsBackWhetherOrNotItHasAName) {
 TEST(Enums, TheirSpellingsAreThoseOfTheFormat) {
   EXPECT_EQ(load_as<std::string>(of<Ailment>(5)).value, "burnt|cursed");
   EXPECT_EQ(load_as<std::string>(of<Ailment>(25)).value, "burnt|#24");
-  EXPECT_EQ(load_as<std::string>(of<Tool>(5)).value, "#5");
+  EXPECT_EQ(load_as<std::string>(of<Tool>(5)).value, "#5=axe|saw");
+  EXPECT_EQ(load_as<std::string>(of<Tool>(9)).value, "#9=axe|#8");
+  EXPECT_EQ(load_as<std::string>(of<Tool>(8)).value, "#8");
   EXPECT_EQ(load_as<std::string>(of<Tool>(-3)).value, "#-3");
   EXPECT_EQ(load_as<Ailment>("5").value, of<Ailment>(5)) << "as format 1 has it";
 }
@@ -53,6 +55,22 @@ TEST(Enums, TheirSpellingsAreThoseOfTheFormat) {
 TEST(Enums, FlagsSurviveRenumbering) {
   EXPECT_EQ(load_as<Renumbered>(of<Ailment>(1 + 4 - 128)).value, of<Renumbered>(2 + 8 + 256));
   EXPECT_EQ(load_as<Renumbered>(1 + 4).value, of<Renumbered>(2 + 8)) << "from before the names";
+}
+
+enum class Access { none, read, write, both, run };
+HITCHLESS_ENUM(Access, none, read, write, both, run)
+enum class Spread { none = 0, read = 8, write = 16, both = 24, run = 32 };
+HITCHLESS_ENUM(Spread, none, read, write, both, run)
+enum class Swapped { none, write, read, both, run };
+HITCHLESS_ENUM(Swapped, none, write, read, both, run)
+
+TEST(Enums, FlagsThatLookLikeACountSurviveRenumberingOrFailTheRead) {
+  const auto spread = load_as<Spread>(of<Access>(1 + 4));
+  EXPECT_TRUE(spread.accepted);
+  EXPECT_EQ(spread.value, of<Spread>(8 + 32));
+  EXPECT_FALSE(load_as<Spread>(of<Access>(1 + 8)).accepted) << "a flag has taken the nameless bit";
+  EXPECT_FALSE(load_as<Swapped>(of<Access>(1 + 4)).accepted);
+  EXPECT_EQ(load_as<Swapped>(of<Access>(1 + 2 + 4)).value, of<Swapped>(7));
 }
 
 TEST(Enums, ARemovedFlagFailsTheReadAndTheOthersLoad) {

@@ -1,5 +1,5 @@
 // Enums that are stored by name: a string, such as "sword", "fire|poison" or, where there is no
-// name for it, "#8".
+// name for it, "#8" or "#5=read|run".
 #pragma once
 
 #include <hitchless/core/detail/mapping/map_text.hpp>
@@ -23,13 +23,18 @@ struct EnumType {
 /// Reads names, or a plain number, which must fit the underlying type.
 bool load_enumerator(const Place& in, const EnumType& type, std::uint64_t& value);
 
+constexpr std::uint64_t single_bits_among(std::span<const EnumSpelling> all, std::uint64_t mask) {
+  std::uint64_t bits = 0;
+  for (const EnumSpelling& one : all) {
+    if (std::has_single_bit(one.value & mask)) bits |= one.value & mask;
+  }
+  return bits;
+}
+
 /// An enum is taken for flags unless its values just count up, or are mostly neither single bits
 /// nor combinations of those. This only decides how a value without a name of its own is spelled.
 constexpr std::uint64_t flags_among(std::span<const EnumSpelling> all, std::uint64_t mask) {
-  std::uint64_t flags = 0;
-  for (const EnumSpelling& one : all) {
-    if (std::has_single_bit(one.value & mask)) flags |= one.value & mask;
-  }
+  const std::uint64_t flags = single_bits_among(all, mask);
   const auto count = [&](auto matches) {
     return std::count_if(all.begin(), all.end(), [&](const EnumSpelling& one) {
       return !one.name.empty() && matches(one);
@@ -103,6 +108,7 @@ struct Mapping<T, Family::named_enum> {
   using Underlying = decltype(stored_number<T>());
   static constexpr std::uint64_t mask = UINT64_MAX >> (64 - (8 * sizeof(Underlying)));
   static constexpr std::uint64_t flags = flags_among(spellings, mask);
+  static constexpr std::uint64_t named_bits = single_bits_among(spellings, mask);
 
   static constexpr std::optional<std::uint64_t> fallback() {
     if constexpr (requires { hitchless_enum_fallback(TypeTag<T>{}); }) {
@@ -138,16 +144,23 @@ struct Mapping<T, Family::named_enum> {
     const auto add = [&](std::string_view piece) { put({piece.data(), piece.size()}); };
     if (const std::string_view name = name_of(value); !name.empty()) return add(name);
     std::uint64_t rest = widened(value) & mask;
+    if constexpr (flags == 0) {
+      add("#");
+      add(MessagePart(static_cast<Underlying>(value)).text());
+      // It may be flags all the same, so the names of its bits follow for the reader to check.
+      if (widened(value) >> 63 != 0 || (rest & named_bits) == 0) return;
+      add("=");
+    }
     for (const EnumSpelling& spelling : spellings) {
       const std::uint64_t bit = spelling.value & mask;
-      if (!std::has_single_bit(bit) || (rest & bit & flags) == 0) continue;
+      if (!std::has_single_bit(bit) || (rest & bit) == 0) continue;
       add(spelling.name);
       rest &= ~bit;
       if (rest == 0) return;
       add("|");
     }
     add("#");
-    add((flags != 0 ? MessagePart(rest) : MessagePart(static_cast<Underlying>(value))).text());
+    add(MessagePart(rest).text());
   }
 };
 
