@@ -9,7 +9,7 @@
 namespace hitchless::detail {
 
 template <class T>
-concept Growable = !SetOrMap<T> && (NamesItsResize<T> || requires(T& list) { list.clear(); });
+concept Growable = !SetOrMap<T> && (NamesItsResize<T> || requires(T & list) { list.clear(); });
 
 template <class T>
 struct ElementOf {
@@ -24,7 +24,7 @@ template <class T>
 struct Mapping<T, Family::sequence> {
   using Element = typename ElementOf<T>::Is;
   /// False for vector<bool>, whose elements are not objects.
-  static constexpr bool has_references = requires(T& list) {
+  static constexpr bool has_references = requires(T & list) {
     { *list.begin() } -> std::same_as<Element&>;
   };
 
@@ -95,7 +95,7 @@ struct Mapping<T, Family::sequence> {
       if constexpr (traits_of<Element>.has_unpack() && has_references) {
         if (in.has_elements() && can_unpack<Element>(in, *in.type->element))
           return unpack_all(in, list);
-        if constexpr (traits_of<Element>.unpackable && requires(RecordTranslation& translation) {
+        if constexpr (traits_of<Element>.unpackable && requires(RecordTranslation & translation) {
                         Mapping<Element>::translate(in, translation);
                         list.emplace_back();
                       }) {
@@ -141,8 +141,7 @@ struct Mapping<T, Family::sequence> {
   static bool load_own_list(const Place& in, T& list) {
     const std::size_t count = size_of(in);
     if (!can_hold(list, count) || !could_load_any_element<Element>(in)) return false;
-    fill_with_defaults(list, count);
-    if (count_of(list) != count) return false;
+    if (!fill_with_defaults(list, count)) return false;
     auto at = first_of(list);
     if constexpr (traits_of<Element>.has_unpack() && has_references) {
       if (in.has_elements() && can_unpack<Element>(in, *in.type->element)) {
@@ -160,16 +159,45 @@ struct Mapping<T, Family::sequence> {
     });
   }
 
-  static void fill_with_defaults(T& list, std::size_t count) {
+  static void set_length(T& list, std::size_t count) {
     if constexpr (NamesItsResize<T>) {
-      hitchless_resize(TypeTag<T>{}, list, ElementCount{0});
       hitchless_resize(TypeTag<T>{}, list, ElementCount{count});
-    } else if constexpr (requires { list.resize(count); }) {
+    } else if (count == 0) {
       list.clear();
-      list.resize(ElementCount{count});
     } else {
+      list.resize(ElementCount{count});
+    }
+  }
+
+  /// False, with the list as it was, if it turns out not to take that many.
+  static bool fill_with_defaults(T& list, std::size_t count) {
+    const std::size_t before = count_of(list);
+    if constexpr (NamesItsResize<T> || requires { list.resize(count); }) {
+      // Growing first shows whether there is room, while the old elements are still there.
+      if (count > before) {
+        set_length(list, count);
+        if (count_of(list) != count) {
+          set_length(list, before);
+          return false;
+        }
+        if (before == 0) return true;
+      }
+      set_length(list, 0);
+      set_length(list, count);
+      return count_of(list) == count;
+    } else {
+      std::vector<Element> old;
+      if (count > before) {
+        old.reserve(before);
+        for (auto&& element : list) old.push_back(std::move(element));
+      }
       list.clear();
-      for (; count != 0; --count) list.push_back(std::move(Scratch<Element>().emplace()));
+      for (std::size_t i = 0; i < count; ++i)
+        list.push_back(std::move(Scratch<Element>().emplace()));
+      if (count_of(list) == count) return true;
+      list.clear();
+      for (auto&& element : old) list.push_back(std::move(element));
+      return false;
     }
   }
 

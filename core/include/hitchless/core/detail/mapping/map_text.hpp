@@ -55,13 +55,16 @@ struct Mapping<T, Family::text> : CountedBytes<T, Mapping<T>, Kind::string> {
 
   /// A string_view comes to point into the save.
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& text) {
-    const auto stored =
-        at.take_bytes(at.take<std::uint32_t>()).template text<typename T::value_type>();
-    if constexpr (requires { text.append(stored.data(), stored.size()); }) {
+    assign(text, at.take_bytes(at.take<std::uint32_t>()).template text<typename T::value_type>());
+  }
+
+  template <class Characters>
+  HITCHLESS_INLINE static void assign(T& text, const Characters& from) {
+    if constexpr (requires { text.append(from.data(), from.size()); }) {
       text.clear();
-      text.append(stored.data(), stored.size());
+      text.append(from.data(), from.size());
     } else {
-      text = T(stored.data(), stored.size());
+      text = T(from.data(), from.size());
     }
   }
 
@@ -69,12 +72,25 @@ struct Mapping<T, Family::text> : CountedBytes<T, Mapping<T>, Kind::string> {
     static_assert(!std::is_pointer_v<T>, "Read into a std::string or a std::string_view.");
     if (in.kind() != Kind::string && in.kind() != Kind::blob) return false;
     if constexpr (is_class) {
-      // An engine's own string may have a fixed capacity.
-      const std::size_t size = in.counted_bytes().size();
-      if (!can_hold(text, size)) return false;
-      Unpacker at = in.unpacker();
-      unpack(at, text);
-      if (count_of(text) != size) return false;
+      using Char = typename T::value_type;
+      const auto stored = ByteView(in.counted_bytes()).text<Char>();
+      if (!can_hold(text, stored.size())) return false;
+      if constexpr (Standard<T>) {
+        assign(text, stored);
+      } else if constexpr (requires { text.append(stored.data(), stored.size()); }) {
+        // An engine's own string may have a fixed capacity, which shows only once it is filled.
+        const auto held = view(text).first(stored.size() > count_of(text) ? count_of(text) : 0);
+        const std::basic_string<Char> old(held.begin(), held.end());
+        assign(text, stored);
+        if (count_of(text) != stored.size()) {
+          assign(text, old);
+          return false;
+        }
+      } else {
+        T fresh(stored.data(), stored.size());
+        if (count_of(fresh) != stored.size()) return false;
+        text = std::move(fresh);
+      }
     } else if constexpr (std::is_array_v<T>) {
       const auto stored = ByteView(in.counted_bytes()).text<std::remove_extent_t<T>>();
       if (stored.size() > std::size(text)) return false;
@@ -128,7 +144,7 @@ HITCHLESS_INLINE bool append_code_point(String& text, std::uint32_t point) {
 /// wchar_t has 16 bits on Windows and 32 elsewhere, so its text is stored by code points.
 template <class T>
 struct Mapping<T, Family::wide_text> {
-  static constexpr bool is_string = requires(T& text) { text.clear(); };
+  static constexpr bool is_string = requires(T & text) { text.clear(); };
 
   static constexpr std::uint32_t fixed_size = 0;
   static constexpr Traits traits() { return {true, is_string && sizeof(wchar_t) == 4, false, 1}; }
