@@ -113,7 +113,7 @@ bool RecordTranslation::prepare(const Place& array, const RecordPlan& plan,
   const Type& record = *array.type->element;
   const bool is_flat = record.fixed_size != 0 || !record.steps.empty();
   if (record.kind != Kind::record || !is_flat || record.fields.size() > moves_.size()) return false;
-  if (unknown_migration(record, *plan.type) != 0) return false;
+  if (unknown_migration(array, record, *plan.type) != 0) return false;
 
   field_ = find_element(array, 0);
   field_.is_intensity = is_color(record, *plan.type);

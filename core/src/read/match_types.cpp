@@ -54,9 +54,10 @@ class TypeComparison {
   }
 
   [[nodiscard]] bool same_history(const Type& stored, const Type& wanted) const {
-    return unknown_migration(stored, wanted) == 0 &&
-           std::none_of(wanted.migrations.begin(), wanted.migrations.end(),
-                        [&](Migration step) { return is_due(in_, stored, wanted, step); });
+    return unknown_migration(in_, stored, wanted) == 0 &&
+           std::all_of(wanted.migrations.begin(), wanted.migrations.end(), [&](Migration step) {
+             return state_of(in_, stored, wanted, step) == StepState::done;
+           });
   }
 
   const Place& in_;

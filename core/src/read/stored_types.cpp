@@ -56,7 +56,9 @@ Result<void> StoredTypes::read_history(ByteScanner& in, Defined& defined) noexce
 
 Result<void> StoredTypes::read_record(ByteScanner& in, Defined& defined) noexcept {
   Type& type = defined.type;
-  type.role = static_cast<Role>(in.take<std::uint8_t>());
+  const auto role = in.take<std::uint8_t>();
+  type.lists_migrations = role == wire::no_migrations_role;
+  type.role = type.lists_migrations ? Role::none : static_cast<Role>(role);
   type.name = in.take_name();
   const auto count = in.take<std::uint16_t>();
   if (count == 0 || count > in.left() / 12) return bad_type(type, "has a wrong number of fields");

@@ -9,6 +9,15 @@
 #include "report/finding_table.hpp"
 
 namespace hitchless::detail {
+namespace {
+
+std::string size_label(const Place& value) {
+  if (value.kind() == Kind::string || value.kind() == Kind::blob)
+    return " of length " + std::to_string(value.counted_bytes().size());
+  return value.has_elements() ? " of length " + std::to_string(size_of(value)) : "";
+}
+
+}  // namespace
 
 /// It belongs to the thread and not to a `Place`, because the game may keep a reader for longer
 /// than the read that handed it out. It never allocates.
@@ -65,8 +74,9 @@ void log_loss(const Place& value, const Loss& loss) noexcept {
   if (log.section != value.index) return;
   value.index->has_losses.store(true, std::memory_order_relaxed);
   const std::uint32_t end = skip(*value.index, *value.type, value.at).offset;
-  const bool is_final =
-      loss.cause == Loss::Cause::migration || loss.cause == Loss::Cause::out_of_memory;
+  const bool is_final = loss.cause == Loss::Cause::migration ||
+                        loss.cause == Loss::Cause::unclear_migration ||
+                        loss.cause == Loss::Cause::out_of_memory;
   const LossLog::Item item{loss, value.index,  value.type, value.at, value.at.offset,
                            end,  ++log.serial, false,      is_final};
   if (loss.cause == Loss::Cause::out_of_memory) log.out_of_memory = item.serial;
@@ -131,8 +141,16 @@ Result<void> LossWatch::result(KeyView key) const noexcept {
     const std::string path = path_of(where, key);
     const KeyView subject = first.loss.subject;
     if (first.loss.cause == Loss::Cause::refused) {
-      return Error(ErrorCode::mismatch, {path, ": the stored ", type_label(*unwrapped(where).type),
-                                         " does not fit ", subject.name});
+      const Place stored = unwrapped(where);
+      return Error(ErrorCode::mismatch,
+                   {path, ": the stored ", type_label(*stored.type), size_label(stored),
+                    " does not fit ", subject.name,
+                    subject.id.value != 0 ? " of length " + std::to_string(subject.id.value) : ""});
+    }
+    if (first.loss.cause == Loss::Cause::unclear_migration) {
+      return Error(ErrorCode::mismatch,
+                   {path, ": saved under another struct name or none, so migration ",
+                    subject.id.value, " may be due. Give it a higher number"});
     }
     if (first.loss.cause == Loss::Cause::migration) {
       return Error(ErrorCode::mismatch, {path, ": saved after migration ", subject.id.value,

@@ -6,10 +6,18 @@ namespace hitchless::detail {
 
 /// Something stored that did not reach the game.
 struct Loss {
-  enum class Cause : std::uint8_t { refused, unknown_name, duplicated, migration, out_of_memory };
+  enum class Cause : std::uint8_t {
+    refused,
+    unknown_name,
+    duplicated,
+    migration,
+    unclear_migration,
+    out_of_memory
+  };
 
   Cause cause = Cause::refused;
-  /// The type that it did not fit, the unknown name, or the version of the unknown migration.
+  /// The type that it did not fit and any fixed length of that, the unknown name, or the version of
+  /// the migration.
   KeyView subject;
 };
 

@@ -39,7 +39,7 @@ void report_converted(const Place& value, const Type& wanted) noexcept {
 
 void report_refused(const Place& value, const Type& wanted) noexcept {
   if (const Type* stored = unwrapped(value).type) {
-    log_loss(value, {Loss::Cause::refused, {{}, type_label(wanted)}});
+    log_loss(value, {Loss::Cause::refused, {{wanted.length, true}, type_label(wanted)}});
     report_mismatch(FindingKind::refused, value, *stored, wanted);
   } else {
     report_finding(FindingKind::defaulted, value, nullptr, "an empty optional");
@@ -64,6 +64,14 @@ void report_unknown_migration(const Place& value, std::uint32_t version) noexcep
   log_loss(value, {Loss::Cause::migration, {{version, true}, {}}});
   ReportData::update(value.options.report, [&](ReportData& data) {
     data.add(FindingKind::unknown_name, value, nullptr, "migration " + std::to_string(version));
+  });
+}
+
+void report_unclear_migration(const Place& value, std::uint32_t version) noexcept {
+  log_loss(value, {Loss::Cause::unclear_migration, {{version, true}, {}}});
+  ReportData::update(value.options.report, [&](ReportData& data) {
+    data.add(FindingKind::unknown_name, value, nullptr,
+             "migration " + std::to_string(version) + " may be due");
   });
 }
 

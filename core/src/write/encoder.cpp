@@ -204,7 +204,12 @@ void Encoder::put_definition(const Type& type, std::uint32_t written_at) {
   put_number(type.is_range ? wire::range_kind : static_cast<std::uint8_t>(type.kind), 1);
   if (type.kind == Kind::scope) return;
   if (type.kind == Kind::record) {
-    put_number(static_cast<std::uint8_t>(type.role), 1);
+    // Every step runs on data without a version, so that needs no mark.
+    const bool is_versioned =
+        settings_.data_version != 0 || written_at != section_version || has_history(type);
+    const bool is_marked =
+        is_versioned && type.lists_migrations && type.migrations.empty() && type.role == Role::none;
+    put_number(is_marked ? wire::no_migrations_role : static_cast<std::uint8_t>(type.role), 1);
     put_name(settings_.shape_names ? type.name : std::string_view());
     put_number(type.fields.size(), 2);
     for (const Field& field : type.fields) {

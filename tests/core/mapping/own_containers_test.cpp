@@ -61,7 +61,35 @@ TEST(OwnContainers, AreFilledWhereTheyAreAndSayWhenTheyAreTooSmall) {
   EXPECT_TRUE(loaded.accepted);
   EXPECT_EQ(loaded.value.capacity, 3U);
   EXPECT_EQ(loaded.value.items, (std::deque{4, 5}));
-  EXPECT_FALSE(load_as(Ring{2, {4, 5}}, Ring{1, {}}).accepted);
+  const auto refused = load_as(Ring{2, {4, 5}}, Ring{1, {9}});
+  EXPECT_FALSE(refused.accepted);
+  EXPECT_EQ(refused.value.items, std::deque{9});
+}
+
+struct AtMostThree {
+  std::vector<int> items;
+
+  void set_length(std::size_t length) { items.resize(std::min<std::size_t>(length, 3)); }
+  auto begin() { return items.begin(); }
+  auto end() { return items.end(); }
+  auto begin() const { return items.begin(); }
+  auto end() const { return items.end(); }
+};
+HITCHLESS_LIST(set_length, AtMostThree)
+
+TEST(OwnContainers, AListThatCannotGrowEnoughStaysAsItWas) {
+  const Document four = holding(std::vector{1, 2, 3, 4});
+  AtMostThree list{{9, 9}};
+  const auto read = four.root().try_read("v", list);
+  ASSERT_FALSE(read);
+  EXPECT_EQ(read.error().message(), "v: the stored array of length 4 does not fit array");
+  EXPECT_EQ(list.items, (std::vector{9, 9}));
+  EXPECT_EQ(load_as(std::vector{1, 2, 3}, list).value.items, (std::vector{1, 2, 3}));
+
+  std::array<int, 3> fixed{};
+  const auto too_long = four.root().try_read("v", fixed);
+  ASSERT_FALSE(too_long);
+  EXPECT_TRUE(too_long.error().message().ends_with("array of length 3"));
 }
 
 struct ShortText {
@@ -80,7 +108,9 @@ HITCHLESS_CONTAINER(ShortText)
 
 TEST(OwnContainers, AStringThatCutsItsTextFailsTheRead) {
   EXPECT_EQ(load_as<ShortText>(ShortText{"abc"}).value.text, "abc");
-  EXPECT_FALSE(load_as<ShortText>("abcd").accepted);
+  const auto refused = load_as("abcd", ShortText{"x"});
+  EXPECT_FALSE(refused.accepted);
+  EXPECT_EQ(refused.value.text, "x");
 }
 
 struct Path : std::vector<Path> {};
@@ -108,6 +138,25 @@ TEST(OwnContainers, AContainerThatIsABaseIsAFieldAndStillTakesItsOldData) {
   const Document old = holding(std::vector{rope});
   EXPECT_EQ(old.root().get("v", std::vector<Bag>()).at(0).at("rope"), 2);
 }
+
+struct Cache : Counts {
+  int limit = 0;
+};
+HITCHLESS_FIELDS(Cache, limit)
+HITCHLESS_WITHOUT_BASE(Cache, Counts)
+
+TEST(OwnContainers, AContainerThatIsABaseMayBeLeftOutOnPurpose) {
+  const Cache loaded = load_as<Cache>(Cache{Counts{{"rope", 2}}, 50}).value;
+  EXPECT_EQ(loaded.limit, 50);
+  EXPECT_TRUE(loaded.empty());
+}
+
+struct Squad : EngineArray<int> {
+  int leader = 0;
+};
+HITCHLESS_FIELDS(Squad, leader)
+static_assert(detail::forgets_container_base<Squad>());
+static_assert(!detail::forgets_container_base<Bag>());
 
 struct Hiding : std::optional<std::int32_t> {
   bool in_the_padding = false;

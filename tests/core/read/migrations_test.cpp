@@ -53,9 +53,44 @@ TEST(Migrations, RunOnlyOnDataFromABuildThatLackedThem) {
   EXPECT_EQ((money_after<Wallet<2, 5>>(Wallet<5>{})), 1) << "the writer had retired step 2";
 }
 
+Document by_keys_at(std::uint32_t version) {
+  return test::written(
+      [](Writer& out) { out.scope("v", [](Writer& wallet) { wallet.write("money", 1); }); },
+      at_version(version));
+}
+
 TEST(Migrations, DataThatRecordsNoStepsGoesByItsVersion) {
   for (const auto& [version, money] : {std::pair(1U, 10), {2, 5}, {4, 5}, {5, 1}, {9, 1}})
-    EXPECT_EQ((money_after<Wallet<2, 5>>(Wallet<>{}, version)), money) << version;
+    EXPECT_EQ((test::reload(by_keys_at(version), Wallet<2, 5>{}).value.money), money) << version;
+}
+
+TEST(Migrations, TheRecordedStepsCountForMoreThanTheVersion) {
+  for (const std::uint32_t game : {0U, 10U, 11U}) {
+    set_data_version(game);
+    EXPECT_EQ((money_after<Wallet<2, 5>>(Wallet<>{}, 10)), 10) << game;
+    EXPECT_EQ((money_after<Wallet<2, 5>>(Wallet<2>{}, 10)), 5) << game;
+    EXPECT_EQ((money_after<Wallet<2, 5>>(Wallet<2, 5>{}, 10)), 1) << game;
+  }
+  set_data_version(9);
+  EXPECT_EQ((money_after<Wallet<2, 5>>(Wallet<>{}, 10)), 1) << "a later build has retired them";
+  set_data_version(0);
+}
+
+struct Twin {
+  int money = 1;
+};
+HITCHLESS_FIELDS(Twin, money)
+
+TEST(Migrations, AStepThatMayOrMayNotBeDueFailsTheRead) {
+  const Document document = holding(Twin{7}, at_version(2));
+  Wallet<2> wallet;
+  const auto read = document.root().try_read("v", wallet);
+  ASSERT_FALSE(read);
+  EXPECT_EQ(read.error().message(),
+            "v: saved under another struct name or none, so migration 2 may be due. "
+            "Give it a higher number");
+  EXPECT_EQ(wallet.money, 7);
+  EXPECT_EQ(test::reload(document, Wallet<3>{}).value.money, 21);
 }
 
 template <class Base, std::uint32_t... Steps>
@@ -75,6 +110,22 @@ TEST(Migrations, ABaseMayGainAStepOfAnyNumberAndAStepMayMove) {
   EXPECT_EQ((money_after<Wallet<3>>(Before{})), 1) << "renamed";
 }
 
+struct Pouch : Wallet<3> {};
+constexpr auto hitchless_describe(TypeTag<Pouch>) {
+  return describe<Pouch>("Pouch", base<Wallet<3>>(),
+                         migrate(3, [](const Reader&, Pouch& pouch) { pouch.money += 100; }));
+}
+
+TEST(Migrations, ARenamedClassKeepsItsStepWhileItsBaseGainsOneOfThatNumber) {
+  EXPECT_EQ((money_after<Pouch>(Purse<Wallet<>, 3>{})), 3);
+}
+
+struct Peek : Wallet<3> {};
+HITCHLESS_FIELDS(Peek, money)
+HITCHLESS_WITHOUT_BASE(Peek, Wallet<3>)
+
+TEST(Migrations, AClassMayDoWithoutTheStepsOfItsBase) { EXPECT_EQ(money_after<Peek>(Twin{}), 1); }
+
 TEST(Migrations, RunInTheOrderOfTheirVersions) {
   EXPECT_EQ((money_after<Purse<Wallet<5>, 2>>(Wallet<>{})), 505);
 }
@@ -90,7 +141,10 @@ TEST(Migrations, AnOlderBuildIsToldThatTheDataMayMeanSomethingElse) {
 
   set_data_version(5);
   EXPECT_TRUE(load_as<Wallet<>>(Wallet<2, 5>{}).accepted) << "steps that the game has retired";
+  for (const std::uint32_t version : {5U, 6U})
+    EXPECT_FALSE(test::reload(holding(Wallet<2>{}, at_version(version)), Wallet<>{}).accepted);
   set_data_version(0);
+  EXPECT_FALSE((load_as<Purse<Wallet<>, 3>>(Purse<Wallet<2>, 3>{}).accepted)) << "a base's step";
 }
 
 Document copied(const Document& from, std::uint32_t version) {
@@ -103,19 +157,28 @@ TEST(Migrations, ACopiedValueStaysAsOldAsItWas) {
   const auto money_in = [](const Document& document) {
     return document.root().get("v", Today()).at(0).money;
   };
-  const Document by_version = holding(std::vector<Wallet<>>(1), at_version(2));
-  EXPECT_EQ(money_in(copied(by_version, 5)), 5);
-  EXPECT_EQ(money_in(copied(copied(by_version, 5), 0)), 5);
+  const Document without_steps = holding(std::vector<Wallet<>>(1), at_version(2));
+  EXPECT_EQ(money_in(copied(without_steps, 5)), 10);
+  EXPECT_EQ(money_in(copied(copied(without_steps, 5), 0)), 10);
   EXPECT_EQ(money_in(copied(holding(std::vector<Wallet<2>>(1)), 5)), 5);
   EXPECT_EQ(money_in(copied(holding(Today(1)), 1)), 1);
 
-  const Document by_keys = test::written(
-      [](Writer& out) { out.scope("v", [](Writer& wallet) { wallet.write("money", 1); }); },
-      at_version(2));
-  const Document carried = copied(by_keys, 5);
+  const Document carried = copied(by_keys_at(2), 5);
   EXPECT_EQ(carried.root().data_version(), 5U);
   EXPECT_EQ(carried.root().scope("v").data_version(), 2U);
   EXPECT_EQ((carried.root().get("v", Wallet<2, 5>{}).money), 5);
+}
+
+TEST(Migrations, AStructOfFormat1GoesByItsVersionAlsoOnceItIsCopied) {
+  detail::Type unrecorded = *detail::type_of<Wallet<>>();
+  unrecorded.lists_migrations = false;
+  const Document source = holding(Wallet<>{}, at_version(2));
+  detail::Place place = place_of(source.root().value("v"));
+  place.type = &unrecorded;
+  const Document old =
+      test::written([&](Writer& out) { out.write("v", Value(place)); }, at_version(2));
+  for (const Document& document : {old, copied(old, 2), copied(old, 5)})
+    EXPECT_EQ((test::reload(document, Wallet<2, 5>{}).value.money), 5);
 }
 
 struct Tag {

@@ -113,7 +113,7 @@ std::string buried_text_at(std::uint32_t data_version) {
 
 TEST(Unpack, MigrationsAndHooksRunHoweverDeepTheirStructLies) {
   EXPECT_EQ(buried_text_at<Migrated>(1), "a!");
-  EXPECT_EQ(buried_text_at<Migrated>(2), "a");
+  EXPECT_EQ(buried_text_at<Unmigrated>(1), "a");
   EXPECT_EQ(buried_text_at<Hooked>(UINT32_MAX), "a?");
 }
 

@@ -19,6 +19,12 @@
     return ::hitchless::describe<Type>(::hitchless::detail::unqualified(#Type));   \
   }
 
+/// Says that the description of `Type` leaves out a base class on purpose: the elements of a
+/// container, or the migrations of a described base. It goes next to the description.
+#define HITCHLESS_WITHOUT_BASE(Type, ...)                                            \
+  [[maybe_unused]] constexpr void hitchless_without_base(::hitchless::TypeTag<Type>, \
+                                                         ::hitchless::TypeTag<__VA_ARGS__>) {}
+
 #define HITCHLESS_DETAIL_FIELD(Type, member) ::hitchless::field(#member, &Type::member)
 
 namespace hitchless::detail {

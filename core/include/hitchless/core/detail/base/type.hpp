@@ -64,6 +64,8 @@ struct Type {
   /// version if it was copied from a section of another.
   std::span<const Migration> migrations = {};
   std::uint32_t written_at = section_version;
+  /// An empty `migrations` says that the struct had no steps, and not that nothing was recorded.
+  bool lists_migrations = false;
 
   // The rest is known only for built-in types and those read from a save.
   std::uint16_t id = 0;

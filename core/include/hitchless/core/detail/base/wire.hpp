@@ -27,6 +27,8 @@ inline constexpr std::uint16_t last_type = 0x7FFF;
 inline constexpr std::uint8_t range_kind = 22;
 /// The kind byte that puts a history before the definition of a record or a scope.
 inline constexpr std::uint8_t history_kind = 23;
+/// In place of a record's role: it has none, and the build that wrote it had no migrations for it.
+inline constexpr std::uint8_t no_migrations_role = 128;
 
 inline constexpr std::size_t entry_header_size = 10;
 inline constexpr std::size_t part_header_size = 12;
@@ -51,8 +53,8 @@ using UnsignedOfSize = std::conditional_t<
 
 /// The number that has these bits. Any stored bool but 0 is true.
 template <class Number>
-  requires std::is_arithmetic_v<Number>
-HITCHLESS_INLINE Number number_from(std::uint64_t bits) noexcept {
+requires std::is_arithmetic_v<Number> HITCHLESS_INLINE Number number_from(std::uint64_t bits)
+noexcept {
   if constexpr (std::same_as<Number, bool>) {
     return bits != 0;
   } else {
@@ -63,8 +65,8 @@ HITCHLESS_INLINE Number number_from(std::uint64_t bits) noexcept {
 /// Reads a little-endian number from bytes that are known to be there. Values are read through
 /// the backend's `ByteView` instead.
 template <class Number>
-  requires std::is_arithmetic_v<Number>
-HITCHLESS_INLINE Number load_little(const std::byte* at) noexcept {
+requires std::is_arithmetic_v<Number> HITCHLESS_INLINE Number load_little(const std::byte* at)
+noexcept {
   using Bits = UnsignedOfSize<sizeof(Number)>;
   Bits bits = 0;
   if constexpr (little_endian) {

@@ -11,7 +11,7 @@ template <class T>
 void run_hooks(const Place& in, T& object) {
   const Type& type = *type_of<T>();
   if (!in.type->migrations.empty()) [[unlikely]] {
-    if (const std::uint32_t version = unknown_migration(*in.type, type); version != 0)
+    if (const std::uint32_t version = unknown_migration(in, *in.type, type); version != 0)
       report_unknown_migration(in, version);
   }
   if constexpr (decltype(description_of<T>.hooks)::size != 0) {
@@ -20,7 +20,7 @@ void run_hooks(const Place& in, T& object) {
     description_of<T>.hooks.apply([&](const auto&... hook) {
       const auto run = [&](const auto& one, std::uint32_t version) {
         if (one.version == version &&
-            (version == 0 || is_due(in, *in.type, type, {version, one.owner}))) {
+            (version == 0 || should_run(in, type, {version, one.owner}))) {
           static_cast<void>(one.step(reader, object));
         }
       };
@@ -79,7 +79,8 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
             .role = description_of<T>.role,
             .name = description_of<T>.name,
             .fields = fields,
-            .migrations = migrations_of<T>};
+            .migrations = migrations_of<T>,
+            .lists_migrations = true};
   }
 
   template <class Memory>
@@ -104,7 +105,7 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   }
   template <Cursor C>
   static void stream(Encoder& out, const T& object) {
-    check_keys();
+    check_description();
     if constexpr (traits_of<T>.packable) {
       // Only a value that is too large for a buffer comes here.
       (put_value_slowly<C, typename At<Index>::Member>(out, At<Index>::get(object)), ...);
@@ -119,7 +120,7 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
     (At<Index>::unpack(at, object), ...);
   }
   static bool load(const Place& in, T& object, const Defaults* enclosing = nullptr) {
-    check_keys();
+    check_description();
     const bool accepted = in.options.missing == Missing::reset
                               ? load_and_reset(in, object, enclosing)
                               : load_fields(in, object, nullptr);
@@ -133,9 +134,8 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   }
 
   /// Only for a struct without hooks: it has none to run, and a fresh one has nothing to reset.
-  static bool translate(const Place& array, RecordTranslation& translation)
-    requires(decltype(description_of<T>.hooks)::size == 0)
-  {
+  static bool translate(const Place& array, RecordTranslation& translation) requires(
+      decltype(description_of<T>.hooks)::size == 0) {
     static constexpr std::array<FieldUnpacker, sizeof...(Index)> unpackers{
         At<Index>::unpacker()...};
     return translation.prepare(array, plan(), unpackers);
@@ -152,10 +152,11 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   }
 
   // In a function, so that the class stays valid and this message is the only one.
-  HITCHLESS_INLINE static void check_keys() {
+  HITCHLESS_INLINE static void check_description() {
     static_assert(
         keys_are_distinct<T>(),
         "Two fields of this type have one key. Give each its own name, id and former names.");
+    check_bases<T, typename At<Index>::Access...>();
   }
 
   HITCHLESS_NO_FRAME static bool load_fields(const Place& in, T& object, const Defaults* defaults) {
@@ -219,10 +220,12 @@ struct RecordMapping<T, std::index_sequence<>>
     : std::conditional_t<migrations_of<T>.empty(), ScopeMapping, ScopeWithHistory<T>> {
   template <Cursor C>
   static void stream(Encoder& out, const T& /*object*/) {
+    check_bases<T>();
     put_scope<C>(out, [](BasicWriter<C>& /*writer*/) {});
   }
   static bool takes_more_than_members(const Place& /*in*/) { return false; }
   static bool load(const Place& in, T& object) {
+    check_bases<T>();
     if (!load_record(in, {{}, {}, type_of<T>()}, &object, {}, nullptr)) return false;
     run_hooks(in, object);
     return true;

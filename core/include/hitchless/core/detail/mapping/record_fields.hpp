@@ -5,6 +5,8 @@
 #include <hitchless/core/detail/mapping/mapping.hpp>
 #include <hitchless/core/detail/read/load_record.hpp>
 
+#include <algorithm>
+
 namespace hitchless::detail {
 
 template <std::size_t Index>
@@ -32,7 +34,8 @@ constexpr auto find_description() {
     return []<std::size_t... Index>(std::index_sequence<Index...>) {
       return describe<T>({}, FieldSpec<TupleAccess<Index>>{{}, {}, {Index, true}}...)
           .as(Role::tuple);
-    }(std::make_index_sequence<std::tuple_size<T>::value>());
+    }
+    (std::make_index_sequence<std::tuple_size<T>::value>());
   }
 }
 
@@ -62,6 +65,75 @@ template <class Access>
 inline constexpr bool is_base_access = false;
 template <class Base>
 inline constexpr bool is_base_access<BaseAccess<Base>> = true;
+
+/// By HITCHLESS_WITHOUT_BASE.
+template <class T, class Base>
+concept LeavesOut = requires {
+  hitchless_without_base(TypeTag<T>{}, TypeTag<Base>{});
+};
+
+/// Whether a field saves some of `Base`: all of it, or a public member such as a pair's.
+template <class Base, class Access>
+inline constexpr bool saves_base = false;
+template <class Base, class Saved>
+inline constexpr bool saves_base<Base, BaseAccess<Saved>> = std::is_base_of_v<Base, Saved>;
+template <class Base, class Member>
+inline constexpr bool saves_base<Base, MemberAccess<Base, Member>> = true;
+
+template <class Iterator, class Owner>
+Owner* owner_of_begin(Iterator (Owner::*begin)() const);
+
+/// The class from which `T` has its `begin`.
+template <class T>
+using RangeBase = std::remove_pointer_t<decltype(owner_of_begin(&T::begin))>;
+
+template <class T>
+concept DerivedFromOptedIn =
+    !std::same_as<RangeBase<T>, T> && (OptedIn<RangeBase<T>> || NamesItsResize<RangeBase<T>>);
+
+template <class T, class Base>
+constexpr bool forgets_base() {
+  // A type with a role lists its components, wherever it keeps them.
+  return description_of<T>.role == Role::none && !LeavesOut<T, Base> &&
+         !description_of<T>.fields.apply([](const auto&... field) {
+           return (saves_base<Base, decltype(field.access)> || ...);
+         });
+}
+
+template <class T>
+constexpr bool forgets_container_base() {
+  if constexpr (Described<T> && DerivedFromStandard<T>) {
+    return forgets_base<T, StandardBase<T>>();
+  } else if constexpr (Described<T> && DerivedFromOptedIn<T>) {
+    return forgets_base<T, RangeBase<T>>();
+  } else {
+    return false;
+  }
+}
+
+/// Whether a field is a member of a base whose migrations `T` does not have.
+template <class T, class Access>
+inline constexpr bool forgets_base_steps = false;
+template <class T, Described Base, class Member>
+requires(
+    !std::same_as<T, Base> &&
+    !LeavesOut<T, Base>) inline constexpr bool forgets_base_steps<T, MemberAccess<Base, Member>> =
+    std::any_of(migrations_of<Base>.begin(), migrations_of<Base>.end(), [](Migration step) {
+      return std::find(migrations_of<T>.begin(), migrations_of<T>.end(), step) ==
+             migrations_of<T>.end();
+    });
+
+template <class T, class... Accesses>
+HITCHLESS_INLINE void check_bases() {
+  static_assert(!forgets_container_base<T>(),
+                "This type derives from a container, whose elements its description "
+                "leaves out. Describe it with base<Container>(\"name\"), or add "
+                "HITCHLESS_WITHOUT_BASE(Type, Container) if that is meant.");
+  static_assert(!(forgets_base_steps<T, Accesses> || ...),
+                "This type lists a member of a base class, and would skip that class's migrations. "
+                "Describe it with base<Base>(), or add HITCHLESS_WITHOUT_BASE(Type, Base) if that "
+                "is meant.");
+}
 
 /// Through untyped pointers, so that no compiler takes either for aligned.
 HITCHLESS_INLINE void copy_unaligned(void* to, const void* from, std::size_t size) noexcept {

@@ -45,12 +45,18 @@ bool same_layout(const Place& in, const Type& stored, const Type& wanted) noexce
 /// The data version at which a record or scope of the type `stored` was written.
 std::uint32_t version_of(const Place& in, const Type& stored) noexcept;
 
-/// Whether data of the type `stored` is from before `step`, one of the migrations of `wanted`.
-bool is_due(const Place& in, const Type& stored, const Type& wanted, Migration step) noexcept;
+enum class StepState : std::uint8_t { done, due, unclear };
+
+/// Whether data of the type `stored` has had one of the steps of `wanted`.
+StepState state_of(const Place& in, const Type& stored, const Type& wanted,
+                   Migration step) noexcept;
+
+/// Whether the step is due on the value. If that is unclear it is not, and the read fails.
+bool should_run(const Place& in, const Type& wanted, Migration step) noexcept;
 
 /// The version of a step that a later build gave this struct, or 0. Its fields may mean something
 /// else there.
-std::uint32_t unknown_migration(const Type& stored, const Type& wanted) noexcept;
+std::uint32_t unknown_migration(const Place& in, const Type& stored, const Type& wanted) noexcept;
 
 /// What is inside any optionals. Its type is null if one of them is empty.
 Place unwrapped(const Place& place) noexcept;

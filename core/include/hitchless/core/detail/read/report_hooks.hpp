@@ -23,6 +23,8 @@ void report_unknown(const Place& value, KeyView name) noexcept;
 void report_substituted(const Place& value, KeyView name) noexcept;
 /// The struct was saved by a build with a migration that this one lacks.
 void report_unknown_migration(const Place& value, std::uint32_t version) noexcept;
+/// The save does not show whether the struct has had this migration.
+void report_unclear_migration(const Place& value, std::uint32_t version) noexcept;
 void report_out_of_memory(const Place& value) noexcept;
 
 struct ReportMark {
