@@ -161,6 +161,7 @@ Result<void> Schema::define_history(Defined& type, const Node& definition) {
         {static_cast<std::uint32_t>(*version), static_cast<std::uint32_t>(*owner)});
   }
   type.migrations = type.migration_list;
+  type.lists_migrations = true;
   return {};
 }
 

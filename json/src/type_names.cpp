@@ -48,7 +48,7 @@ void print_history(Printer& out, const Type& type) {
   if (type.written_at != detail::section_version) {
     out.member("data_version") += std::to_string(type.written_at);
   }
-  if (type.migrations.empty()) return;
+  if (type.migrations.empty() && !type.lists_migrations) return;
   out.member("migrations");
   out.open('[', Printer::one_line);
   for (const detail::Migration& step : type.migrations) {

@@ -90,8 +90,12 @@ browserTest("two tabs see each other's saves, and number their quick saves apart
   while (await run(second, "list") === "");
   assert.equal(await save(second, "", "from the second"), "ok");
   const third = await openTab(browser);
-  assert.equal(await run(third, "load", "quick-000001"), "from the first");
-  assert.equal(await run(third, "load", "quick-000002"), "from the second");
+  // The second tab loaded nothing, so its save is another line's and has a mark.
+  const [latest, earlier] = (await run(third, "list")).split(";");
+  assert.match(latest, /^quick-000002-[0-9a-f]{6}$/);
+  assert.equal(earlier, "quick-000001");
+  assert.equal(await run(third, "load", earlier), "from the first");
+  assert.equal(await run(third, "load", latest), "from the second");
 });
 
 browserTest("a tab that has not heard of another's save fails instead of overwriting it", async (browser) => {

@@ -105,6 +105,21 @@ TEST(Json, AMigrationThatASaveHasHadDoesNotRunAfterPacking) {
   EXPECT_EQ(without_history.root().get("purse", Purse{}).copper, 700);
 }
 
+struct OldPurse {
+  int copper = 0;
+};
+constexpr auto hitchless_describe(TypeTag<OldPurse> /*tag*/) {
+  return describe<OldPurse>("Purse", field("copper", &OldPurse::copper));
+}
+
+TEST(Json, AStructThatHadNoMigrationsStillSaysSoAfterPacking) {
+  const Save save =
+      *snapshot({.data_version = 10}, [](Writer& out) { out.write("purse", OldPurse{7}); });
+  const Save same = *packed(dumped(save));
+  Purse purse;
+  EXPECT_FALSE(same.root().read("purse", purse)) << "the version covers a step that never ran";
+}
+
 TEST(Json, ARangeWrittenInPartsComesBackInOrder) {
   const std::array numbers{1, 2, 3};
   const Save save = *snapshot([&](Writer& out) {

@@ -63,21 +63,22 @@ StepState state_of(const Place& in, const Type& stored, const Type& wanted,
   const std::uint32_t version = version_of(in, stored);
   if (version < step.version) return state_by_record(stored, wanted, step);
 
-  // The version says that the step is done. Only a record of the writer's steps knows better, and
-  // not that of a later build, which may have retired it.
+  // The version says that the step is done. Only a record of the writer's steps can put that in
+  // doubt, and not that of a later build, which may have retired it.
   const bool has_record = stored.lists_migrations || !stored.migrations.empty();
   const bool is_from_later_build = data_version() != 0 && version > data_version();
   if (!has_record || is_from_later_build) return StepState::done;
   const StepState state = state_by_record(stored, wanted, step);
   if (state != StepState::due) return state;
 
-  // A struct of another name may be this one's past, or a twin that only writes and needs no steps.
+  // The step's number is too low, or it was added late for a change that the writer had made: to
+  // run it or not could each be wrong. A struct of another name is a twin that only writes.
   const bool is_same_struct =
       stored.name == wanted.name ||
       std::any_of(stored.migrations.begin(), stored.migrations.end(), [&](Migration had) {
         return has_reached(wanted, had) || count_unmatched(wanted, stored, had.version) != 0;
       });
-  return is_same_struct ? StepState::due : StepState::unclear;
+  return is_same_struct ? StepState::unclear : StepState::done;
 }
 
 bool should_run(const Place& in, const Type& wanted, Migration step) noexcept {

@@ -149,8 +149,8 @@ Result<void> LossWatch::result(KeyView key) const noexcept {
     }
     if (first.loss.cause == Loss::Cause::unclear_migration) {
       return Error(ErrorCode::mismatch,
-                   {path, ": saved under another struct name or none, so migration ",
-                    subject.id.value, " may be due. Give it a higher number"});
+                   {path, ": saved by a build without migration ", subject.id.value,
+                    ", which may be due. Number it above the save's data version and other steps"});
     }
     if (first.loss.cause == Loss::Cause::migration) {
       return Error(ErrorCode::mismatch, {path, ": saved after migration ", subject.id.value,

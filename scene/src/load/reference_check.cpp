@@ -39,7 +39,7 @@ void ReferenceCheck::report() {
     const std::string_view problem = problem_with(reference.target);
     if (problem.empty()) continue;
     report->add(FindingKind::broken_reference, "#*", problem,
-                "#" + std::to_string(reference.holder.value));
+                '#' + std::to_string(reference.holder.value));
   }
   if (!is_complete_) report->add(FindingKind::other, "#*", "no memory to check all references");
 }

@@ -64,11 +64,18 @@ TEST(Migrations, DataThatRecordsNoStepsGoesByItsVersion) {
     EXPECT_EQ((test::reload(by_keys_at(version), Wallet<2, 5>{}).value.money), money) << version;
 }
 
-TEST(Migrations, TheRecordedStepsCountForMoreThanTheVersion) {
+TEST(Migrations, AStepThatTheVersionCoversAndTheWriterLackedFailsTheRead) {
+  const Document document = holding(Wallet<>{}, at_version(10));
   for (const std::uint32_t game : {0U, 10U, 11U}) {
     set_data_version(game);
-    EXPECT_EQ((money_after<Wallet<2, 5>>(Wallet<>{}, 10)), 10) << game;
-    EXPECT_EQ((money_after<Wallet<2, 5>>(Wallet<2>{}, 10)), 5) << game;
+    Wallet<2> wallet;
+    const auto read = document.root().try_read("v", wallet);
+    ASSERT_FALSE(read) << game;
+    EXPECT_EQ(read.error().message(),
+              "v: saved by a build without migration 2, which may be due. "
+              "Number it above the save's data version and other steps");
+    EXPECT_EQ(wallet.money, 1) << game;
+    EXPECT_EQ((money_after<Wallet<11>>(Wallet<>{}, 10)), 11) << game;
     EXPECT_EQ((money_after<Wallet<2, 5>>(Wallet<2, 5>{}, 10)), 1) << game;
   }
   set_data_version(9);
@@ -81,16 +88,9 @@ struct Twin {
 };
 HITCHLESS_FIELDS(Twin, money)
 
-TEST(Migrations, AStepThatMayOrMayNotBeDueFailsTheRead) {
-  const Document document = holding(Twin{7}, at_version(2));
-  Wallet<2> wallet;
-  const auto read = document.root().try_read("v", wallet);
-  ASSERT_FALSE(read);
-  EXPECT_EQ(read.error().message(),
-            "v: saved under another struct name or none, so migration 2 may be due. "
-            "Give it a higher number");
-  EXPECT_EQ(wallet.money, 7);
-  EXPECT_EQ(test::reload(document, Wallet<3>{}).value.money, 21);
+TEST(Migrations, AStructOfAnotherNameGoesByItsVersion) {
+  EXPECT_EQ(money_after<Wallet<2>>(Twin{7}, 2), 7);
+  EXPECT_EQ(money_after<Wallet<3>>(Twin{7}, 2), 21);
 }
 
 template <class Base, std::uint32_t... Steps>
@@ -157,7 +157,7 @@ TEST(Migrations, ACopiedValueStaysAsOldAsItWas) {
   const auto money_in = [](const Document& document) {
     return document.root().get("v", Today()).at(0).money;
   };
-  const Document without_steps = holding(std::vector<Wallet<>>(1), at_version(2));
+  const Document without_steps = holding(std::vector<Wallet<>>(1), at_version(1));
   EXPECT_EQ(money_in(copied(without_steps, 5)), 10);
   EXPECT_EQ(money_in(copied(copied(without_steps, 5), 0)), 10);
   EXPECT_EQ(money_in(copied(holding(std::vector<Wallet<2>>(1)), 5)), 5);

@@ -57,7 +57,7 @@ constexpr auto operator+(const PackOf<First...>& first, const PackOf<Second...>&
 template <class Owner, class Member>
 struct MemberAccess {
   static constexpr bool is_direct = true;
-  Member Owner::*member;
+  Member Owner::* member;
 
   template <class T>
   HITCHLESS_INLINE constexpr auto& get(T& object) const {
@@ -173,9 +173,9 @@ constexpr Description<Fields, Hooks> make_description(std::string_view name, Fie
 
 /// A data member, stored under `name`. Add `.id(number)` or `.formerly("old_name")`.
 template <class Owner, class Member>
-requires std::is_object_v<Member>
+  requires std::is_object_v<Member>
 constexpr detail::FieldSpec<detail::MemberAccess<Owner, Member>> field(std::string_view name,
-                                                                       Member Owner::*member) {
+                                                                       Member Owner::* member) {
   return {{member}, name, {detail::Xxh64::of(name), false}};
 }
 
@@ -196,7 +196,7 @@ constexpr detail::DescriptionItem auto base() {
 /// A base class of any supported type, such as a container, stored as one field. That field also
 /// takes data from when the whole class was saved as that container.
 template <class Base>
-requires std::is_class_v<Base>
+  requires std::is_class_v<Base>
 constexpr detail::FieldSpec<detail::BaseAccess<Base>> base(std::string_view name) {
   return {{}, name, {detail::Xxh64::of(name), false}};
 }
@@ -220,7 +220,7 @@ constexpr detail::DescriptionItem auto after_load(Step step) {
 /// Only what is listed is saved. `name` is shown by tools, and tells a variant's alternatives
 /// apart.
 template <class T, detail::DescriptionItem... Items>
-requires std::is_class_v<T>
+  requires std::is_class_v<T>
 constexpr detail::DescriptionItem auto describe(std::string_view name, Items... items) {
   if constexpr ((detail::is_field<Items> && ...)) {
     return detail::make_description(name, detail::make_pack(items...), detail::make_pack());

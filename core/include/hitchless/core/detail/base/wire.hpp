@@ -53,8 +53,8 @@ using UnsignedOfSize = std::conditional_t<
 
 /// The number that has these bits. Any stored bool but 0 is true.
 template <class Number>
-requires std::is_arithmetic_v<Number> HITCHLESS_INLINE Number number_from(std::uint64_t bits)
-noexcept {
+  requires std::is_arithmetic_v<Number>
+HITCHLESS_INLINE Number number_from(std::uint64_t bits) noexcept {
   if constexpr (std::same_as<Number, bool>) {
     return bits != 0;
   } else {
@@ -65,8 +65,8 @@ noexcept {
 /// Reads a little-endian number from bytes that are known to be there. Values are read through
 /// the backend's `ByteView` instead.
 template <class Number>
-requires std::is_arithmetic_v<Number> HITCHLESS_INLINE Number load_little(const std::byte* at)
-noexcept {
+  requires std::is_arithmetic_v<Number>
+HITCHLESS_INLINE Number load_little(const std::byte* at) noexcept {
   using Bits = UnsignedOfSize<sizeof(Number)>;
   Bits bits = 0;
   if constexpr (little_endian) {

@@ -9,7 +9,7 @@
 namespace hitchless::detail {
 
 template <class T>
-concept Growable = !SetOrMap<T> && (NamesItsResize<T> || requires(T & list) { list.clear(); });
+concept Growable = !SetOrMap<T> && (NamesItsResize<T> || requires(T& list) { list.clear(); });
 
 template <class T>
 struct ElementOf {
@@ -24,7 +24,7 @@ template <class T>
 struct Mapping<T, Family::sequence> {
   using Element = typename ElementOf<T>::Is;
   /// False for vector<bool>, whose elements are not objects.
-  static constexpr bool has_references = requires(T & list) {
+  static constexpr bool has_references = requires(T& list) {
     { *list.begin() } -> std::same_as<Element&>;
   };
 
@@ -95,7 +95,7 @@ struct Mapping<T, Family::sequence> {
       if constexpr (traits_of<Element>.has_unpack() && has_references) {
         if (in.has_elements() && can_unpack<Element>(in, *in.type->element))
           return unpack_all(in, list);
-        if constexpr (traits_of<Element>.unpackable && requires(RecordTranslation & translation) {
+        if constexpr (traits_of<Element>.unpackable && requires(RecordTranslation& translation) {
                         Mapping<Element>::translate(in, translation);
                         list.emplace_back();
                       }) {

@@ -134,8 +134,9 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   }
 
   /// Only for a struct without hooks: it has none to run, and a fresh one has nothing to reset.
-  static bool translate(const Place& array, RecordTranslation& translation) requires(
-      decltype(description_of<T>.hooks)::size == 0) {
+  static bool translate(const Place& array, RecordTranslation& translation)
+    requires(decltype(description_of<T>.hooks)::size == 0)
+  {
     static constexpr std::array<FieldUnpacker, sizeof...(Index)> unpackers{
         At<Index>::unpacker()...};
     return translation.prepare(array, plan(), unpackers);

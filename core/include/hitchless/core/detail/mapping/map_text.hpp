@@ -144,7 +144,7 @@ HITCHLESS_INLINE bool append_code_point(String& text, std::uint32_t point) {
 /// wchar_t has 16 bits on Windows and 32 elsewhere, so its text is stored by code points.
 template <class T>
 struct Mapping<T, Family::wide_text> {
-  static constexpr bool is_string = requires(T & text) { text.clear(); };
+  static constexpr bool is_string = requires(T& text) { text.clear(); };
 
   static constexpr std::uint32_t fixed_size = 0;
   static constexpr Traits traits() { return {true, is_string && sizeof(wchar_t) == 4, false, 1}; }

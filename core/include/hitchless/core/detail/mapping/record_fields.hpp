@@ -34,8 +34,7 @@ constexpr auto find_description() {
     return []<std::size_t... Index>(std::index_sequence<Index...>) {
       return describe<T>({}, FieldSpec<TupleAccess<Index>>{{}, {}, {Index, true}}...)
           .as(Role::tuple);
-    }
-    (std::make_index_sequence<std::tuple_size<T>::value>());
+    }(std::make_index_sequence<std::tuple_size<T>::value>());
   }
 }
 
@@ -68,9 +67,7 @@ inline constexpr bool is_base_access<BaseAccess<Base>> = true;
 
 /// By HITCHLESS_WITHOUT_BASE.
 template <class T, class Base>
-concept LeavesOut = requires {
-  hitchless_without_base(TypeTag<T>{}, TypeTag<Base>{});
-};
+concept LeavesOut = requires { hitchless_without_base(TypeTag<T>{}, TypeTag<Base>{}); };
 
 /// Whether a field saves some of `Base`: all of it, or a public member such as a pair's.
 template <class Base, class Access>
@@ -115,9 +112,8 @@ constexpr bool forgets_container_base() {
 template <class T, class Access>
 inline constexpr bool forgets_base_steps = false;
 template <class T, Described Base, class Member>
-requires(
-    !std::same_as<T, Base> &&
-    !LeavesOut<T, Base>) inline constexpr bool forgets_base_steps<T, MemberAccess<Base, Member>> =
+  requires(!std::same_as<T, Base> && !LeavesOut<T, Base>)
+inline constexpr bool forgets_base_steps<T, MemberAccess<Base, Member>> =
     std::any_of(migrations_of<Base>.begin(), migrations_of<Base>.end(), [](Migration step) {
       return std::find(migrations_of<T>.begin(), migrations_of<T>.end(), step) ==
              migrations_of<T>.end();
