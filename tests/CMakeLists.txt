@@ -37,6 +37,11 @@ if(CMAKE_CROSSCOMPILING OR HITCHLESS_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQ
   target_compile_definitions(core_tests PRIVATE HITCHLESS_FEWER_TYPE_PAIRS)
 endif()
 
+if(MINGW)
+  # As one object, its section names would pass the 10 MB that the assembler can index.
+  set_target_properties(core_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
+endif()
+
 hitchless_add_projects(api)
 hitchless_add_projects(golden)
 if(EMSCRIPTEN)
