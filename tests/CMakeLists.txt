@@ -14,9 +14,10 @@ foreach(area core io scene)
   set(optional_sources ${sources})
   list(FILTER sources EXCLUDE REGEX /optional/)
   list(FILTER optional_sources INCLUDE REGEX /optional/)
-  if(area STREQUAL core AND CMAKE_CROSSCOMPILING AND NOT EMSCRIPTEN)
+  if(area STREQUAL core AND NOT EMSCRIPTEN
+     AND (CMAKE_CROSSCOMPILING OR (HITCHLESS_SANITIZE AND HITCHLESS_BACKEND STREQUAL safe)))
     list(FILTER sources EXCLUDE REGEX "/(report/.*|migrations|type_pairs|updates)_test.cpp")
-    hitchless_skipped_test("updates and reports" "slow to compile, and the same on every processor")
+    hitchless_skipped_test("updates and reports" "slow to compile, and other builds run them with this backend")
   endif()
   hitchless_test(${area}_tests ${sources})
 
