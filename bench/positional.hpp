@@ -16,8 +16,9 @@
 namespace bench::positional {
 namespace detail {
 
+/// Copied whole. A `Modifier` has padding, which would be stored with it.
 template <class T>
-concept Plain = std::is_trivially_copyable_v<T>;
+concept Plain = std::is_trivially_copyable_v<T> && !std::is_same_v<T, Modifier>;
 
 // Every function takes the position by value and returns the next, which keeps it in a register.
 // A position is a pointer to write at, or a byte count when only measuring.
@@ -61,6 +62,19 @@ inline At put_fields(At at, const Node& n) {
 template <class At>
 inline At put_fields(At at, const DialogueLine& line) {
   return put_all(at, line.key, line.speaker, line.text, line.tags);
+}
+template <class At>
+inline At put_fields(At at, const Modifier& m) {
+  return put_all(at, m.kind, m.strength);
+}
+template <class At>
+inline At put_fields(At at, const Weapon& w) {
+  return put_all(at, w.name, w.damage, w.modifiers);
+}
+template <class At>
+inline At put_fields(At at, const Creature& c) {
+  at = put_all(at, c.position, c.mana, c.health, c.name, c.bag, c.faction, c.weapons);
+  return put(put_fields(at, c.equipped), c.path);
 }
 template <class At>
 inline At put_fields(At at, const std::string& text) {
@@ -110,6 +124,16 @@ inline const std::byte* get(const std::byte* at, Node& n) {
 inline const std::byte* get(const std::byte* at, DialogueLine& line) {
   return get_all(at, line.key, line.speaker, line.text, line.tags);
 }
+inline const std::byte* get(const std::byte* at, Modifier& m) {
+  return get_all(at, m.kind, m.strength);
+}
+inline const std::byte* get(const std::byte* at, Weapon& w) {
+  return get_all(at, w.name, w.damage, w.modifiers);
+}
+inline const std::byte* get(const std::byte* at, Creature& c) {
+  at = get_all(at, c.position, c.mana, c.health, c.name, c.bag, c.faction, c.weapons);
+  return get(get(at, c.equipped), c.path);
+}
 
 template <class T>
 inline const std::byte* get(const std::byte* at, std::vector<T>& values) {
@@ -146,6 +170,19 @@ std::size_t write(std::span<const T> items, std::byte* out) {
 template <class T>
 void read(const std::byte* in, std::vector<T>& items) {
   detail::get(in, items);
+}
+
+/// Reads over a world that is in use, keeping the memory of its names and inventories.
+inline void read_over(const std::byte* in, std::vector<reference::Entity>& world) {
+  std::uint32_t count = 0;
+  in = detail::get(in, count);
+  world.resize(count);
+  for (reference::Entity& e : world) {
+    in = detail::get_all(in, e.id, e.name, e.position, e.rotation, e.scale, e.velocity, e.health,
+                         e.level, e.flags, e.alive, e.target, count);
+    e.inventory.resize(count);
+    for (reference::Item& item : e.inventory) in = detail::get(in, item);
+  }
 }
 
 }  // namespace bench::positional

@@ -42,6 +42,40 @@ struct DialogueLine {
   bool operator==(const DialogueLine&) const = default;
 };
 
+struct Modifier {
+  std::uint16_t kind = 0;
+  float strength = 0;
+  bool operator==(const Modifier&) const = default;
+};
+
+struct Weapon {
+  std::string name;
+  std::int16_t damage = 0;
+  std::vector<Modifier> modifiers;
+  bool operator==(const Weapon&) const = default;
+};
+
+/// Short lists of small structs, which hold strings and lists in turn.
+struct Creature {
+  reference::Vec3 position;
+  std::int16_t mana = 0;
+  std::int16_t health = 0;
+  std::string name;
+  std::vector<std::uint8_t> bag;
+  std::uint8_t faction = 0;
+  std::vector<Weapon> weapons;
+  Weapon equipped;
+  std::vector<reference::Vec3> path;
+  bool operator==(const Creature&) const = default;
+};
+
+struct Tile {
+  std::uint16_t kind = 0;
+  std::uint8_t rotation = 0;
+  std::uint8_t height = 0;
+  bool operator==(const Tile&) const = default;
+};
+
 namespace detail {
 
 inline const char* random_word(reference::Random& random) {
@@ -65,6 +99,15 @@ inline void grow(Node& node, reference::Random& random, std::size_t& budget, int
   for (std::uint32_t i = 0; i < children && budget > 0; ++i) {
     grow(node.children.emplace_back(), random, budget, levels - 1);
   }
+}
+
+inline Weapon make_weapon(reference::Random& random) {
+  Weapon weapon{random_word(random), static_cast<std::int16_t>(random.below(400)), {}};
+  weapon.modifiers.resize(random.below(4));
+  for (Modifier& modifier : weapon.modifiers) {
+    modifier = {static_cast<std::uint16_t>(random.below(40)), random.unit()};
+  }
+  return weapon;
 }
 
 }  // namespace detail
@@ -103,6 +146,67 @@ inline std::vector<DialogueLine> make_dialogue(std::size_t count, std::uint64_t 
     for (std::string& tag : line.tags) tag = detail::random_word(random);
   }
   return lines;
+}
+
+inline std::vector<Creature> make_creatures(std::size_t count, std::uint64_t seed = 1) {
+  reference::Random random(seed);
+  std::vector<Creature> creatures(count);
+  for (Creature& creature : creatures) {
+    creature.position = {random.unit() * 1000, random.unit() * 50, random.unit() * 1000};
+    creature.mana = static_cast<std::int16_t>(random.below(500));
+    creature.health = static_cast<std::int16_t>(random.below(1000));
+    creature.name = detail::random_word(random);
+    creature.name += "_" + std::to_string(random.below(1000));
+    creature.bag.resize(random.below(10));
+    for (std::uint8_t& item : creature.bag) item = static_cast<std::uint8_t>(random.below(100));
+    creature.faction = static_cast<std::uint8_t>(random.below(3));
+    creature.weapons.resize(random.below(8));
+    for (Weapon& weapon : creature.weapons) weapon = detail::make_weapon(random);
+    creature.equipped = detail::make_weapon(random);
+    creature.path.resize(random.below(8));
+    reference::Vec3 step = creature.position;
+    for (reference::Vec3& point : creature.path) {
+      point = step = {step.x + random.unit(), step.y, step.z + random.unit()};
+    }
+  }
+  return creatures;
+}
+
+/// Copies of 40 reference entities, in random order.
+inline std::vector<reference::Entity> make_prefab_copies(std::size_t count,
+                                                         std::uint64_t seed = 1) {
+  const std::vector<reference::Entity> prefabs = reference::make_world(40, seed);
+  reference::Random random(seed);
+  std::vector<reference::Entity> copies(count);
+  for (reference::Entity& copy : copies) copy = prefabs[random.below(prefabs.size())];
+  return copies;
+}
+
+/// A map 1,024 tiles wide, row by row, laid out from 30 rooms of 16 by 16 tiles.
+inline std::vector<Tile> make_tile_map(std::size_t count, std::uint64_t seed = 1) {
+  constexpr std::size_t width = 1024;
+  constexpr std::size_t side = 16;
+  reference::Random random(seed);
+  std::vector<std::array<Tile, side * side>> rooms(30);
+  for (auto& room : rooms) {
+    const Tile floor{static_cast<std::uint16_t>(random.below(600)), 0,
+                     static_cast<std::uint8_t>(random.below(8))};
+    for (Tile& tile : room) {
+      tile = floor;
+      if (random.below(3) != 0) continue;
+      tile.kind = static_cast<std::uint16_t>(random.below(600));
+      tile.rotation = static_cast<std::uint8_t>(random.below(4));
+    }
+  }
+  std::vector<Tile> map(count);
+  std::array<std::uint32_t, width / side> row_of_rooms{};
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i % (width * side) == 0) {
+      for (std::uint32_t& room : row_of_rooms) room = random.below(rooms.size());
+    }
+    map[i] = rooms[row_of_rooms[i % width / side]][(i / width % side * side) + (i % side)];
+  }
+  return map;
 }
 
 }  // namespace bench

@@ -11,6 +11,10 @@ namespace bench {
 HITCHLESS_FIELDS(Particle, position, velocity, life, colour)
 HITCHLESS_FIELDS(Node, id, kind, enabled, priority, weight, value, label, children)
 HITCHLESS_FIELDS(DialogueLine, key, speaker, text, tags)
+HITCHLESS_FIELDS(Modifier, kind, strength)
+HITCHLESS_FIELDS(Weapon, name, damage, modifiers)
+HITCHLESS_FIELDS(Creature, position, mana, health, name, bag, faction, weapons, equipped, path)
+HITCHLESS_FIELDS(Tile, kind, rotation, height)
 
 struct Described {
   template <class W, class T>
