@@ -1,6 +1,7 @@
 #include <hitchless/safe/detail/index_cursor.hpp>
 
 #include "contenders/hitchless_contender.hpp"
+#include "harness/live_world.hpp"
 #include "memory_stream.hpp"
 
 namespace bench {
@@ -11,28 +12,25 @@ using reference::Entity;
 template <class T>
 using DescribedRows = Stored<T>;
 
-/// The file that the default settings write, and the time to load it.
-template <class T>
-class Compressed {
+class Reload : public Stored<Entity> {
  public:
-  explicit Compressed(const std::vector<T>& data) : file_(Stored<T>::file_of(data, true)) {}
+  explicit Reload(const std::vector<Entity>& data) : Stored(data), live_(data) {}
 
-  std::size_t capture(const std::vector<T>& /*data*/, Stopwatch& watch) {
-    watch.time([] {});  // Never reported: the plain rows time this capture.
-    return file_.size();
+  void load(std::vector<Entity>& out, Stopwatch& watch) {
+    live_.reload(out, watch, [&](std::vector<Entity>& world) {
+      read_items(checked(hitchless::load_from(std::span(file()))), world);
+    });
   }
-  void load(std::vector<T>& out, Stopwatch& watch) { load_items(file_, out, watch); }
 
  private:
-  std::vector<std::byte> file_;
+  LiveWorld live_;
 };
 
 /// The safe writer, straight through to the stream that cereal gets, checksums included.
 template <class T>
 class SafeStream {
  public:
-  explicit SafeStream(const std::vector<T>& data)
-      : stream_(2 * Stored<T>::file_of(data, false).size()) {}
+  explicit SafeStream(const std::vector<T>& data) : stream_(2 * Stored<T>::file_of(data).size()) {}
 
   std::size_t capture(const std::vector<T>& data, Stopwatch& watch) {
     stream_.rewind();
@@ -131,7 +129,8 @@ const bool added =
     add_to_all<DescribedRows>("hitchless") &&
     add<million_workload, Stored<Entity>>("hitchless", {.slow = true}) &&
     add<reference_workload, Stored<Entity, PerKey>>("hitchless_per_key") &&
-    add_to_all<Compressed>("hitchless_zstd", {.rows = Rows::load}) &&
+    add<nested_workload, Stored<Creature>>("hitchless") &&
+    add<reference_workload, Reload>("hitchless", into_live_structs) &&
     add<reference_workload, SafeStream<Entity>>("hitchless_safe_stream", {.rows = Rows::capture}) &&
     add<reference_workload, AfterUpdate>("hitchless_after_update", {.rows = Rows::load}) &&
     add<keys_workload, ScatteredKeys>("hitchless_scattered", {.rows = Rows::load}) &&

@@ -11,33 +11,40 @@
 namespace bench {
 
 template <class T>
+void read_items(const hitchless::Save& save, std::vector<T>& out) {
+  require(save.root().read("items", out), "the items were refused");
+}
+
+/// The default options, but for a pool that holds a save of `size` bytes.
+inline hitchless::StoreOptions options_for(std::size_t size) {
+  hitchless::StoreOptions options;
+  options.pool.size = size + (size / 16) + (8 * options.pool.buffer_size);
+  return options;
+}
+
+template <class T>
 void load_items(std::span<const std::byte> file, std::vector<T>& out, Stopwatch& watch) {
-  watch.time([&] {
-    const hitchless::Save save = checked(hitchless::load_from(file));
-    require(save.root().read("items", out), "the items were refused");
-  });
+  watch.time([&] { read_items(checked(hitchless::load_from(file)), out); });
 }
 
 /// A store with the default options and a pool sized for the save. Capture is the caller's time in
-/// `save`, hand-off included, while the writer thread compresses. Load is from an uncompressed file
+/// `save`, hand-off included. Load is from an uncompressed file
 /// in memory, as for the peers, with its checksums and validation, and the size is that file's.
 template <class T, class Way = Described>
 class Stored {
  public:
-  explicit Stored(const std::vector<T>& data,
-                  const std::shared_ptr<hitchless::Storage>& storage =
-                      std::make_shared<hitchless::MemoryStorage>(),
-                  hitchless::StoreOptions options = {})
-      : file_(file_of(data, false)), store_(open(storage, std::move(options))) {}
+  explicit Stored(const std::vector<T>& data, const std::shared_ptr<hitchless::Storage>& storage =
+                                                  std::make_shared<hitchless::MemoryStorage>())
+      : file_(file_of(data)), store_(open(storage)) {}
 
   std::size_t capture(const std::vector<T>& data, Stopwatch& watch) {
     return finish(start(data, watch));
   }
   void load(std::vector<T>& out, Stopwatch& watch) { load_items(file_, out, watch); }
 
-  static std::vector<std::byte> file_of(const std::vector<T>& data, bool compress) {
+  static std::vector<std::byte> file_of(const std::vector<T>& data) {
     const auto storage = std::make_shared<hitchless::MemoryStorage>();
-    auto store = checked(hitchless::SaveStore::open(storage, {.compress = compress}));
+    auto store = checked(hitchless::SaveStore::open(storage, {.compress = false}));
     checked(store.save("file", [&](hitchless::Writer& out) { Way::write(out, data); }).wait());
     return checked(storage->contents("file.sav"));
   }
@@ -71,9 +78,9 @@ class Stored {
   [[nodiscard]] const std::vector<std::byte>& file() const { return file_; }
 
  private:
-  [[nodiscard]] hitchless::SaveStore open(const std::shared_ptr<hitchless::Storage>& storage,
-                                          hitchless::StoreOptions options) const {
-    options.pool.size = file_.size() + (file_.size() / 16) + (4 * options.pool.buffer_size);
+  [[nodiscard]] hitchless::SaveStore open(
+      const std::shared_ptr<hitchless::Storage>& storage) const {
+    hitchless::StoreOptions options = options_for(file_.size());
     options.keep_backups = false;
     return checked(hitchless::SaveStore::open(storage, options));
   }

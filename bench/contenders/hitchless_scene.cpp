@@ -1,4 +1,5 @@
-// Each entity registered as an object of a scene. Load includes registering them.
+// Each entity registered as an object of a scene. Load is from an uncompressed file, and includes
+// registering them. The size is that of the file which the default settings write.
 #include <sstream>
 
 #include "contenders/hitchless_contender.hpp"
@@ -19,7 +20,7 @@ class InScene {
     watch.time([&] { ticket = save_world(scene_.world(), store_, "slot"); });
     checked(ticket.wait());
     require(ticket.stats().pool_growth == 0, "the pool was too small");
-    return static_cast<std::size_t>(ticket.stats().raw_bytes);
+    return static_cast<std::size_t>(ticket.stats().stored_bytes);
   }
 
   void load(std::vector<Entity>& out, Stopwatch& watch) {
@@ -40,9 +41,7 @@ class InScene {
   hitchless::SaveStore open_store() {
     const hitchless::Save save = checked(
         hitchless::snapshot([&](hitchless::Capture& capture) { scene_.world().save(capture); }));
-    const std::size_t size = save.find_section("scene/reference")->size();
-    hitchless::StoreOptions options;
-    options.pool.size = size + (size / 16) + (8 * options.pool.buffer_size);
+    hitchless::StoreOptions options = options_for(save.find_section("scene/reference")->size());
     options.keep_backups = false;
     return checked(
         hitchless::SaveStore::open(std::make_shared<hitchless::MemoryStorage>(), options));

@@ -33,6 +33,10 @@ inline constexpr Workload<reference::Entity> million_workload{"reference_1m", 1'
 inline constexpr Workload<Particle> particle_workload{"particles", 1'000'000, make_particles};
 inline constexpr Workload<Node> tree_workload{"trees", 100'000, make_trees};
 inline constexpr Workload<DialogueLine> string_workload{"strings", 50'000, make_dialogue};
+inline constexpr Workload<Creature> nested_workload{"nested", 50'000, make_creatures};
+inline constexpr Workload<reference::Entity> prefab_workload{"prefabs", 100'000,
+                                                             make_prefab_copies};
+inline constexpr Workload<Tile> tile_workload{"tiles", std::size_t{4} << 20, make_tile_map};
 
 /// A contender is built once from the data, only to size its buffers, and reused for every sample.
 /// `capture` saves the data and returns the size in bytes; `load` reads the last capture into an
@@ -108,6 +112,15 @@ bool add_to_all(std::string_view name, Options options = {}) noexcept {
          add<particle_workload, C<Particle>>(name, options) &&
          add<tree_workload, C<Node>>(name, options) &&
          add<string_workload, C<DialogueLine>>(name, options);
+}
+
+/// Adds the rows of `C<Item>` on every workload but the largest, as they go through files.
+template <template <class> class C>
+bool add_through_files(std::string_view name) noexcept {
+  return add_to_all<C>(name, through_files) &&
+         add<nested_workload, C<Creature>>(name, through_files) &&
+         add<prefab_workload, C<reference::Entity>>(name, through_files) &&
+         add<tile_workload, C<Tile>>(name, through_files);
 }
 
 }  // namespace bench

@@ -76,7 +76,8 @@ void register_rows(const Entry& entry, const Settings& settings) {
     if (entry.options.rows == (captures ? Rows::load : Rows::capture)) continue;
     for (const Cache cache : {Cache::warm, Cache::cold}) {
       std::string name(entry.workload);
-      name.append(captures ? "/capture/" : "/load/").append(entry.contender);
+      name.append("/").append(captures ? entry.options.capture_name : entry.options.load_name);
+      name.append("/").append(entry.contender);
       name.append(cache == Cache::warm ? "/warm" : "/cold");
       const auto row = [=](benchmark::State& state) {
         try {

@@ -17,7 +17,15 @@ struct Options {
   Rows rows = Rows::capture_and_load;
   /// Takes a third as many samples, to keep a full run short.
   bool slow = false;
+  /// What the two operations are called in the rows' names. Rows of one name share a table.
+  std::string_view capture_name = "capture";
+  std::string_view load_name = "load";
 };
+
+/// From the game's structs to a durable file, and from that file to fresh structs.
+inline constexpr Options through_files{.capture_name = "save_file", .load_name = "load_file"};
+/// Loading over structs that are in use.
+inline constexpr Options into_live_structs{.rows = Rows::load, .load_name = "reload"};
 
 /// One contender bound to one workload's data.
 class Trial {

@@ -1,36 +1,15 @@
 // The hitch meter: a paced frame loop that saves while it runs.
 #include <CLI/CLI.hpp>
 
-#include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <random>
 
 #include "hitch/frame_loop.hpp"
 #include "hitch/report.hpp"
+#include "scratch_folder.hpp"
 
 namespace hitch {
 namespace {
-
-/// A new folder, removed with all that is in it.
-class ScratchFolder {
- public:
-  explicit ScratchFolder(const std::filesystem::path& parent)
-      : path_(parent / ("hitchless-hitch-" + std::to_string(std::random_device()()))) {
-    if (!std::filesystem::create_directory(path_))
-      throw std::runtime_error(path_.string() + " exists already");
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  [[nodiscard]] std::string path() const { return path_.string(); }
-
- private:
-  std::filesystem::path path_;
-};
 
 int run(int argc, char** argv) {
   Settings settings;
@@ -90,7 +69,7 @@ int run(int argc, char** argv) {
   if (scene && std::any_of(modes.begin(), modes.end(), needs_array))
     throw std::runtime_error("--scene has no parallel or safe mode");
 
-  const ScratchFolder scratch(parent);
+  const bench::ScratchFolder scratch(parent);
   settings.folder = scratch.path();
   const auto make_world = scene ? scene_workload : reference_workload;
   const auto workload = (settings.workload.empty() ? make_world : file_workload)(settings);

@@ -1,19 +1,11 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-
 #include "hitch/settings.hpp"
+#include "percentile.hpp"
 
 namespace hitch {
 
-/// By nearest rank, so always a sample that was really taken.
-inline double percentile(std::vector<double> samples, double percent) {
-  std::sort(samples.begin(), samples.end());
-  const auto rank =
-      static_cast<std::size_t>(std::ceil(percent / 100 * static_cast<double>(samples.size())));
-  return samples.at(std::max<std::size_t>(rank, 1) - 1);
-}
+using bench::percentile;
 
 /// Of the frames in which saving did work.
 struct Summary {

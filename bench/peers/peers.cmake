@@ -15,6 +15,13 @@ function(skip_peer name)
   endif()
 endfunction()
 
+if(UNIX AND TARGET hitchless::zstd)
+  target_sources(hitchless_bench PRIVATE peers/plain_pipeline.cpp)
+  target_link_libraries(hitchless_bench PRIVATE hitchless::zstd)
+else()
+  skip_peer(plain_pipeline)
+endif()
+
 find_package(FlatBuffers QUIET NAMES FlatBuffers Flatbuffers flatbuffers)
 if(TARGET flatbuffers::flatbuffers AND TARGET flatbuffers::flatc)
   add_custom_command(OUTPUT ${generated}/workloads_generated.h
