@@ -20,7 +20,7 @@ LAYERS = ["base", "backend", "core", "io", "scene", "json", "cli"]
 BACKEND_HEADER = "cmake/backend.hpp.in"
 BASE = re.compile(
     r"cmake/config\.hpp\.in|core/src/base/.*|core/include/hitchless/core/"
-    r"(detail/base/.*|(allocator|bytes|data_version|error|key|kind|result)\.hpp)"
+    r"(detail/base/.*|(allocator|bytes|data_version|error|job_system|key|kind|result)\.hpp)"
 )
 BACKEND_DETAIL = re.compile(r"(fast|safe)/include/.*/detail/.*")
 # The build puts one backend's src on io's include path, so that io names neither.

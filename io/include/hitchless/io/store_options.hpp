@@ -3,6 +3,7 @@
 
 #include <hitchless/core/allocator.hpp>
 #include <hitchless/core/codec.hpp>
+#include <hitchless/core/job_system.hpp>
 #include <hitchless/core/limits.hpp>
 #include <hitchless/io/clock.hpp>
 
@@ -28,8 +29,7 @@ enum class WorkMode : std::uint8_t {
 /// could free nothing, the first two allocate instead.
 enum class WhenFull : std::uint8_t {
   /// Allocates more, up to `max_size`, and then waits for the writer. It frees what it added once
-  /// no
-  /// save is pending.
+  /// no save is pending.
   grow,
   /// Waits for the writer at once.
   block,
@@ -117,6 +117,8 @@ struct StoreOptions {
   Allocator* allocator = nullptr;
   const Clock* clock = nullptr;
   StoreHooks* hooks = nullptr;
+  /// Encodes and decodes blocks side by side, in any mode. The file is the same with or without.
+  JobSystem* jobs = nullptr;
 };
 
 }  // namespace hitchless

@@ -33,7 +33,8 @@ WriteSettings SlotFolder::write_settings() const noexcept {
   return {.limits = reading_.limits,
           .allocator = reading_.allocator,
           .codec = codec_.get(),
-          .cipher = reading_.cipher};
+          .cipher = reading_.cipher,
+          .jobs = environment_->options().jobs};
 }
 
 Demands SlotFolder::demands() const {

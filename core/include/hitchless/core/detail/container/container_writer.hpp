@@ -5,6 +5,7 @@
 #include <hitchless/core/codec.hpp>
 #include <hitchless/core/detail/base/vector.hpp>
 #include <hitchless/core/detail/write/buffer.hpp>
+#include <hitchless/core/job_system.hpp>
 #include <hitchless/core/limits.hpp>
 #include <hitchless/core/metadata.hpp>
 #include <hitchless/core/section.hpp>
@@ -37,6 +38,7 @@ struct WriteSettings {
   /// Compresses carried blocks anew even where they have the codec already.
   bool recompress = false;
   CompressionObserver* observer = nullptr;
+  JobSystem* jobs = nullptr;
 };
 
 /// For one thread at a time. It refuses what a reader with the same limits would. After a failure
