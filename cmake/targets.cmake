@@ -38,6 +38,10 @@ function(hitchless_warnings target)
   if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # g++ mistakes the source files of a unity batch for headers.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+    if(hitchless_IS_TOP_LEVEL)
+      # It spends a tenth of a batch's time collecting garbage, unless it may keep 1 GiB of it.
+      target_compile_options(${target} PRIVATE --param=ggc-min-heapsize=1048576)
+    endif()
   endif()
 endfunction()
 

@@ -8,7 +8,7 @@ declare -A package_groups=(
   [tests]="libgtest-dev libglm-dev"
   [bench]="libbenchmark-dev libcereal-dev libflatbuffers-dev flatbuffers-compiler
            flatbuffers-compiler-dev libmsgpack-cxx-dev libprotobuf-dev protobuf-compiler
-           rapidjson-dev python3"
+           rapidjson-dev libsqlite3-dev libleveldb-dev python3"
   [ci]="ccache git python3"
   [lint]="clang-format-19 clang-tidy-19"
   [clang]="clang libclang-rt-dev llvm"

@@ -7,17 +7,23 @@ if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CROSSCOMPILING_EMULATOR MATCHES "qe
   endforeach()
 endif()
 
+set(HITCHLESS_TESTS_LEFT_OUT "" CACHE STRING "Test files whose path in tests/ matches are not built")
+if(HITCHLESS_TESTS_LEFT_OUT)
+  hitchless_skipped_test("${HITCHLESS_TESTS_LEFT_OUT}" "slow to compile, and other builds cover them")
+endif()
+
 # One program per layer of the library. <area>/optional/<package>_test.cpp is part of it where that
 # header-only package is installed.
 foreach(area core io scene)
   hitchless_glob(sources ${area}/*_test.cpp)
+  if(HITCHLESS_TESTS_LEFT_OUT)
+    list(FILTER sources EXCLUDE REGEX "${HITCHLESS_TESTS_LEFT_OUT}")
+  endif()
   set(optional_sources ${sources})
   list(FILTER sources EXCLUDE REGEX /optional/)
   list(FILTER optional_sources INCLUDE REGEX /optional/)
-  if(area STREQUAL core AND NOT EMSCRIPTEN
-     AND (CMAKE_CROSSCOMPILING OR (HITCHLESS_SANITIZE AND HITCHLESS_BACKEND STREQUAL safe)))
-    list(FILTER sources EXCLUDE REGEX "/(report/.*|migrations|type_pairs|updates)_test.cpp")
-    hitchless_skipped_test("updates and reports" "slow to compile, and other builds run them with this backend")
+  if(NOT sources)
+    continue()
   endif()
   hitchless_test(${area}_tests ${sources})
 
@@ -34,13 +40,14 @@ foreach(area core io scene)
 endforeach()
 
 # Each generated pair takes most of a second to compile, so only g++'s native build has them all.
-if(CMAKE_CROSSCOMPILING OR HITCHLESS_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+if(TARGET core_tests
+   AND (CMAKE_CROSSCOMPILING OR HITCHLESS_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU))
   target_compile_definitions(core_tests PRIVATE HITCHLESS_FEWER_TYPE_PAIRS)
 endif()
 
-if(MINGW)
-  # As one object, its section names would pass the 10 MB that the assembler can index.
-  set_target_properties(core_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
+if(MINGW AND TARGET core_tests)
+  # As one object, its section names could pass the 10 MB that the assembler can index.
+  set_target_properties(core_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
 endif()
 
 hitchless_add_projects(api)
