@@ -37,6 +37,7 @@ struct Faults {
     std::atomic<std::uint64_t> failures_left{0};
     std::atomic<ErrorCode> code{ErrorCode::io};
     std::atomic<bool> blocked{false};
+    std::atomic<std::uint32_t> held{0};
   };
 
   Kind& of(Operation operation) { return kinds[static_cast<std::size_t>(operation)]; }
@@ -46,11 +47,11 @@ struct Faults {
     Kind& kind = of(operation);
     ++kind.count;
     if (operation != Operation::settle) {
-      while (kind.blocked) {
-        held = &kind;
-        sleep_ms(1);
+      if (kind.blocked) {
+        ++kind.held;
+        while (kind.blocked) sleep_ms(1);
+        --kind.held;
       }
-      held = nullptr;
       sleep_ms(delay_ms);
     }
     const std::string_view name = operation_names[static_cast<std::size_t>(operation)];
@@ -65,7 +66,6 @@ struct Faults {
   }
 
   std::array<Kind, operation_names.size()> kinds;
-  std::atomic<const Kind*> held{nullptr};
   std::atomic<std::uint32_t> delay_ms{0};
   std::atomic<std::uint64_t> free_bytes{FaultyStorage::always};
   std::atomic<std::uint64_t> powered_operations{FaultyStorage::always};
@@ -119,6 +119,10 @@ class FaultySource final : public Source {
       : faults_(&faults), name_(name), inner_(std::move(inner)) {}
 
   [[nodiscard]] std::uint64_t size() const override { return inner_->size(); }
+  [[nodiscard]] bool is_independent() const override { return inner_->is_independent(); }
+  bool prefetch(std::uint64_t offset, std::uint64_t size) override {
+    return inner_->prefetch(offset, size);
+  }
 
   Result<void> read(std::uint64_t offset, std::span<std::byte> out) override {
     HITCHLESS_TRY(faults_->admit(Operation::read, name_));
@@ -207,8 +211,9 @@ void FaultyStorage::release() noexcept {
 }
 
 bool FaultyStorage::is_holding() const noexcept {
-  const detail::faulty::Faults::Kind* held = state_->faults.held;
-  return held != nullptr && held->blocked;
+  const auto& kinds = state_->faults.kinds;
+  return std::any_of(kinds.begin(), kinds.end(),
+                     [](const auto& kind) { return kind.held != 0 && kind.blocked; });
 }
 
 bool FaultyStorage::wait_until_holding(std::chrono::milliseconds timeout) const {
@@ -312,5 +317,7 @@ bool FaultyStorage::can_wait() const {
 bool FaultyStorage::call_when_settled(void (*resume)(void*), void* argument) {
   return state_->inner->call_when_settled(resume, argument);
 }
+
+bool FaultyStorage::suits_any_thread() const { return state_->inner->suits_any_thread(); }
 
 }  // namespace hitchless

@@ -101,6 +101,10 @@ class FileStorage final : public Storage {
     return files_->sync_folder(folder_);
   }
 
+  [[nodiscard]] bool suits_any_thread() const override {
+    return files_ && files_->suits_any_thread();
+  }
+
  private:
   using Entry = FileSystem::Entry;
 

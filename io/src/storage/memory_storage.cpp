@@ -19,6 +19,7 @@ class MemoryFileSource final : public Source {
       : name_(name), bytes_(std::move(bytes)) {}
 
   [[nodiscard]] std::uint64_t size() const override { return bytes_->size(); }
+  [[nodiscard]] bool is_independent() const override { return true; }
 
   Result<void> read(std::uint64_t offset, std::span<std::byte> out) override {
     if (offset > size() || out.size() > size() - offset) {

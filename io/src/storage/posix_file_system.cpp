@@ -110,6 +110,7 @@ class PosixSource final : public Source {
   }
 
   [[nodiscard]] std::uint64_t size() const override { return size_; }
+  [[nodiscard]] bool is_independent() const override { return true; }
 
   Result<void> read(std::uint64_t offset, std::span<std::byte> out) override {
     while (!out.empty() && offset < size_) {
@@ -242,6 +243,8 @@ bool are_links_to_one_file(const std::string& first, const std::string& second) 
 
 class PosixFileSystem final : public FileSystem {
  public:
+  [[nodiscard]] bool suits_any_thread() const override { return true; }
+
   Result<void> create_folder(const std::string& path) override {
     if (::mkdir(path.c_str(), 0700) != 0) return last_error("create the folder", path);
     return {};

@@ -101,6 +101,7 @@ class WindowsSource final : public Source {
       : path_(std::move(path)), file_(std::move(file)), size_(size) {}
 
   [[nodiscard]] std::uint64_t size() const override { return size_; }
+  [[nodiscard]] bool is_independent() const override { return true; }
 
   Result<void> read(std::uint64_t offset, std::span<std::byte> out) override {
     if (offset > size_ || out.size() > size_ - offset) return detail::read_past_end(path_);
@@ -199,6 +200,8 @@ std::wstring lock_name(const std::string& folder) {
 
 class WindowsFileSystem final : public FileSystem {
  public:
+  [[nodiscard]] bool suits_any_thread() const override { return true; }
+
   Result<void> create_folder(const std::string& path) override {
     return call("create the folder", path,
                 [](const wchar_t* wide) { return CreateDirectoryW(wide, nullptr); });

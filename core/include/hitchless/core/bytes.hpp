@@ -27,6 +27,15 @@ class Source {
 
   /// Fills `out` from `offset`, or fails.
   virtual Result<void> read(std::uint64_t offset, std::span<std::byte> out) = 0;
+
+  /// True if any threads may read or destroy it, whatever its storage is doing, and if it keeps its
+  /// bytes when its file is removed. Otherwise its readers take turns with the store, which leaves
+  /// the file in place for as long as it is open.
+  [[nodiscard]] virtual bool is_independent() const { return false; }
+
+  /// For bytes that take time to arrive, as in a browser: sends for them, and is true once `read`
+  /// will not wait for them, or will fail. It is called again until then. Never blocks.
+  virtual bool prefetch(std::uint64_t /*offset*/, std::uint64_t /*size*/) { return true; }
 };
 
 }  // namespace hitchless

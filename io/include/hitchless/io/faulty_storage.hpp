@@ -94,6 +94,7 @@ class FaultyStorage final : public Storage {
   Result<bool> settle() override;
   [[nodiscard]] bool can_wait() const override;
   bool call_when_settled(void (*resume)(void*), void* argument) override;
+  [[nodiscard]] bool suits_any_thread() const override;
 
  private:
   struct State;

@@ -95,6 +95,9 @@ class FileSystem {
   /// `already_exists` while it is held elsewhere. Null where the folder cannot be locked.
   /// The default excludes the other stores of this process.
   virtual Result<std::unique_ptr<FolderLock>> lock_entries(const std::string& folder);
+
+  /// As `Storage::suits_any_thread`.
+  [[nodiscard]] virtual bool suits_any_thread() const { return false; }
 };
 
 /// This platform's files: POSIX or Windows. Any threads may call it at the same time. Null on a

@@ -33,6 +33,7 @@ class MemoryStorage final : public Storage {
   Result<std::unique_ptr<Transaction>> begin() override;
   Result<void> rename(std::string_view from, std::string_view to) override;
   Result<void> remove(std::string_view name) override;
+  [[nodiscard]] bool suits_any_thread() const override { return true; }
 
  private:
   struct Files;

@@ -26,7 +26,10 @@ class Transaction : public Sink {
   virtual Result<void> commit(std::string_view name, std::string_view keep_old_as) = 0;
 };
 
-/// A store calls its storage from one thread at a time, and in the background where there is one.
+/// A store calls its storage from one thread at a time, and in the background where there is one,
+/// unless it `suits_any_thread`. An incremental save keeps the storage alive and its packs open. It
+/// reads them on the thread that asks for a section, still one call at a time.
+///
 /// Names are UTF-8, hold no separator, and are valid file names on every platform. Errors name the
 /// file and the cause; a missing file is `ErrorCode::not_found`.
 ///
@@ -65,6 +68,10 @@ class Storage {
   /// `resume(argument)` from the event loop, never from inside this call, once the change under way
   /// has settled or failed. False if that cannot be arranged. `resume` may destroy the storage.
   virtual bool call_when_settled(void (* /*resume*/)(void*), void* /*argument*/) { return false; }
+
+  /// True if it does not matter which thread calls. A thread that waits for the store then does the
+  /// work itself, at its own priority.
+  [[nodiscard]] virtual bool suits_any_thread() const { return false; }
 };
 
 }  // namespace hitchless

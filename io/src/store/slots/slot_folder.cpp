@@ -12,6 +12,7 @@ namespace hitchless::detail::store {
 Result<void> SlotFolder::configure() noexcept {
   const StoreOptions& options = environment_->options();
   return without_exceptions([&]() -> Result<void> {
+    storage_ = std::make_unique<SharedStorage>(std::move(given_));
     reading_ = detail::read_settings({.codec = options.codec,
                                       .cipher = options.cipher,
                                       .accept_unencrypted = options.accept_unencrypted,
@@ -79,8 +80,16 @@ Result<void> SlotFolder::remove(std::string_view name) {
   return removed;
 }
 
+bool SlotFolder::await(std::function<bool()> has_arrived) {
+  if (has_arrived()) return true;
+  has_arrived_ = std::move(has_arrived);
+  settling_ = true;
+  return false;
+}
+
 Result<bool> SlotFolder::settle() {
   settling_ = false;
+  if (has_arrived_) return await(std::exchange(has_arrived_, {}));
   Result<bool> settled = storage_->settle();
   settling_ = settled && !*settled;
   // The first change to settle is the mount.

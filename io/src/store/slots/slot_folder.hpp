@@ -7,6 +7,9 @@
 #include <hitchless/core/save.hpp>
 #include <hitchless/io/storage.hpp>
 
+#include <functional>
+
+#include "storage/shared_storage.hpp"
 #include "store/environment.hpp"
 #include "store/lines/descent.hpp"
 #include "store/slots/slot_files.hpp"
@@ -17,7 +20,7 @@ namespace hitchless::detail::store {
 class SlotFolder final : public Counted {
  public:
   SlotFolder(const Environment& environment, std::shared_ptr<Storage> storage) noexcept
-      : environment_(&environment), storage_(std::move(storage)), descent_(catalog_) {}
+      : environment_(&environment), given_(std::move(storage)), descent_(catalog_) {}
 
   /// Called first.
   Result<void> configure() noexcept;
@@ -45,6 +48,19 @@ class SlotFolder final : public Counted {
 
   Result<std::unique_ptr<Transaction>> begin() { return storage_->begin(); }
   Result<std::unique_ptr<Source>> open(std::string_view name) { return storage_->open(name); }
+  /// For a pack: see `SharedStorage`.
+  Result<std::unique_ptr<Source>> open_shared(std::string_view name) {
+    return storage_->open_shared(name);
+  }
+  [[nodiscard]] bool is_held(std::string_view name) const { return storage_->is_held(name); }
+
+  /// For bytes that take time to arrive. If `has_arrived` is false, the step must end and keep its
+  /// turn: as after a change, the next one comes once it is true.
+  [[nodiscard]] bool await(std::function<bool()> has_arrived);
+  [[nodiscard]] bool fetch(Source& source, std::uint64_t offset, std::uint64_t size) {
+    return source.prefetch(offset, size) ||
+           await([&source, offset, size] { return source.prefetch(offset, size); });
+  }
 
   /// Brings the catalog's names up to date. The one call whose cost grows with the folder.
   Result<void> list();
@@ -61,10 +77,13 @@ class SlotFolder final : public Counted {
   Result<void> changed(Result<void> result) noexcept;
 
   const Environment* environment_;
-  std::shared_ptr<Storage> storage_;
+  /// Until `configure`.
+  std::shared_ptr<Storage> given_;
+  std::unique_ptr<SharedStorage> storage_;
   ReadSettings reading_;
   std::shared_ptr<const Codec> codec_;
   bool settling_ = false;
+  std::function<bool()> has_arrived_;
   bool mounted_ = false;
   Catalog catalog_;
   Descent descent_;
