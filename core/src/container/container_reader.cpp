@@ -3,10 +3,10 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 
-#include <algorithm>
+#include <optional>
 
 #include "container/save_file.hpp"
-#include "container/section_decoder.hpp"
+#include "container/section_loader.hpp"
 #include "container/stored_metadata.hpp"
 
 namespace hitchless::detail {
@@ -87,52 +87,42 @@ Result<SaveInfo> read_info(Source& source, const ReadSettings& settings, bool wi
 
 // It reads the tail first, so that limits are checked and memory is reserved before the body is
 // touched. It then walks the body front to back, which shows that no byte lies outside a block, and
-// counts each block off against the directory. Last it decodes the sections, the root first.
+// hands each block to the loader.
 class ContainerReader::State final : public Counted {
  public:
   State(Source& source, ReadSettings settings, Goal goal) noexcept
       : source_(&source),
-        settings_(std::move(settings)),
+        settings_(settings_for(goal, std::move(settings))),
         goal_(goal),
         directory_(settings_.allocator),
-        streams_(settings_.allocator),
-        payload_(settings_.allocator) {
-    if (goal == Goal::verify) settings_.accept_unencrypted = true;
-  }
+        loader_(settings_) {}
 
   Result<bool> step() {
     if (!blocks_) {
       HITCHLESS_TRY(open());
     } else if (offset_ < body_end_) {
-      HITCHLESS_TRY(read_block());
-      if (offset_ == body_end_) HITCHLESS_TRY(check_streams_ended());
-    } else if (next_to_decode_ < decode_count_) {
-      HITCHLESS_TRY(decode_piece());
+      const auto read = read_blocks();
+      HITCHLESS_TRY(loader_.work());
+      HITCHLESS_TRY(read);
     }
-    return done();
+    if (offset_ == body_end_ && !done_) HITCHLESS_TRY(finish());
+    return done_;
   }
 
   [[nodiscard]] float progress() const noexcept {
     if (!blocks_) return 0;
-    if (done()) return 1;
-    const std::uint64_t decoded = decoded_ + (decoder_ ? decoder_->size() : 0);
-    return static_cast<float>(offset_ + decoded) / static_cast<float>(body_end_ + to_decode_ + 1);
+    return done_ ? 1 : static_cast<float>(offset_) / static_cast<float>(body_end_ + 1);
   }
 
   [[nodiscard]] const Shared<SaveData>& save() const noexcept { return save_; }
 
  private:
-  /// What has been read of the stream of one entry of the directory.
-  struct Arrived {
-    std::uint32_t block_count = 0;
-    std::uint32_t raw_size = 0;
-    std::uint32_t payload_size = 0;
-    /// Null while verifying.
-    Shared<SectionData> data = {};
-  };
-
-  [[nodiscard]] bool done() const noexcept {
-    return offset_ == body_end_ && next_to_decode_ == decode_count_;
+  static ReadSettings settings_for(Goal goal, ReadSettings settings) noexcept {
+    if (goal == Goal::verify) {
+      settings.accept_unencrypted = true;
+      settings.jobs = nullptr;
+    }
+    return settings;
   }
 
   Result<void> open() {
@@ -149,8 +139,7 @@ class ContainerReader::State final : public Counted {
     save_ = std::move(*save);
     body_end_ = trailer->thumbnail_offset;
     HITCHLESS_TRY(read_directory(*trailer));
-    if (goal_ == Goal::load) return make_sections();
-    return {};
+    return expect_sections();
   }
 
   Result<void> read_directory(const Trailer& trailer) {
@@ -164,111 +153,46 @@ class ContainerReader::State final : public Counted {
                                        settings_.allocator);
     HITCHLESS_TRY(directory);
     directory_ = std::move(*directory);
-    if (!streams_.reserve(directory_.entries.size()) ||
-        !streams_.resize(directory_.entries.size())) {
-      return out_of_memory();
+    return {};
+  }
+
+  Result<void> expect_sections() {
+    using Keep = SectionLoader::Keep;
+    if (!loader_.reserve(directory_.entries.size())) return out_of_memory();
+    for (const DirectoryEntry& entry : directory_.entries) {
+      const bool decodes = settings_.decode_sections || entry.stream.role == StreamRole::root;
+      const Keep keep = decodes ? Keep::document : Keep::blocks;
+      HITCHLESS_TRY(loader_.expect(entry, directory_.locations_of(entry),
+                                   goal_ == Goal::load ? keep : Keep::nothing));
     }
     return {};
   }
 
-  Result<void> make_sections() {
-    decode_count_ = settings_.decode_sections ? streams_.size() : 1;
-    for (std::size_t i = 0; i < streams_.size(); ++i) {
-      const DirectoryEntry& entry = directory_.entries[i];
-      if (i < decode_count_) to_decode_ += entry.raw_size;
-      const auto data = SectionData::make(entry.stream, settings_);
-      HITCHLESS_TRY(data);
-      streams_[i].data = *data;
-      if (!(*data)->reserve(entry.block_count, entry.payload_size)) return out_of_memory();
-      HITCHLESS_TRY(save_->add(Section(*data)));
+  Result<void> read_blocks() {
+    while (offset_ < body_end_ && loader_.wants_more()) {
+      const auto block = blocks_->locate(offset_, body_end_);
+      HITCHLESS_TRY(block);
+      offset_ = block->end();
+      if (!save_) return blocks_->check(*block);
+      const auto section = directory_.find(block->header.stream);
+      if (!section) return blocks_->not_in_directory(*block);
+      HITCHLESS_TRY(loader_.add(*section, *blocks_, *block));
     }
     return {};
   }
 
-  Result<void> read_block() {
-    const auto block = blocks_->locate(offset_, body_end_);
-    HITCHLESS_TRY(block);
-    offset_ = block->end();
-    if (!save_) return blocks_->check(*block);
-
-    const auto size = blocks_->payload_size(*block);
-    HITCHLESS_TRY(size);
-    const Arrived* stream = count_in(*block, *size);
-    if (stream == nullptr) {
-      // Its own checks name the cause better.
-      HITCHLESS_TRY(blocks_->check(*block));
-      return damaged_block(*block, "it does not fit the directory");
-    }
-    if (goal_ == Goal::verify) {
-      if (!resize_scratch(payload_, *size)) return out_of_memory();
-      return blocks_->read(*block, payload_.span());
-    }
-    const auto room = stream->data->add(block->header, *size);
-    if (room) return blocks_->read(*block, *room);
-    // A codec is only missing if the id that names it is intact.
-    HITCHLESS_TRY(blocks_->check(*block));
-    return room.error();
-  }
-
-  /// The block's stream, or null if the directory does not expect this block next.
-  const Arrived* count_in(const BlockAt& block, std::size_t payload_size) noexcept {
-    const BlockHeader& header = block.header;
-    const auto found = directory_.find(header.stream);
-    if (!found) return nullptr;
-    const DirectoryEntry& entry = directory_.entries[*found];
-    Arrived& stream = streams_[*found];
-    if (header.stream.data_version != entry.stream.data_version || header.origin != entry.origin ||
-        header.index != stream.block_count || header.index == entry.block_count ||
-        header.last != (header.index + 1 == entry.block_count) ||
-        header.raw_size > entry.raw_size - stream.raw_size ||
-        payload_size > entry.payload_size - stream.payload_size) {
-      return nullptr;
-    }
-    if (const auto locations = directory_.locations_of(entry); !locations.empty()) {
-      const BlockLocation& listed = locations[header.index];
-      if (listed.offset != block.offset || listed.checksum != header.checksum ||
-          listed.payload_size != payload_size) {
-        return nullptr;
+  Result<void> finish() {
+    const auto finished = loader_.finish();
+    HITCHLESS_TRY(finished);
+    done_ = *finished;
+    if (!done_ || goal_ == Goal::verify) return {};
+    save_->root_document = loader_.document(0);
+    for (std::size_t i = 0; i < directory_.entries.size(); ++i) {
+      HITCHLESS_TRY(save_->add(loader_.section(i)));
+      if (const auto& document = loader_.document(i); document && i != 0) {
+        HITCHLESS_TRY(save_->documents[i - 1].keep(*document, settings_.allocator));
       }
     }
-    ++stream.block_count;
-    stream.raw_size += header.raw_size;
-    stream.payload_size += static_cast<std::uint32_t>(payload_size);
-    return &stream;
-  }
-
-  Result<void> check_streams_ended() const noexcept {
-    for (std::size_t i = 0; i < streams_.size(); ++i) {
-      const DirectoryEntry& entry = directory_.entries[i];
-      const Arrived& stream = streams_[i];
-      if (stream.block_count != entry.block_count || stream.raw_size != entry.raw_size ||
-          stream.payload_size != entry.payload_size) {
-        return Error(ErrorCode::damaged, {name_of(entry.stream).message(),
-                                          " is damaged: it has less than the directory says"});
-      }
-    }
-    return {};
-  }
-
-  Result<void> decode_piece() {
-    SectionData& section = *streams_[next_to_decode_].data;
-    // Each section's types are limited, but not their sum. Past the same limit a section is only
-    // checked here, and is decoded again when the game asks for it.
-    const bool keep = kept_types_ <= max_types(settings_.limits);
-    if ((section.compressed() || !keep) && !decoder_) decoder_.emplace(section);
-    if (decoder_ && !decoder_->done()) return decoder_->step();
-
-    auto document = decoder_ ? decoder_->document(settings_.limits) : section.decode_in_place();
-    decoder_.reset();
-    decoded_ += section.raw_size();
-    HITCHLESS_TRY(document);
-    kept_types_ += type_count(*document);
-    if (next_to_decode_ == 0) {
-      save_->root_document = *document;
-    } else if (keep) {
-      HITCHLESS_TRY(save_->documents[next_to_decode_ - 1].keep(*document, settings_.allocator));
-    }
-    ++next_to_decode_;
     return {};
   }
 
@@ -279,17 +203,11 @@ class ContainerReader::State final : public Counted {
   /// Null while verifying without the key.
   Shared<SaveData> save_;
   Directory directory_;
-  /// One for each of its entries.
-  Vector<Arrived> streams_;
-  Bytes payload_;
+  /// Its sections are numbered as the directory's entries.
+  SectionLoader loader_;
   std::uint64_t offset_ = FileHeader::size;
   std::uint64_t body_end_ = FileHeader::size;
-  std::optional<SectionDecoder> decoder_;
-  std::size_t next_to_decode_ = 0;
-  std::size_t decode_count_ = 0;
-  std::uint64_t decoded_ = 0;
-  std::uint64_t to_decode_ = 0;
-  std::uint64_t kept_types_ = 0;
+  bool done_ = false;
 };
 
 ContainerReader::ContainerReader(Source& source, const ReadSettings& settings, Goal goal) noexcept

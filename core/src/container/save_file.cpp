@@ -167,9 +167,13 @@ Result<BlockAt> BlockReader::locate(std::uint64_t offset, std::uint64_t end) {
   return block;
 }
 
-Result<void> BlockReader::read_stored(const BlockAt& block, std::span<std::byte> stored) {
+Result<void> BlockReader::fetch(const BlockAt& block, std::span<std::byte> stored) {
   if (!stored.empty()) HITCHLESS_TRY(source_->read(block.stored_offset, stored));
   checked_size_ += stored.size();
+  return {};
+}
+
+Result<void> BlockReader::check(const BlockAt& block, std::span<const std::byte> stored) const {
   const BlockHeader& header = block.header;
   if (!checksum_holds({header, stored}, header_)) {
     return damaged_block(block, "its checksum is wrong");
@@ -184,7 +188,14 @@ Result<void> BlockReader::read_stored(const BlockAt& block, std::span<std::byte>
 
 Result<void> BlockReader::check(const BlockAt& block) {
   if (!resize_scratch(stored_, block.header.stored_size)) return out_of_memory();
-  return read_stored(block, stored_.span());
+  HITCHLESS_TRY(fetch(block, stored_.span()));
+  return check(block, stored_.span());
+}
+
+Error BlockReader::not_in_directory(const BlockAt& block) {
+  // Its own checks name the cause better.
+  HITCHLESS_TRY(check(block));
+  return damaged_block(block, "it does not fit the directory");
 }
 
 Result<std::size_t> BlockReader::payload_size(const BlockAt& block) const {
@@ -193,12 +204,19 @@ Result<std::size_t> BlockReader::payload_size(const BlockAt& block) const {
 }
 
 Result<void> BlockReader::read(const BlockAt& block, std::span<std::byte> payload) {
-  if (cipher_ == nullptr) return read_stored(block, payload);
-  HITCHLESS_TRY(check(block));
-  if (decrypt_block({block.header, stored_.span()}, header_, *cipher_, payload)) {
-    key_proven_ = true;
-    return {};
+  if (cipher_ == nullptr) {
+    HITCHLESS_TRY(fetch(block, payload));
+    return check(block, payload);
   }
+  HITCHLESS_TRY(check(block));
+  HITCHLESS_TRY(decrypt(block, stored_.span(), payload));
+  key_proven_ = true;
+  return {};
+}
+
+Result<void> BlockReader::decrypt(const BlockAt& block, std::span<const std::byte> stored,
+                                  std::span<std::byte> payload) const {
+  if (decrypt_block({block.header, stored}, header_, *cipher_, payload)) return {};
   if (key_proven_) return damaged_block(block, "it is not authentic");
   return Error(ErrorCode::wrong_key, "the save is encrypted with another key");
 }

@@ -62,17 +62,25 @@ class BlockReader {
   [[nodiscard]] Result<std::size_t> payload_size(const BlockAt& block) const;
   Result<void> read(const BlockAt& block, std::span<std::byte> payload);
 
+  /// The parts of `read`. Any threads may run those that are const at the same time.
+  Result<void> fetch(const BlockAt& block, std::span<std::byte> stored);
+  Result<void> check(const BlockAt& block, std::span<const std::byte> stored) const;
+  [[nodiscard]] bool decrypts() const noexcept { return cipher_ != nullptr; }
+  Result<void> decrypt(const BlockAt& block, std::span<const std::byte> stored,
+                       std::span<std::byte> payload) const;
+
+  /// Why a block that the directory does not expect is there.
+  Error not_in_directory(const BlockAt& block);
+
   /// Joins the consecutive blocks of a stream of the tail, and moves `offset` past them. Fills in
   /// the data version of `stream`.
   Result<Bytes> read_tail(StreamInfo& stream, std::uint64_t& offset, std::uint64_t end);
 
   [[nodiscard]] const FileHeader& file() const noexcept { return header_; }
-  /// The stored bytes that it has put through a checksum.
+  /// The stored bytes that it has fetched for checking.
   [[nodiscard]] std::uint64_t checked_size() const noexcept { return checked_size_; }
 
  private:
-  Result<void> read_stored(const BlockAt& block, std::span<std::byte> stored);
-
   Source* source_;
   FileHeader header_;
   const ReadSettings* settings_;

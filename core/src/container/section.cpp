@@ -11,15 +11,6 @@
 
 namespace hitchless {
 namespace detail {
-namespace {
-
-Result<Document> parse_section(Bytes raw, const StreamInfo& info, const Limits& limits) {
-  auto document = parse_document(std::move(raw), info.data_version, limits);
-  if (!document) return document.error().within({name_of(info).message()});
-  return document;
-}
-
-}  // namespace
 
 Result<const Codec*> find_codec(const Codecs& codecs, std::uint8_t id) {
   for (const auto& codec : codecs) {
@@ -110,8 +101,13 @@ Result<std::span<std::byte>> SectionData::add(const BlockHeader& header, std::si
 
 Result<Document> SectionData::decode_in_place() {
   if (document_) return *document_;
-  if (compressed()) return SectionDecoder(*this).document(limits_);
-  auto document = parse_section(std::move(payloads_), info_, limits_);
+  SectionDecoder decoder(*this);
+  return compressed() ? decoder.document(limits_) : decode_in_place(decoder);
+}
+
+Result<Document> SectionData::decode_in_place(SectionDecoder& decoder) {
+  HITCHLESS_ASSERT(!document_ && !compressed());
+  auto document = decoder.document(std::move(payloads_), limits_);
   if (document) document_ = *document;
   return document;
 }
@@ -144,36 +140,6 @@ Result<void> SectionData::decode_block(std::size_t index, std::span<std::byte> o
   const auto codec = find_codec(codecs_, content.codec);
   HITCHLESS_TRY(codec);
   return expand_block(content, **codec, out, scratch);
-}
-
-Result<void> SectionDecoder::step() {
-  HITCHLESS_ASSERT(!done());
-  const std::size_t start = raw_.size();
-  const std::size_t end = start + section_->block(next_).raw_size;
-  // A claimed size is believed only up to a plausible ratio; past it, memory follows the data.
-  std::uint64_t believed = 64 * std::uint64_t{section_->payloads().size()} + 1;
-  while (believed < end) believed *= 2;
-  const auto capacity =
-      static_cast<std::size_t>(std::min<std::uint64_t>(believed, section_->raw_size()));
-  if (!raw_.reserve(capacity) || !raw_.resize(end)) return out_of_memory();
-
-  const auto decoded = section_->decode_block(next_, raw_.span().subspan(start), scratch_);
-  if (!decoded) {
-    return decoded.error().within({"block ", next_, " of ", name_of(section_->info()).message()});
-  }
-  ++next_;
-  return {};
-}
-
-Result<Bytes> SectionDecoder::bytes() {
-  while (!done()) HITCHLESS_TRY(step());
-  return std::move(raw_);
-}
-
-Result<Document> SectionDecoder::document(const Limits& limits) {
-  auto raw = bytes();
-  HITCHLESS_TRY(raw);
-  return parse_section(std::move(*raw), section_->info(), limits);
 }
 
 }  // namespace detail

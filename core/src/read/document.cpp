@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "read/parser.hpp"
+#include "read/document_builder.hpp"
 
 namespace hitchless {
 namespace detail {
@@ -22,30 +22,43 @@ void sort_names(Vector<RecordedName>& names) {
 
 /// On failure `bytes` keeps only its whole top-level entries.
 Result<Document> parse_or_trim(Bytes& bytes, std::uint32_t data_version, const Limits& limits) {
-  if (bytes.size() > std::min<std::uint64_t>(limits.max_decoded_size, wire::max_section_size)) {
-    return Error(ErrorCode::limit_exceeded,
-                 {"a section of ", bytes.size(), " bytes is past max_decoded_size"});
-  }
-  auto data = Counted::make<DocumentData>(bytes.allocator(), bytes.allocator());
-  if (!data) return out_of_memory();
-  data->content = std::move(bytes);
-  data->set_bytes(data->content.span());
-  data->data_version = data_version;
-  data->table_seed = detail::bit_cast<std::uintptr_t>(data.get()) * 0xC2B2AE3D27D4EB4FULL;
-
-  Parser parser(*data, limits);
-  if (const auto parsed = parser.run(); !parsed) {
-    bytes = std::move(data->content);
-    bytes.truncate(parser.whole_size());
-    return parsed.error();
-  }
-  sort_names(data->names);
-  data->set_tables(data->node_list.span(), data->entry_list.span(), data->part_list.span(),
-                   data->stored_types.by_id());
-  return Document(std::move(data));
+  return DocumentBuilder(bytes.allocator(), data_version, limits).finish(bytes);
 }
 
 }  // namespace
+
+DocumentBuilder::DocumentBuilder(Allocator* allocator, std::uint32_t data_version,
+                                 const Limits& limits) noexcept
+    : data_(Counted::make<DocumentData>(allocator, allocator)),
+      max_size_(std::min<std::uint64_t>(limits.max_decoded_size, wire::max_section_size)) {
+  if (!data_) return;
+  data_->data_version = data_version;
+  data_->table_seed = detail::bit_cast<std::uintptr_t>(data_.get()) * 0xC2B2AE3D27D4EB4FULL;
+  parser_.emplace(*data_, limits);
+}
+
+Result<void> DocumentBuilder::advance(std::span<const std::byte> leading,
+                                      std::size_t size) noexcept {
+  if (size > max_size_) {
+    return Error(ErrorCode::limit_exceeded,
+                 {"a section of ", size, " bytes is past max_decoded_size"});
+  }
+  if (!parser_) return out_of_memory();
+  data_->set_bytes(leading);
+  return parser_->run(size);
+}
+
+Result<Document> DocumentBuilder::finish(Bytes& whole) noexcept {
+  if (const auto parsed = advance(whole.span(), whole.size()); !parsed) {
+    whole.truncate(parser_ ? parser_->whole_size() : 0);
+    return parsed.error();
+  }
+  data_->content = std::move(whole);
+  sort_names(data_->names);
+  data_->set_tables(data_->node_list.span(), data_->entry_list.span(), data_->part_list.span(),
+                    data_->stored_types.by_id());
+  return Document(std::move(data_));
+}
 
 Position DocumentData::member_at(const Type& owner, Position at,
                                  std::uint32_t member) const noexcept {

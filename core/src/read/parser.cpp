@@ -14,9 +14,9 @@ constexpr std::string_view past_the_end = "a value reaches past the end of its s
 Parser::Parser(DocumentData& document, const Limits& limits) noexcept
     : document_(document),
       limits_(limits),
-      in_(document.content.span()),
-      frames_(document.content.allocator()),
-      pending_(document.content.allocator()) {}
+      in_({}),
+      frames_(document.node_list.allocator()),
+      pending_(document.node_list.allocator()) {}
 
 Position Parser::position() const noexcept {
   return {static_cast<std::uint32_t>(in_.offset()),
@@ -24,6 +24,7 @@ Position Parser::position() const noexcept {
 }
 
 bool Parser::failed(const Error& error) noexcept {
+  ran_out_ = ran_out_ || in_.overran();
   status_ = error.within({"at decoded byte ", in_.offset()});
   return false;
 }
@@ -36,6 +37,7 @@ bool Parser::too_deep() noexcept {
 }
 
 bool Parser::damaged(std::string_view problem) noexcept {
+  ran_out_ = problem == past_the_end;
   return check(Error(ErrorCode::damaged, problem));
 }
 
@@ -63,7 +65,7 @@ HITCHLESS_INLINE bool Parser::note(std::uint16_t tag) noexcept {
 template <class T>
 bool Parser::make_room(Vector<T>& list, std::size_t more) noexcept {
   const std::uint64_t needed = std::uint64_t{list.size()} + more;
-  std::uint64_t foretold = needed * document_.content.size() / (in_.offset() + 1);
+  std::uint64_t foretold = needed * size_ / (in_.offset() + 1);
   foretold += foretold / 16;
   // It is trusted only so far, and in steps that leave the last copy a small one.
   while (foretold > 16 * needed) foretold /= 8;
@@ -275,12 +277,16 @@ HITCHLESS_INLINE bool Parser::step_entry() noexcept {
   if (is_root) {
     // A range is only known to be whole when its scope is.
     if (!frames_.back().has_parts && !types.needs_resolving()) whole_size_ = in_.offset();
-    if (in_.left() == 0) return check(types.resolve()) && close();
+    if (in_.offset() == size_) return check(types.resolve()) && close();
   }
 
   const auto tag = in_.take<std::uint16_t>();
   if (in_.overran()) return damaged("a scope has no end");
-  if (tag == wire::define_tag) return check(types.define(in_, limits_));
+  if (tag == wire::define_tag) {
+    // A definition that is cut short can seem wrong in many ways.
+    ran_out_ = !check(types.define(in_, limits_));
+    return !ran_out_;
+  }
   if (types.needs_resolving() && !check(types.resolve())) return false;
   if (tag == wire::end_tag) return is_root ? damaged("a scope ends that never began") : close();
 
@@ -296,18 +302,47 @@ HITCHLESS_INLINE bool Parser::step_entry() noexcept {
   return note(tag) && begin_value(*type);
 }
 
-Result<void> Parser::run() noexcept {
-  bool fine = check(document_.stored_types.add_builtins()) &&
-              open_with_node(*builtin_type(Kind::scope), 0, 0);
-  while (fine && !frames_.empty()) {
-    const Kind kind = frames_.back().type->kind;
-    if (kind == Kind::scope) {
-      fine = step_entry();
-    } else {
-      fine = kind == Kind::record ? step_record() : step_elements();
-    }
+HITCHLESS_INLINE bool Parser::step() noexcept {
+  const Kind kind = frames_.back().type->kind;
+  if (kind == Kind::scope) return step_entry();
+  return kind == Kind::record ? step_record() : step_elements();
+}
+
+Result<void> Parser::run(std::size_t size) noexcept {
+  const auto bytes = document_.bytes.span();
+  const bool more_follows = bytes.size() < size;
+  if (more_follows && bytes.size() < awaited_size_) return {};
+  const auto go_to = [&](std::size_t offset) {
+    in_ = ByteScanner(bytes);
+    in_.skip(offset);
+  };
+  go_to(in_.offset());
+  size_ = size;
+  if (frames_.empty() && !(check(document_.stored_types.add_builtins()) &&
+                           open_with_node(*builtin_type(Kind::scope), 0, 0))) {
+    return status_;
   }
-  return status_;
+
+  while (!frames_.empty()) {
+    const std::size_t offset = in_.offset();
+    const std::uint32_t next = frames_.back().next;
+    const std::size_t pending = pending_.size();
+    const std::size_t nodes = document_.node_list.size();
+    const std::size_t wide = document_.wide_list.size();
+    if (step()) [[likely]]
+      continue;
+    if (!more_follows || !std::exchange(ran_out_, false)) return status_;
+
+    go_to(offset);
+    frames_.back().next = next;
+    pending_.truncate(pending);
+    document_.node_list.truncate(nodes);
+    document_.wide_list.truncate(wide);
+    // Twice as many each time, so that a long step is not begun again for every small block.
+    awaited_size_ = std::uint64_t{bytes.size()} + in_.left();
+    break;
+  }
+  return {};
 }
 
 }  // namespace hitchless::detail

@@ -23,7 +23,9 @@ class Parser {
  public:
   Parser(DocumentData& document, const Limits& limits) noexcept;
 
-  Result<void> run() noexcept;
+  /// Goes through the document's `bytes`. If they are fewer than the section's `size`, it stops
+  /// before the step that needs more, and the next call goes on from there.
+  Result<void> run(std::size_t size) noexcept;
 
   /// After a failure: the size of the leading top-level entries that were whole.
   [[nodiscard]] std::size_t whole_size() const noexcept { return whole_size_; }
@@ -46,6 +48,7 @@ class Parser {
   };
 
   // Each returns false after a failure, which is then in `status_`.
+  bool step() noexcept;
   bool step_entry() noexcept;
   bool step_record() noexcept;
   bool step_elements() noexcept;
@@ -81,6 +84,11 @@ class Parser {
   /// The entries of the open frames. Each frame's move to the index when it closes.
   Vector<Entry> pending_;
   std::size_t whole_size_ = 0;
+  std::size_t size_ = 0;
+  /// More bytes may mend the failure. Such a step has changed nothing but what `run` restores.
+  bool ran_out_ = false;
+  /// The bytes that are worth trying that step again with.
+  std::uint64_t awaited_size_ = 0;
   Result<void> status_;
 };
 

@@ -58,7 +58,8 @@ ReadSettings read_settings(const LoadOptions& options) {
           .cipher = options.cipher.get(),
           .accept_unencrypted = options.accept_unencrypted,
           .decode_sections = options.decode == Decode::all,
-          .now = clock_or_system(options.clock).now()};
+          .now = clock_or_system(options.clock).now(),
+          .jobs = options.jobs};
 }
 
 }  // namespace hitchless::detail

@@ -42,7 +42,8 @@ Result<void> write_save(Sink& sink, const SaveOptions& options, const StreamOpti
                          .codec = codec.get(),
                          .cipher = stream.cipher.get(),
                          .regroup = stream.regroup,
-                         .recompress = stream.recompress});
+                         .recompress = stream.recompress,
+                         .jobs = stream.jobs});
   std::size_t buffer_size = stream.buffer_size;
   if (buffer_size == 0) buffer_size = codec ? compressible_buffer_size : uncompressed_buffer_size;
   HITCHLESS_TRY(capture_directly(consumer, encoder_settings(options, stream.limits, exact),

@@ -2,6 +2,7 @@
 
 #include <hitchless/core/allocator.hpp>
 #include <hitchless/core/codec.hpp>
+#include <hitchless/core/job_system.hpp>
 #include <hitchless/core/limits.hpp>
 #include <hitchless/io/clock.hpp>
 
@@ -24,6 +25,8 @@ struct LoadOptions {
   Limits limits = {};
   Allocator* allocator = nullptr;
   const Clock* clock = nullptr;
+  /// Decodes blocks side by side. The source is only read by the calling thread.
+  JobSystem* jobs = nullptr;
 };
 
 }  // namespace hitchless

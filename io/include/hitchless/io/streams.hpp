@@ -27,6 +27,8 @@ struct StreamOptions {
   Limits limits = {};
   Allocator* allocator = nullptr;
   const Clock* clock = nullptr;
+  /// Encodes blocks side by side. The output is only written by the calling thread.
+  JobSystem* jobs = nullptr;
 };
 
 struct SnapshotOptions {

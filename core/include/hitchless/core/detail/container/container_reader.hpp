@@ -23,7 +23,8 @@ class ContainerReader {
 
   ContainerReader(Source& source, const ReadSettings& settings, Goal goal) noexcept;
 
-  /// Reads, decompresses or indexes one piece. True once the goal is reached.
+  /// Reads and decodes one block, or with a job system a few for each thread. True once the goal is
+  /// reached.
   Result<bool> step();
   /// All remaining steps.
   Result<void> run();

@@ -2,6 +2,7 @@
 
 #include <hitchless/core/allocator.hpp>
 #include <hitchless/core/codec.hpp>
+#include <hitchless/core/job_system.hpp>
 #include <hitchless/core/limits.hpp>
 #include <hitchless/core/metadata.hpp>
 
@@ -24,6 +25,8 @@ struct ReadSettings {
   bool decode_sections = true;
   /// For `time_since_saved`.
   Timestamp now = {};
+  /// Must outlive the reading.
+  JobSystem* jobs = nullptr;
 };
 
 }  // namespace hitchless::detail

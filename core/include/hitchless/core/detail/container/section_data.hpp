@@ -12,6 +12,7 @@ namespace hitchless::detail {
 
 struct BlockContent;
 struct BlockHeader;
+class SectionDecoder;
 
 /// If it is not among them: `ErrorCode::unsupported`, or `newer_format` for a reserved id.
 Result<const Codec*> find_codec(const Codecs& codecs, std::uint8_t id);
@@ -37,6 +38,8 @@ class SectionData final : public Counted {
 
   /// Decodes it. A section that is not compressed hands its bytes to the document, and keeps that.
   Result<Document> decode_in_place();
+  /// The same for one that is not compressed, with a decoder that may have indexed some of it.
+  Result<Document> decode_in_place(SectionDecoder& decoder);
 
   [[nodiscard]] const StreamInfo& info() const noexcept { return info_; }
   [[nodiscard]] const Limits& limits() const noexcept { return limits_; }
