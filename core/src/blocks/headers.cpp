@@ -10,10 +10,10 @@
 
 namespace hitchless::detail {
 
-FileHeader FileHeader::make(const SaveId& id, std::uint8_t cipher) noexcept {
+FileHeader FileHeader::make(const SaveId& id, std::uint8_t cipher, FileKind kind) noexcept {
   FileHeader header;
   FieldWriter out(std::span(header.bytes).subspan(magic.size()));
-  out.put(format_version, cipher, std::uint8_t{0}, std::uint32_t{0});
+  out.put(format_version, cipher, static_cast<std::uint8_t>(kind), std::uint32_t{0});
   out.put_all(id.bytes);
   header.seal();
   return header;
@@ -71,7 +71,7 @@ std::optional<BlockHeader> BlockHeader::decode(std::span<const std::byte> bytes,
 }
 
 bool BlockHeader::is_newer() const noexcept {
-  return stream.role > StreamRole::directory || reserved_flags != 0 || reserved_filter != 0;
+  return stream.role > StreamRole::pack_table || reserved_flags != 0 || reserved_filter != 0;
 }
 
 std::array<std::byte, BlockHeader::size> BlockHeader::encode(

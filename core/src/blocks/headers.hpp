@@ -24,7 +24,8 @@ struct FileHeader {
   /// The feature of a file that may hold sections whose origin is another file.
   static constexpr std::uint32_t borrows_feature = 1;
 
-  static FileHeader make(const SaveId& id, std::uint8_t cipher) noexcept;
+  static FileHeader make(const SaveId& id, std::uint8_t cipher,
+                         FileKind kind = FileKind::save) noexcept;
   /// Puts in the magic, and the checksum of the rest.
   void seal() noexcept;
   [[nodiscard]] bool intact() const noexcept;
@@ -32,8 +33,7 @@ struct FileHeader {
   [[nodiscard]] std::uint16_t version() const noexcept { return at<std::uint16_t>(8); }
   /// 0 for none.
   [[nodiscard]] std::uint8_t cipher() const noexcept { return at<std::uint8_t>(10); }
-  /// 0 for a save. Other kinds of file are reserved.
-  [[nodiscard]] std::uint8_t kind() const noexcept { return at<std::uint8_t>(11); }
+  [[nodiscard]] FileKind kind() const noexcept { return FileKind{at<std::uint8_t>(11)}; }
   [[nodiscard]] std::uint32_t features() const noexcept { return at<std::uint32_t>(12); }
   [[nodiscard]] bool borrows() const noexcept { return (features() & borrows_feature) != 0; }
   [[nodiscard]] SaveId id() const noexcept;

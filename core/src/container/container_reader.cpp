@@ -128,6 +128,7 @@ class ContainerReader::State final : public Counted {
   Result<void> open() {
     const auto trailer = read_ends(*source_, settings_.limits);
     HITCHLESS_TRY(trailer);
+    if (goal_ == Goal::load) HITCHLESS_TRY(check_kind(trailer->header, settings_));
     blocks_.emplace(*source_, trailer->header, settings_);
     auto save = read_description(*blocks_, *trailer, settings_, true);
     if (!save && save.error().code() == ErrorCode::wrong_key && goal_ == Goal::verify) {
@@ -148,6 +149,10 @@ class ContainerReader::State final : public Counted {
     const std::uint64_t end = trailer.file_size - Trailer::size;
     const auto bytes = blocks_->read_tail(stream, offset, end);
     HITCHLESS_TRY(bytes);
+    if (trailer.header.kind() != FileKind::save) {
+      stream = {StreamRole::pack_table};
+      HITCHLESS_TRY(blocks_->read_tail(stream, offset, end));
+    }
     if (offset != end) return misfit(stream, trailer.directory_offset);
     auto directory = Directory::decode(bytes->span(), trailer.header, body_end_, settings_.limits,
                                        settings_.allocator);

@@ -50,7 +50,8 @@ class ContainerWriter::State final : public Counted {
   State(Sink& sink, const SaveId& id, const WriteSettings& settings) noexcept
       : sink_(&sink),
         settings_(settings),
-        header_(FileHeader::make(id, settings.cipher != nullptr ? settings.cipher->id() : 0)),
+        header_(FileHeader::make(id, settings.cipher != nullptr ? settings.cipher->id() : 0,
+                                 settings.kind)),
         streams_(settings.allocator),
         written_(settings.allocator),
         game_data_(settings.allocator),
@@ -62,7 +63,8 @@ class ContainerWriter::State final : public Counted {
   Result<void> add(Stream stream, const Buffer& buffer, bool last);
   Result<void> close(Stream stream) { return add_raw(stream, {}, {}, true); }
   Result<bool> carry(Carried& carried);
-  Result<void> finish(const Metadata& metadata, std::span<const std::byte> thumbnail);
+  Result<void> finish(const Metadata& metadata, std::span<const std::byte> thumbnail,
+                      std::span<const std::byte> pack_table);
 
   [[nodiscard]] bool has_thumbnail() const noexcept { return has_thumbnail_; }
   [[nodiscard]] std::uint64_t raw_bytes() const noexcept { return raw_bytes_; }
@@ -262,7 +264,8 @@ Result<Bytes> ContainerWriter::State::make_directory() {
 }
 
 Result<void> ContainerWriter::State::finish(const Metadata& metadata,
-                                            std::span<const std::byte> thumbnail) {
+                                            std::span<const std::byte> thumbnail,
+                                            std::span<const std::byte> pack_table) {
   if (!has_root_) {
     const auto root = open({});
     HITCHLESS_TRY(root);
@@ -277,7 +280,8 @@ Result<void> ContainerWriter::State::finish(const Metadata& metadata,
   // A picture is not worth the player's progress.
   const std::uint64_t file_size = stored_bytes_ + tail_size(thumbnail.size()) +
                                   tail_size(encoded->size()) + tail_size(game_data_.size()) +
-                                  tail_size(directory->size()) + Trailer::size;
+                                  tail_size(directory->size()) + tail_size(pack_table.size()) +
+                                  Trailer::size;
   has_thumbnail_ = !thumbnail.empty() && thumbnail.size() <= settings_.limits.max_metadata_size &&
                    file_size <= settings_.limits.max_file_size;
   if (!has_thumbnail_ && !thumbnail.empty()) {
@@ -292,6 +296,7 @@ Result<void> ContainerWriter::State::finish(const Metadata& metadata,
   if (!game_data_.empty()) HITCHLESS_TRY(write_tail(*game_data_info_, game_data_.span()));
   trailer.directory_offset = stored_bytes_;
   HITCHLESS_TRY(write_tail({StreamRole::directory}, directory->span()));
+  if (!pack_table.empty()) HITCHLESS_TRY(write_tail({StreamRole::pack_table}, pack_table));
   trailer.file_size = stored_bytes_ + Trailer::size;
   return append(trailer.encode());
 }
@@ -325,10 +330,10 @@ Result<bool> ContainerWriter::carry(Carried& carried) {
   return state_->carry(carried);
 }
 
-Result<void> ContainerWriter::finish(const Metadata& metadata,
-                                     std::span<const std::byte> thumbnail) {
+Result<void> ContainerWriter::finish(const Metadata& metadata, std::span<const std::byte> thumbnail,
+                                     std::span<const std::byte> pack_table) {
   if (!state_) return out_of_memory();
-  return state_->finish(metadata, thumbnail);
+  return state_->finish(metadata, thumbnail, pack_table);
 }
 
 bool ContainerWriter::has_thumbnail() const noexcept { return state_ && state_->has_thumbnail(); }

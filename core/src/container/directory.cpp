@@ -181,13 +181,14 @@ std::span<const BlockLocation> Directory::locations_of(const DirectoryEntry& ent
 }
 
 Error name_of(const StreamInfo& stream) noexcept {
-  constexpr std::array<std::string_view, 7> names{"",
+  constexpr std::array<std::string_view, 8> names{"",
                                                   "the root",
                                                   "section ",
                                                   "the thumbnail",
                                                   "the game's metadata",
                                                   "the metadata",
-                                                  "the directory"};
+                                                  "the directory",
+                                                  "the pack table"};
   const auto role = static_cast<std::size_t>(stream.role);
   const std::string_view name = role < names.size() ? names[role] : "an unknown stream";
   if (stream.role != StreamRole::section) return {ErrorCode::damaged, name};
@@ -210,7 +211,7 @@ Result<void> check_body_limits(std::uint64_t decoded_size, std::uint64_t section
 
 Result<void> check_tail_limit(const StreamInfo& stream, std::uint64_t size,
                               const Limits& limits) noexcept {
-  if (stream.role == StreamRole::directory) return {};
+  if (stream.role >= StreamRole::directory) return {};
   return check_limit(stream.role == StreamRole::thumbnail ? "the size of the thumbnail"
                                                           : "the size of the metadata",
                      size, "max_metadata_size", limits.max_metadata_size);

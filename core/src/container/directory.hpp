@@ -29,7 +29,7 @@ inline Result<void> check_section_size(std::uint64_t size) noexcept {
 inline Result<void> check_file_size(std::uint64_t size, const Limits& limits) noexcept {
   return check_limit("the size of the file", size, "max_file_size", limits.max_file_size);
 }
-/// For the thumbnail and either kind of metadata. The directory is limited by what it lists.
+/// For the thumbnail and either kind of metadata. The rest is limited by what it lists.
 Result<void> check_tail_limit(const StreamInfo& stream, std::uint64_t size,
                               const Limits& limits) noexcept;
 

@@ -111,6 +111,8 @@ class Salvager {
       header = (*copy)->header;
       HITCHLESS_TRY(check_version(*header));
     }
+    // A pack is salvaged as a save of its sections.
+    if (header->kind() != FileKind::pack) HITCHLESS_TRY(check_kind(*header, settings_));
     HITCHLESS_TRY(check_cipher(*header, settings_));
     const auto trailer = read_trailer(*source_, *header);
     HITCHLESS_TRY(tolerate(trailer, end_, 0));
@@ -268,7 +270,7 @@ class Salvager {
       save_->metadata = std::move(stored->metadata);
       if (stored->thumbnail_size != 0) note_if_lost({StreamRole::thumbnail});
       if (stored->game_data_size != 0) note_if_lost({StreamRole::game_data});
-    } else {
+    } else if (role == StreamRole::directory) {
       // The body may have lost bytes, so its blocks need not fit what is left of it.
       auto directory = Directory::decode(bytes.span(), blocks_->file(), INT64_MAX, settings_.limits,
                                          settings_.allocator);

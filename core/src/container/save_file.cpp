@@ -51,11 +51,21 @@ Result<void> check_version(const FileHeader& header) {
                   ", and this Hitchless reads up to version ", format_version});
   }
   const std::uint32_t known = header.version() == 1 ? 0 : FileHeader::borrows_feature;
-  if (header.kind() != 0 || (header.features() & ~known) != 0) {
+  const FileKind last_kind = header.version() == 1 ? FileKind::save : FileKind::manifest;
+  if (header.kind() > last_kind || (header.features() & ~known) != 0) {
     return Error(ErrorCode::newer_format, "the save needs a feature of a later Hitchless");
   }
   if (header.version() == 0) return Error(ErrorCode::damaged, "the header is damaged: version 0");
   return {};
+}
+
+Result<void> check_kind(const FileHeader& header, const ReadSettings& settings) {
+  if (header.kind() == FileKind::pack) {
+    return Error(ErrorCode::not_a_save, "the file is a pack, which holds sections for saves");
+  }
+  if (header.kind() == FileKind::save || settings.accept_manifest) return {};
+  return Error(ErrorCode::unsupported,
+               "the save is incremental, and needs the packs in its folder: load it with a store");
 }
 
 Result<std::optional<Trailer>> find_trailer(Source& source) {

@@ -29,6 +29,8 @@ Result<Trailer> read_trailer(Source& source, const FileHeader& header);
 /// The trailer, if the file ends with an intact one.
 Result<std::optional<Trailer>> find_trailer(Source& source);
 Result<void> check_version(const FileHeader& header);
+/// Refuses to take one file of an incremental save for the whole.
+Result<void> check_kind(const FileHeader& header, const ReadSettings& settings);
 
 /// `ErrorCode::wrong_key` unless the settings have what the file needs, and the other way round.
 Result<void> check_cipher(const FileHeader& header, const ReadSettings& settings);

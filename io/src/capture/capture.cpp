@@ -116,6 +116,11 @@ void Capture::carry(const Save& save) {
   if (data.game_data) carry(*data.game_data);
 }
 
+void Capture::remove(const Key& id) {
+  if (target_ == nullptr) return;
+  if (const auto removed = target_->remove(detail::id_of(id)); !removed) fail(removed.error());
+}
+
 void Capture::fail(const Error& error) noexcept {
   if (target_ != nullptr) target_->fail(error);
 }
@@ -123,7 +128,7 @@ void Capture::fail(const Error& error) noexcept {
 void Capture::finish() {
   if (target_ == nullptr) return;
   // Even an empty root has the save's data version.
-  if (!carried_root_) static_cast<void>(root());
+  if (!carried_root_ && !target_->takes_changes()) static_cast<void>(root());
   root_.finish();
   std::exchange(target_, nullptr)->let_go();
 }

@@ -34,9 +34,21 @@ Result<void> CaptureTarget::close(Encoder& encoder) {
 }
 
 Result<void> CaptureTarget::carry(const Section& section) noexcept {
+  return pass_on({.carried = data_of(section)});
+}
+
+Result<void> CaptureTarget::remove(const KeyId& section) noexcept {
+  if (!takes_changes()) {
+    return Error(ErrorCode::invalid_argument,
+                 "only save_changes can remove a section; any other save has just what it writes");
+  }
+  return pass_on({.stream = {StreamRole::section, section}, .removes = true});
+}
+
+Result<void> CaptureTarget::pass_on(Part&& part) noexcept {
   const Result<Lane*> lane = take_lane();
   HITCHLESS_TRY(lane);
-  Result<void> sent = pass_on(**lane, {.carried = data_of(section)});
+  Result<void> sent = pass_on(**lane, std::move(part));
   pool_->give(**lane);
   return sent;
 }

@@ -11,13 +11,17 @@ class CaptureTarget : private Lane::Borrower {
  public:
   explicit CaptureTarget(Pool& pool) noexcept : pool_(&pool) {}
 
-  // The caller passes an error of these three to `fail`.
+  // The caller passes an error of these four to `fail`.
   /// Lends an encoder that was started with `settings`.
   Result<Encoder*> open(const StreamInfo& stream, const EncoderSettings& settings) noexcept;
   /// Finishes the encoder and takes it back.
   Result<void> close(Encoder& encoder);
   /// The section may also be a root or the game's metadata.
   Result<void> carry(const Section& section) noexcept;
+  Result<void> remove(const KeyId& section) noexcept;
+
+  /// Whether what the capture does not write is kept from an earlier save.
+  [[nodiscard]] virtual bool takes_changes() const noexcept { return false; }
 
   /// The first error is the result of the save.
   void fail(const Error& error) noexcept;
@@ -59,6 +63,7 @@ class CaptureTarget : private Lane::Borrower {
   enum class State : std::uint8_t { fine, failing, failed };
 
   Result<Lane*> take_lane() noexcept;
+  Result<void> pass_on(Part&& part) noexcept;
   Result<Parcel*> take_parcel() noexcept final;
   Result<void> pass_on(Lane& lane, Part&& part) noexcept final;
 

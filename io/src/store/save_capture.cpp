@@ -19,12 +19,13 @@ bool SaveCapture::prepare() noexcept {
   return text_.reserve(text_room);
 }
 
-void SaveCapture::begin(const Slot& slot, const SaveOptions& options, Duration started,
-                        std::uint32_t growth) noexcept {
+void SaveCapture::begin(const Slot& slot, const SaveOptions& options, bool only_changes,
+                        Duration started, std::uint32_t growth) noexcept {
   restart(growth);
   sent_ = 0;
   ended_ = false;
   order_ = {slot.kind(), slot.name(), options, engine_->environment().clock().now(), started};
+  order_.only_changes = only_changes;
   order_.options.data_version = inherited_version(options.data_version);
   order_.options.context = nullptr;
   order_.options.thumbnail = {};

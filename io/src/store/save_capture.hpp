@@ -19,6 +19,8 @@ struct SaveOrder {
   Timestamp time = {};
   /// On the steady clock.
   Duration started = {};
+  /// It comes from `save_changes`.
+  bool only_changes = false;
 };
 
 /// Sends a capture's parts to the writer, which reads only what is marked for it here. Within the
@@ -30,7 +32,7 @@ class SaveCapture final : public CaptureTarget {
   /// Allocates what the next `begin` needs. False when memory runs out.
   [[nodiscard]] bool prepare() noexcept;
   /// Puts the job on the agenda. `growth` is what it took to get the job.
-  void begin(const Slot& slot, const SaveOptions& options, Duration started,
+  void begin(const Slot& slot, const SaveOptions& options, bool only_changes, Duration started,
              std::uint32_t growth) noexcept;
   /// Settles the state of the ticket's thumbnail. A failure costs only the thumbnail.
   Result<void> send_thumbnail(TicketState& ticket, std::span<const std::byte> image) noexcept;
@@ -46,6 +48,7 @@ class SaveCapture final : public CaptureTarget {
   [[nodiscard]] Duration ended_at() const noexcept { return ended_at_; }
 
  private:
+  [[nodiscard]] bool takes_changes() const noexcept override { return order_.only_changes; }
   Result<void> send(Lane& lane, Part&& part) noexcept override;
   void opening(const StreamInfo& stream) noexcept override;
   Parcel* wait_for_parcel() noexcept override;

@@ -71,6 +71,11 @@ Result<SaveStore> SaveStore::open_async(std::shared_ptr<Storage> storage,
 }
 
 OpenSave SaveStore::begin_save(const Slot& slot, const SaveOptions& options) noexcept {
+  return begin(slot, options, false);
+}
+
+OpenSave SaveStore::begin(const Slot& slot, const SaveOptions& options,
+                          bool only_changes) noexcept {
   const detail::store::Environment& environment = engine_->environment();
   const detail::store::Duration started = environment.clock().steady();
   const auto settings = detail::encoder_settings(options, environment.options().limits);
@@ -78,7 +83,8 @@ OpenSave SaveStore::begin_save(const Slot& slot, const SaveOptions& options) noe
   const Result<detail::store::SaveJob*> job = engine_->take_job(growth);
   if (!job) return {Capture(nullptr, settings), refused_save(*engine_, slot, job.error())};
   SaveTicket ticket{detail::TicketBase((*job)->ticket)};
-  (*job)->capture().begin(slot, options, started, growth);
+  (*job)->capture().begin(slot, options, only_changes, started, growth);
+  if (only_changes) (*job)->capture().fail({ErrorCode::unsupported, "save_changes is not ready"});
   return {Capture(&(*job)->capture(), settings), std::move(ticket)};
 }
 

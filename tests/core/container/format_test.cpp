@@ -254,10 +254,9 @@ TEST(Format, ReservedCodesAreANewerFormatOnlyBehindGoodChecksums) {
   const auto listing =
       static_cast<std::size_t>(blocks_with(good, StreamRole::directory)[0].stored_offset);
   const std::vector<std::pair<std::size_t, std::uint8_t>> changes{
-      {11, 1},         // A pack.
-      {11, 2},         // A manifest.
+      {11, 3},         // A kind of file.
       {12, 2},         // A feature.
-      {root + 4, 7},   // A role.
+      {root + 4, 8},   // A role.
       {root + 5, 6},   // A flag.
       {root + 6, 2},   // A codec.
       {root + 7, 2},   // A filter.

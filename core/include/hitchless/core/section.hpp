@@ -21,8 +21,12 @@ enum class StreamRole : std::uint8_t {
   thumbnail,
   game_data,
   metadata,
-  directory
+  directory,
+  pack_table
 };
+
+/// The numbers are those of the format.
+enum class FileKind : std::uint8_t { save, pack, manifest };
 
 struct StreamInfo {
   StreamRole role = StreamRole::root;

@@ -56,9 +56,9 @@ class SectionWriter {
 };
 
 /// One save being written. Nothing here returns an error: the first failure becomes the result of
-/// the save. `section`, `begin_section`, `carry(Section)`, `game_metadata` and `fail` may be called
-/// from any threads at the same time; the rest is for one thread, and `finish` and `cancel` come
-/// after all other calls have returned. Destroying it unfinished fails the save.
+/// the save. `section`, `begin_section`, `carry(Section)`, `remove`, `game_metadata` and `fail` may
+/// be called from any threads at the same time; the rest is for one thread, and `finish` and
+/// `cancel` come after all other calls have returned. Destroying it unfinished fails the save.
 class Capture {
  public:
   /// Without a target it drops everything.
@@ -89,6 +89,9 @@ class Capture {
   void carry(const Section& section);
   /// The same for the root, the sections and the game's metadata of a loaded save or a snapshot.
   void carry(const Save& save);
+
+  /// For `SaveStore::save_changes`: the save will not have this section, which need not exist.
+  void remove(const Key& id);
 
   /// The game's own data for menus, which a listing reads. Once in a save.
   template <std::invocable<Writer&> Write>

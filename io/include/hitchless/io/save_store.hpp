@@ -86,6 +86,21 @@ class SaveStore {
 
   [[nodiscard]] OpenSave begin_save(const Slot& slot, const SaveOptions& options = {}) noexcept;
 
+  /// Writes an incremental save: the one that this store last loaded or wrote, with what `write`
+  /// writes replaced and what it removes left out. Should the storage fail, the changes go into the
+  /// next save. In a folder that has saves, load one or call `forget_parent` first.
+  template <SaveCallback Write>
+  SaveTicket save_changes(const Slot& slot, const SaveOptions& options, Write&& write) {
+    const detail::Zone zone(hooks_, "hitchless capture");
+    OpenSave begun = begin(slot, options, true);
+    detail::run_capture(begun.capture, write);
+    return std::move(begun.ticket);
+  }
+  template <SaveCallback Write>
+  SaveTicket save_changes(const Slot& slot, Write&& write) {
+    return save_changes(slot, SaveOptions{}, write);
+  }
+
   Result<Save> load(std::string_view slot, const SlotLoadOptions& options = {}) noexcept;
   [[nodiscard]] Ticket<Save> load_async(std::string_view slot,
                                         const SlotLoadOptions& options = {}) noexcept;
@@ -149,6 +164,8 @@ class SaveStore {
 
  private:
   explicit SaveStore(detail::Shared<detail::store::Engine> engine) noexcept;
+
+  OpenSave begin(const Slot& slot, const SaveOptions& options, bool only_changes) noexcept;
 
   template <class Utf8>
   static std::string_view text_of(const Utf8& text) noexcept {

@@ -101,6 +101,9 @@ struct StoreOptions {
   std::uint32_t keep_automatic = 3;
   /// Whether overwriting a slot keeps its previous save.
   bool keep_backups = true;
+  /// Saves keep their sections in packs that they share, and store no unchanged section again.
+  /// Otherwise a save is one file, unless it comes from `save_changes`.
+  bool incremental = false;
   /// How long a finished capture waits for a thumbnail that was promised for later.
   std::chrono::milliseconds thumbnail_timeout{2000};
 

@@ -51,6 +51,8 @@ struct Part {
   /// Counts a capture's streams from 0, and tells them apart even where the game repeats an id.
   std::uint32_t stream_number = 0;
   bool last = false;
+  /// It only names a section that the save is not to have.
+  bool removes = false;
 };
 
 }  // namespace hitchless::detail

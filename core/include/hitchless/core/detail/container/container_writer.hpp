@@ -34,6 +34,7 @@ struct WriteSettings {
   /// Null stores blocks as they are.
   const Codec* codec = nullptr;
   const Cipher* cipher = nullptr;
+  FileKind kind = FileKind::save;
   bool regroup = true;
   /// Compresses carried blocks anew even where they have the codec already.
   bool recompress = false;
@@ -71,7 +72,9 @@ class ContainerWriter {
 
   /// Writes the tail. Every stream must be closed; a root that was never opened is empty. The id
   /// is the constructor's, not that of `metadata`. A thumbnail that would pass a limit is left out.
-  Result<void> finish(const Metadata& metadata, std::span<const std::byte> thumbnail);
+  /// Every kind of file but an ordinary save has a pack table.
+  Result<void> finish(const Metadata& metadata, std::span<const std::byte> thumbnail,
+                      std::span<const std::byte> pack_table = {});
 
   /// After `finish`.
   [[nodiscard]] bool has_thumbnail() const noexcept;

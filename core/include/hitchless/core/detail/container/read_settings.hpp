@@ -21,6 +21,8 @@ struct ReadSettings {
   /// Must outlive the reading.
   const Cipher* cipher = nullptr;
   bool accept_unencrypted = false;
+  /// Loads what a manifest holds itself. The caller adds the sections that are in its packs.
+  bool accept_manifest = false;
   /// False decodes only the root.
   bool decode_sections = true;
   /// For `time_since_saved`.
