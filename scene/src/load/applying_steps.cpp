@@ -30,7 +30,7 @@ void SceneLoader::replace_records(LoadTarget& target) {
   // What is to be made again counts as destroyed until it is, in case the load is abandoned.
   IdSet destroyed(world_->options.allocator);
   for (const std::uint64_t id : scene.destroyed.ids()) {
-    if (plan_.records.find(id) != nullptr) {
+    if (plan_.find(id) != nullptr) {
       check(destroyed.insert(id));
     } else if (!target.destroyed.contains(id) && !world_->emigrants.contains(id) &&
                world_->find_from(scene, id) == no_index) {
@@ -50,14 +50,14 @@ void SceneLoader::replace_records(LoadTarget& target) {
 }
 
 void SceneLoader::take_from_other_scene(std::size_t record) {
-  LoadRecord& taken = plan_.records.values()[record];
+  LoadRecord& taken = involved(record);
   const std::uint32_t slot = plan_.slot_of(taken);
   SceneData& scene = *plan_.target_of(taken).scene;
   if (slot == no_index) return;
   if (world_->objects[slot].scene == &scene) {
     if (taken.replace) return;
     // A scene that only receives is not gone through, so its object is listed here.
-    if (!plan_.target_of(taken).whole) check(members_.push_back(world_->object_at(slot)));
+    if (!plan_.target_of(taken).whole) list_member(taken);
     return;
   }
   const LoadTarget* from = plan_.whole_target(*world_->objects[slot].scene);
@@ -84,22 +84,27 @@ void SceneLoader::take_from_other_scene(std::size_t record) {
   world_->link(slot, no_index);
   world_->objects[slot].origin = taken.stored.origin;
   check(world_->change_scene(slot, scene));
-  if (!plan_.target_of(taken).whole) check(members_.push_back(object));
+  if (!plan_.target_of(taken).whole) list_member(taken);
   attach_object(*world_, object, {}, {});
 }
 
+void SceneLoader::list_member(const LoadRecord& record) {
+  const auto target = static_cast<std::uint32_t>(plan_.sources[record.source].target);
+  check(members_.push_back({target, world_->position_of(record.slot)}));
+}
+
 void SceneLoader::list_members(std::size_t target) {
-  const SceneData& scene = *plan_.targets[target].scene;
   if (!plan_.targets[target].whole) return;
-  for (const std::uint32_t slot : scene.members) {
-    if (slot != no_index) check(members_.push_back(world_->object_at(slot)));
-  }
+  const std::size_t count = plan_.targets[target].scene->members.size();
+  const std::size_t first = members_.size();
+  check(members_.resize(first + count));
+  for (std::uint32_t i = 0; status_ && i < count; ++i)
+    members_[first + i] = {static_cast<std::uint32_t>(target), i};
 }
 
 void SceneLoader::doom(std::size_t member) {
-  const Object object = members_[member];
-  if (WorldData::of(object) == nullptr) return;
-  const std::uint32_t slot = WorldData::slot_of(object);
+  const std::uint32_t slot = slot_of_member(member);
+  if (slot == no_index || plan_.index().plain_at(slot) != no_index) return;
   ObjectData& data = world_->objects[slot];
   const LoadTarget* target = plan_.whole_target(*data.scene);
   if (target == nullptr) return;
@@ -108,7 +113,7 @@ void SceneLoader::doom(std::size_t member) {
   if (data.details) data.details->record.reset();
   if (!plan_.must_go(slot, *target)) return;
   data.doomed = true;
-  check(doomed_.push_back(object));
+  check(doomed_.push_back(world_->object_at(slot)));
   // An abandoned load must leave a trace of an authored object that it meant to make anew.
   if (data.origin != Origin::spawned && data.part_of() == 0 && !data.stand_in &&
       record_of(slot) != nullptr) {
@@ -145,15 +150,16 @@ void SceneLoader::destroy(std::size_t doomed) {
 
 void SceneLoader::spawn(std::size_t record) {
   const auto queue = [&](LoadRecord* maker) {
-    if (maker == nullptr || std::exchange(maker->spawn_begun, true)) return false;
+    if (maker == nullptr || maker->spawn_begun) return false;
+    maker->spawn_begun = true;
     spawning_.push_back(maker);
     return true;
   };
-  LoadRecord& own = plan_.records.values()[record];
+  LoadRecord& own = involved(record);
   if (spawning_.empty() && (!own.spawn || !queue(plan_.maker_of(own.id)))) return;
   LoadRecord& next = *spawning_.back();
   const std::uint64_t sibling =
-      next.made_after != no_index ? plan_.records.values()[next.made_after].id : 0;
+      next.made_after != no_index ? plan_.records[next.made_after].id : 0;
   if (!queue(plan_.maker_of(next.stored.parent)) && !queue(plan_.maker_of(sibling))) {
     spawning_.pop_back();
     make(next);
@@ -187,28 +193,28 @@ void SceneLoader::make(LoadRecord& record) {
 }
 
 void SceneLoader::match_makeup(std::size_t record) {
-  LoadRecord& owner = plan_.records.values()[record];
+  LoadRecord& owner = involved(record);
   const Object object = object_of(owner);
-  owner.matched = WorldData::of(object) != nullptr;
+  owner.missed_steps = WorldData::of(object) == nullptr;
   objects_.match_makeup(object, owner.stored);
 }
 
 // All objects leave their wrong parents first, so that the new hierarchy meets no cycle.
 void SceneLoader::detach(std::size_t record) {
-  LoadRecord& own = plan_.records.values()[record];
+  LoadRecord& own = involved(record);
   const Object object = object_of(own);
   if (const Object parent = object.parent(); parent && parent.id().value != own.stored.parent)
     attach_object(*world_, object, {}, {});
 }
 
 void SceneLoader::attach(std::size_t record) {
-  LoadRecord& own = plan_.records.values()[record];
+  LoadRecord& own = involved(record);
   if (!plan_.is_ordered(own)) objects_.attach(object_of(own), own.stored);
 }
 
 // Attaching makes an object the last child. So once one is out of place, so are all that follow.
 void SceneLoader::attach_in_order(std::size_t sibling) {
-  const std::span<LoadRecord> records = plan_.records.values();
+  const std::span<LoadRecord> records = plan_.records.span();
   LoadRecord& own = records[plan_.siblings[sibling]];
   if (const Object object = object_of(own)) {
     const auto rank_of = [&](Object child) {
@@ -235,9 +241,15 @@ void SceneLoader::renumber_children(Object parent) {
 }
 
 void SceneLoader::gather_member(std::size_t member) {
-  const Object object = members_[member];
-  if (WorldData::of(object) == nullptr) return;
-  const std::uint32_t slot = WorldData::slot_of(object);
+  if (member == 0) check(subjects_.reserve(members_.size()));
+  const std::uint32_t slot = slot_of_member(member);
+  if (slot == no_index) return;
+  const Object object = world_->object_at(slot);
+  if (plan_.index().plain_at(slot) != no_index) {
+    world_->objects[slot].in_play = world_->objects[slot].unread = true;
+    check(subjects_.push_back(object));
+    return;
+  }
   const LoadTarget* target = plan_.whole_target(*world_->objects[slot].scene);
   if (target != nullptr && plan_.keeps_played_state(slot, *target))
     objects_.note(SceneFinding::Kind::not_in_save, object.id());
@@ -256,7 +268,7 @@ void SceneLoader::gather(Object object) {
   // These are left to `read_latecomer`: one that has missed a step, and in a scene that only
   // receives, one that waits for data of an earlier load.
   const LoadRecord* record = record_of(slot);
-  if (record != nullptr ? !record->matched : data.awaits_restore && !data.revenant) return;
+  if (record != nullptr ? record->missed_steps : data.awaits_restore && !data.revenant) return;
   data.unread = true;
   check(subjects_.push_back(object));
 }
@@ -272,19 +284,29 @@ bool SceneLoader::destroy_if_gone(Object object) {
 
 // Parents first, so that a transform in world space is set once its parent's is.
 void SceneLoader::read(std::size_t subject) {
-  const auto claim = [&](Object object) {
-    if (!object || !world_->objects[WorldData::slot_of(object)].unread) return false;
-    world_->objects[WorldData::slot_of(object)].unread = false;
+  const auto claim = [&](std::uint32_t slot) {
+    if (slot == no_index || !world_->objects[slot].unread) return false;
+    world_->objects[slot].unread = false;
     return true;
   };
+  Object object = subjects_[subject];
   if (reading_.empty()) {
-    for (Object at = subjects_[subject]; claim(at); at = at.parent()) reading_.push_back(at);
-    if (reading_.empty()) return;
+    if (constexpr std::size_t ahead = 8; subject + ahead < subjects_.size()) {
+      const ObjectData& soon = world_->objects[WorldData::slot_of(subjects_[subject + ahead])];
+      if (soon.self != nullptr) Backend::prefetch(soon.self, soon.operations->size);
+    }
+    if (WorldData::of(object) == nullptr || !claim(WorldData::slot_of(object))) return;
+    for (auto at = WorldData::slot_of(object);
+         world_->objects[at].parent != 0 && claim(world_->tree[at].parent);) {
+      at = world_->tree[at].parent;
+      reading_.push_back(std::exchange(object, world_->object_at(at)));
+    }
+  } else {
+    object = reading_.back();
+    reading_.pop_back();
   }
-  const Object object = reading_.back();
-  reading_.pop_back();
   if (!reading_.empty()) --next_;
-  if (!object) return;
+  if (WorldData::of(object) == nullptr) return;
   const std::uint32_t slot = WorldData::slot_of(object);
   LoadRecord* record = record_of(slot);
   if (record == nullptr) {
@@ -300,10 +322,10 @@ void SceneLoader::read(std::size_t subject) {
 }
 
 void SceneLoader::keep_unclaimed(std::size_t record) {
-  LoadRecord& own = plan_.records.values()[record];
+  LoadRecord& own = involved(record);
   if (own.settled) return;
   SceneData& scene = *plan_.target_of(own).scene;
-  Unclaimed data{{own.id, true}, plan_.sources[own.source].document, own.stored.place};
+  Unclaimed data{{own.id, true}, plan_.sources[own.source].document, own.stored.place()};
   scene.destroyed.erase(own.id);
   scene.last_save.departed.erase(own.id);
   if (const Object late = object_of(own)) {
@@ -353,7 +375,9 @@ void SceneLoader::make_ready(std::size_t /*once*/) {
 
 void SceneLoader::post_load(std::size_t subject) {
   const Object object = subjects_[subject];
-  if (object) objects_.post_load(object, event_of(WorldData::slot_of(object)));
+  const std::uint32_t slot = WorldData::slot_of(object);
+  if (WorldData::of(object) != nullptr && world_->objects[slot].owed_post_load)
+    objects_.post_load(object, event_of(slot));
 }
 
 }  // namespace hitchless::detail

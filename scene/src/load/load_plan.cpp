@@ -11,7 +11,7 @@ const LoadTarget* LoadPlan::whole_target(const SceneData& scene) const noexcept 
 }
 
 void LoadPlan::sort_siblings() {
-  const std::span<LoadRecord> all = records.values();
+  const std::span<LoadRecord> all = records.span();
   const auto place = [&](std::uint32_t index) {
     return std::tuple(all[index].stored.parent, all[index].stored.order, all[index].id);
   };
@@ -25,20 +25,51 @@ void LoadPlan::sort_siblings() {
   }
 }
 
+bool LoadPlan::is_plain(const LoadRecord& record) noexcept {
+  if (record.slot == no_index || !record.stored.stands_alone()) return false;
+  const ObjectData& live = world.objects[record.slot];
+  const LoadTarget& target = target_of(record);
+  return target.whole && live.scene == target.scene && live.prefab == record.stored.prefab &&
+         (live.parent | live.order) == 0 && !live.has_extras && !live.awaits_restore;
+}
+
+bool LoadPlan::add(const LoadRecord& record, std::uint32_t likely_slot) noexcept {
+  // One section never has an id twice.
+  if (LoadRecord* earlier = record.source != 0 ? find(record.id) : nullptr) {
+    if (const std::uint32_t slot = slot_of(*earlier); slot != no_index)
+      index().involve(slot, record.id);
+    *earlier = record;
+    return true;
+  }
+  if (!records.push_back(record)) return false;
+  LoadRecord& added = records.back();
+  added.slot = likely_slot;
+  slot_of(added);
+  return is_plain(added) ? index().add_plain(added.slot) : index().add_involved(added.id);
+}
+
+LoadRecord* LoadPlan::find(std::uint64_t id) noexcept {
+  std::uint32_t record = index().find_involved(id);
+  if (record == no_index) {
+    if (const std::uint32_t slot = world.slots.find(id); slot != no_index)
+      record = index().plain_at(slot);
+  }
+  return record != no_index ? &records[record] : nullptr;
+}
+
 std::uint32_t LoadPlan::slot_of(LoadRecord& record) noexcept {
-  if (WorldData::of(record.live) != nullptr) return WorldData::slot_of(record.live);
-  const std::uint32_t slot = world.slots.find(record.id);
-  record.live = world.object_at(slot);
-  if (slot == no_index) return slot;
-  world.record_hints[slot] = static_cast<std::uint32_t>(&record - records.values().data());
-  return slot;
+  const bool is_there = record.slot != no_index && world.objects[record.slot].id == record.id &&
+                        !world.objects[record.slot].stand_in;
+  if (!is_there) record.slot = world.slots.find(record.id);
+  if (record.slot != no_index)
+    index().hint(record.slot, static_cast<std::uint32_t>(&record - records.begin()));
+  return record.slot;
 }
 
 LoadRecord* LoadPlan::record_at(std::uint32_t slot) noexcept {
   const std::uint64_t id = world.objects[slot].id;
-  const std::uint32_t hint = world.record_hints[slot];
-  LoadRecord* hinted = hint < records.size() ? &records.values()[hint] : nullptr;
-  return hinted != nullptr && hinted->id == id ? hinted : records.find(id);
+  const std::uint32_t hint = index().hinted(slot);
+  return hint < records.size() && records[hint].id == id ? &records[hint] : find(id);
 }
 
 bool LoadPlan::can_make(const LoadRecord& record) {
@@ -86,7 +117,7 @@ Result<void> LoadPlan::decide_object(LoadRecord& record) {
 Result<void> LoadPlan::decide_part(LoadRecord& record) {
   const std::uint64_t owner_id = record.stored.part_of;
   if (owner_id == 0 || maker_of(owner_id) != nullptr) return {};
-  LoadRecord* owner_record = records.find(owner_id);
+  LoadRecord* owner_record = find(owner_id);
   if (const std::uint32_t slot = world.slots.find(record.id); slot != no_index) {
     // One that has outlived its owner changes scenes by itself.
     record.spawn = record.replace = owner_record == nullptr && is_remade_elsewhere(record, slot);
@@ -112,10 +143,10 @@ Result<void> LoadPlan::decide_part(LoadRecord& record) {
 
 LoadRecord* LoadPlan::maker_of(std::uint64_t id) {
   LoadRecord* maker = nullptr;
-  LoadRecord* record = records.find(id);
+  LoadRecord* record = find(id);
   for (int depth = 0; record != nullptr && depth < max_nesting; ++depth) {
     if (record->spawn) maker = record;
-    record = record->stored.part_of != 0 ? records.find(record->stored.part_of) : nullptr;
+    record = record->stored.part_of != 0 ? find(record->stored.part_of) : nullptr;
   }
   return maker;
 }

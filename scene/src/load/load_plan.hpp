@@ -29,24 +29,27 @@ struct LoadSource {
 };
 
 struct LoadRecord {
-  std::uint64_t id = 0;
+  LoadRecord(std::uint64_t object, const Place& place, std::uint32_t from)
+      : id(object), stored(place), source(from) {}
+
+  std::uint64_t id;
   StoredObject stored;
-  std::uint32_t source = 0;
+  std::uint32_t source;
   /// The record of the nearest earlier sibling that is to be made, which is then made first.
   std::uint32_t made_after = no_index;
-  /// The object that last had its id, which spares most look-ups.
-  Object live = {};
+  /// Where the object with its id last was, which spares most look-ups.
+  std::uint32_t slot = no_index;
   /// Its factory is to make it.
-  bool spawn = false;
+  bool spawn : 1 = false;
   /// The live object with this id is to go.
-  bool replace = false;
-  bool spawn_begun = false;
+  bool replace : 1 = false;
+  bool spawn_begun : 1 = false;
   /// Its factory returned an error.
-  bool failed = false;
-  /// Its object was there in time for the steps that come before reading.
-  bool matched = false;
+  bool failed : 1 = false;
+  /// Its object was not there in time for the steps that come before reading.
+  bool missed_steps : 1 = false;
   /// A live object has taken it, or it is to be dropped.
-  bool settled = false;
+  bool settled : 1 = false;
 };
 
 struct LoadPlan {
@@ -62,6 +65,14 @@ struct LoadPlan {
   LoadTarget& target_of(const LoadRecord& record) { return targets[sources[record.source].target]; }
   /// Null if the scene is not being loaded whole.
   [[nodiscard]] const LoadTarget* whole_target(const SceneData& scene) const noexcept;
+
+  /// Adds a record, or replaces the one with its id. `likely_slot` may be that of its object. False
+  /// if memory ran out.
+  [[nodiscard]] bool add(const LoadRecord& record, std::uint32_t likely_slot) noexcept;
+  /// Null if there is none.
+  LoadRecord* find(std::uint64_t id) noexcept;
+  /// Only while the load runs.
+  [[nodiscard]] RecordIndex& index() const noexcept { return world.loading->records; }
 
   /// The slot of the object with the record's id, or `no_index`.
   std::uint32_t slot_of(LoadRecord& record) noexcept;
@@ -91,13 +102,15 @@ struct LoadPlan {
   bool restores_save = false;
   std::vector<LoadTarget> targets;
   std::vector<LoadSource> sources;
-  IdMap<LoadRecord> records;
+  Vector<LoadRecord> records;
   /// Objects that the save's mode leaves out.
   HashIndex spared;
   /// The records that have a place among siblings, by parent and then in their order.
   Vector<std::uint32_t> siblings;
 
  private:
+  /// Whether every step but reading would leave the record's object as it is.
+  [[nodiscard]] bool is_plain(const LoadRecord& record) noexcept;
   [[nodiscard]] bool can_make(const LoadRecord& record);
   /// Whether the live object is to go, for the factory of the record's scene to make another. The
   /// level that made an instance may own it, and would take it along when it is torn down.

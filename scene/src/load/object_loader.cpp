@@ -90,7 +90,7 @@ void ObjectLoader::match_makeup(Object object, const StoredObject& stored) {
 void ObjectLoader::remove_components(Object object, const StoredObject& stored, SaveMode mode) {
   const std::uint32_t slot = WorldData::slot_of(object);
   const Shared<Details> details = world_.objects[slot].details;
-  const Place removed = stored.has_removed ? scope_in(stored.place, "removed") : Place();
+  const Place removed = stored.has_removed ? scope_in(stored.place(), "removed") : Place();
   for (std::size_t i = 0; object && i < details->components.size(); ++i) {
     const Component component = details->components[i];
     if (component.self == nullptr) continue;
@@ -167,14 +167,16 @@ void ObjectLoader::read_component(Details& details, std::size_t index, const Pla
 
 void ObjectLoader::read(Object object, const StoredObject* stored, const Document* document,
                         LoadEvent event) {
-  if (!object) return;
+  const auto is_registered = [&] { return WorldData::of(object) != nullptr; };
+  if (!is_registered()) return;
   const std::uint32_t slot = WorldData::slot_of(object);
   count_as_present(world_, slot);
   ObjectData& data = world_.objects[slot];
   const ObjectId id{data.id};
   const Operations& operations = *data.operations;
   void* const self = data.self;
-  data.in_play = data.loaded = data.owed_post_load = true;
+  data.in_play = data.loaded = true;
+  data.owed_post_load = operations.post_load != nullptr;
   data.revenant = false;
   data.had_data = event.has_data = stored != nullptr;
   event.owner = object;
@@ -184,14 +186,14 @@ void ObjectLoader::read(Object object, const StoredObject* stored, const Documen
   }
 
   if (stored != nullptr && operations.read_traits != nullptr) {
-    Place quiet = place_of(offered(stored->place));
+    Place quiet = place_of(offered(stored->place()));
     quiet.options.report = nullptr;
     watch_read(id, no_key, quiet, [&] { return operations.read_traits(Reader(quiet), self); });
   }
-  const Place state = stored != nullptr ? place_of(Reader(stored->place).value("state")) : Place();
-  if (object)
+  const Place state = stored != nullptr ? stored->state() : Place();
+  if (is_registered())
     watch_read(id, no_key, state, [&] { return operations.read(offered(state), self, event); });
-  if (!object) return;
+  if (!is_registered()) return;
 
   const bool has_components = stored != nullptr && (stored->has_components || stored->has_removed);
   if (has_components && world_.details_of(slot) == nullptr) out_of_memory_ = true;
@@ -202,6 +204,7 @@ void ObjectLoader::read_components(Object object, const StoredObject* stored,
                                    const Document* document, const LoadEvent& event) {
   const std::uint32_t slot = WorldData::slot_of(object);
   const Shared<Details> details = world_.objects[slot].details;
+  world_.objects[slot].owed_post_load = true;
   if (stored != nullptr) remove_components(object, *stored, event.mode);
   details->unclaimed.truncate(0);
   for (Component& component : details->components) component.loaded = false;

@@ -30,28 +30,43 @@ void SceneLoader::decode(std::size_t target) {
 }
 
 void SceneLoader::index(std::size_t entry) {
-  if (entry == 0) check(plan_.records.reserve(stored_count_));
-  while (!walk_ || !walk_->next())
+  if (entry == 0)
+    check(plan_.records.reserve(stored_count_) && plan_.index().reserve(stored_count_));
+  while (!walk_ || !walk_->next()) {
     walk_.emplace(place_of(plan_.sources[next_source_++].document.root()));
+    likely_member_ = 0;
+  }
   if (!is_stored_object(*walk_)) return;
   const std::uint64_t id = walk_->key().value;
   const auto source = static_cast<std::uint32_t>(next_source_ - 1);
   // An arrival replaces its own scene's record. One of another scene would be dropped unheard.
   const std::size_t target = plan_.sources[source].target;
-  const LoadRecord* earlier = target != 0 ? plan_.records.find(id) : nullptr;
+  const LoadRecord* earlier = target != 0 ? plan_.find(id) : nullptr;
   if (earlier != nullptr && plan_.sources[earlier->source].target != target)
     objects_.note(SceneFinding::Kind::in_another_scene, {id});
-  check(plan_.records.set(id, {id, StoredObject(walk_->place()), source}));
+
+  // A level mostly registers its objects in the order that it did before they were saved.
+  const SceneData& scene = *plan_.targets[target].scene;
+  std::uint32_t slot =
+      likely_member_ < scene.members.size() ? scene.members[likely_member_] : no_index;
+  if (slot != no_index && world_->objects[slot].id == id) {
+    ++likely_member_;
+  } else {
+    slot = world_->slots.find(id);
+    if (slot != no_index && world_->objects[slot].scene == &scene)
+      likely_member_ = world_->position_of(slot) + 1;
+  }
+  check(plan_.add({id, walk_->place(), source}, slot));
 }
 
 void SceneLoader::decide_object(std::size_t record) {
-  check(plan_.decide_object(plan_.records.values()[record]));
+  check(plan_.decide_object(involved(record)));
 }
 
 void SceneLoader::decide_part(std::size_t record) {
-  LoadRecord& own = plan_.records.values()[record];
+  LoadRecord& own = involved(record);
   if (own.stored.part_of != 0) check(plan_.decide_part(own));
-  if (plan_.is_ordered(own)) check(plan_.siblings.push_back(static_cast<std::uint32_t>(record)));
+  if (plan_.is_ordered(own)) check(plan_.siblings.push_back(plan_.index().involved()[record]));
 }
 
 // A save without a state for the scene means the scene as built, and only the level knows that.
@@ -62,7 +77,7 @@ void SceneLoader::check_as_built(std::size_t target) {
   if (!plan_.restores_save || !loaded.replaces || has_state) return;
   const auto is_lost = [&](std::uint64_t id) {
     const std::uint32_t slot = world_->find_from(scene, id);
-    return !loaded.destroyed.contains(id) && plan_.records.find(id) == nullptr &&
+    return !loaded.destroyed.contains(id) && plan_.find(id) == nullptr &&
            (slot == no_index || world_->objects[slot].stand_in ||
             world_->objects[slot].scene != &scene);
   };

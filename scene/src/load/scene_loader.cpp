@@ -6,33 +6,50 @@
 
 namespace hitchless::detail {
 
+template <SceneLoader::Count CountOf, SceneLoader::Work WorkOn>
+void SceneLoader::run(std::size_t turns) {
+  for (; turns != 0; --turns) {
+    if (world_->loading->closed != nullptr || world_->capturing_over_frames) [[unlikely]]
+      catch_up();
+    check(plan_.index().is_complete());
+    if (!status_) return;
+    if (next_ >= (this->*CountOf)()) {
+      ++phase_;
+      next_ = 0;
+      return;
+    }
+    (this->*WorkOn)(next_++);
+    check(!objects_.ran_out_of_memory());
+  }
+}
+
 std::span<const SceneLoader::Phase> SceneLoader::phases() noexcept {
   using L = SceneLoader;
   static constexpr std::array all{
-      Phase{&L::target_count, &L::decode},
-      Phase{&L::stored_count, &L::index},
-      Phase{&L::record_count, &L::decide_object},
-      Phase{&L::record_count, &L::decide_part},
-      Phase{&L::target_count, &L::check_as_built},
-      Phase{&L::once, &L::sort_siblings},
-      Phase{&L::once, &L::commit},
-      Phase{&L::record_count, &L::take_from_other_scene},
-      Phase{&L::target_count, &L::list_members},
-      Phase{&L::member_count, &L::doom},
-      Phase{&L::doomed_count, &L::rescue_children},
-      Phase{&L::doomed_count, &L::destroy},
-      Phase{&L::record_count, &L::spawn},
-      Phase{&L::record_count, &L::match_makeup},
-      Phase{&L::record_count, &L::detach},
-      Phase{&L::record_count, &L::attach},
-      Phase{&L::sibling_count, &L::attach_in_order},
-      Phase{&L::member_count, &L::gather_member},
-      Phase{&L::newcomer_count, &L::gather_newcomer},
-      Phase{&L::subject_count, &L::read},
-      Phase{&L::record_count, &L::keep_unclaimed},
-      Phase{&L::newcomer_count, &L::read_latecomer},
-      Phase{&L::once, &L::make_ready},
-      Phase{&L::subject_count, &L::post_load},
+      phase<&L::target_count, &L::decode>(),
+      phase<&L::stored_count, &L::index>(),
+      phase<&L::record_count, &L::decide_object>(),
+      phase<&L::record_count, &L::decide_part>(),
+      phase<&L::target_count, &L::check_as_built>(),
+      phase<&L::once, &L::sort_siblings>(),
+      phase<&L::once, &L::commit>(),
+      phase<&L::record_count, &L::take_from_other_scene>(),
+      phase<&L::target_count, &L::list_members>(),
+      phase<&L::member_count, &L::doom>(),
+      phase<&L::doomed_count, &L::rescue_children>(),
+      phase<&L::doomed_count, &L::destroy>(),
+      phase<&L::record_count, &L::spawn>(),
+      phase<&L::record_count, &L::match_makeup>(),
+      phase<&L::record_count, &L::detach>(),
+      phase<&L::record_count, &L::attach>(),
+      phase<&L::sibling_count, &L::attach_in_order>(),
+      phase<&L::member_count, &L::gather_member>(),
+      phase<&L::newcomer_count, &L::gather_newcomer>(),
+      phase<&L::subject_count, &L::read>(),
+      phase<&L::record_count, &L::keep_unclaimed>(),
+      phase<&L::newcomer_count, &L::read_latecomer>(),
+      phase<&L::once, &L::make_ready>(),
+      phase<&L::subject_count, &L::post_load>(),
   };
   return all;
 }
@@ -74,7 +91,8 @@ SceneLoader::SceneLoader(WorldData& world, const Save* save)
     plan_.targets[i].scene->load_target = i;
     plan_.targets[i].scene->load_was_tried = true;
   }
-  world.loading.emplace(WorldData::Loading{Vector<Object>(world.options.allocator)});
+  world.loading.emplace(WorldData::Loading{Vector<Object>(world.options.allocator),
+{world.record_hints, world.options.allocator}});
   running_ = true;
   ++world.pins;
 }
@@ -94,12 +112,8 @@ void SceneLoader::add_target(SceneData& scene) {
   if (index_) world_->queue_load(scene);
 }
 
-void SceneLoader::check(const Result<void>& outcome) {
-  if (status_ && !outcome) status_ = outcome;
-}
-
-void SceneLoader::check(bool had_memory) {
-  if (!had_memory) check(out_of_memory());
+void SceneLoader::fail(const Error& error) {
+  if (status_) status_ = error;
 }
 
 void SceneLoader::end() noexcept {
@@ -158,9 +172,9 @@ void SceneLoader::work_for(std::chrono::nanoseconds budget) {
     Pacer pacer(&clock, left);
     const std::size_t phase = phase_;
     while (status_ && phase_ == phase) {
-      std::size_t batch = pacer.next_batch();
+      const std::size_t batch = pacer.next_batch();
       if (batch == 0) return;
-      for (; batch != 0 && status_ && phase_ == phase; --batch) work_once();
+      (this->*phases()[phase].run)(batch);
     }
     left = budget - (clock.steady() - start);
     if (left.count() <= 0) return;
@@ -174,8 +188,7 @@ Result<SceneReport> SceneLoader::finish() {
   return report_;
 }
 
-void SceneLoader::work_once() {
-  const Phase& phase = phases()[phase_];
+void SceneLoader::catch_up() {
   // Once the scenes are ready, a hook is free to close one.
   if (const SceneData* closed = world_->loading->closed; closed != nullptr && !is_ready_) {
     check(Error(ErrorCode::cancelled, {"scene '", closed->name, "' was closed as it loaded"}));
@@ -183,13 +196,6 @@ void SceneLoader::work_once() {
   }
   // One of the load's own callbacks has begun a capture, which must not see what comes next.
   if (world_->capturing_over_frames) check(world_->capturer.make_idle());
-  if (next_ < (this->*phase.count)()) {
-    (this->*phase.work)(next_++);
-    check(!objects_.ran_out_of_memory());
-  } else {
-    ++phase_;
-    next_ = 0;
-  }
 }
 
 Object SceneLoader::object_of(LoadRecord& record) {

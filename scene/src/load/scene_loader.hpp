@@ -1,6 +1,8 @@
 // One load of a world's open scenes, in small steps.
 #pragma once
 
+#include <hitchless/core/detail/base/try.hpp>
+
 #include "load/load_plan.hpp"
 #include "load/object_loader.hpp"
 #include "load/world_index.hpp"
@@ -21,29 +23,56 @@ class SceneLoader {
   [[nodiscard]] bool committed() const noexcept { return committed_; }
 
  private:
-  /// Does the work for one index, and moves `next_` on unless it needs another turn.
+  using Count = std::size_t (SceneLoader::*)() const;
+  /// Does the work for one index. It takes `next_` back if it needs another turn.
+  using Work = void (SceneLoader::*)(std::size_t index);
   struct Phase {
-    std::size_t (SceneLoader::*count)() const;
-    void (SceneLoader::*work)(std::size_t index);
+    Count count;
+    void (SceneLoader::*run)(std::size_t turns);
   };
+  template <Count CountOf, Work WorkOn>
+  static constexpr Phase phase() noexcept {
+    return {CountOf, &SceneLoader::run<CountOf, WorkOn>};
+  }
   static std::span<const Phase> phases() noexcept;
 
+  /// One of the objects that were there at first. The place holds `no_index` once it has gone.
+  struct MemberPlace {
+    std::uint32_t target;
+    std::uint32_t position;
+  };
+
   void work_for(std::chrono::nanoseconds budget);
-  void work_once();
-  void check(const Result<void>& outcome);
-  void check(bool had_memory);
+  /// Takes up to that many turns of the current phase.
+  template <Count CountOf, Work WorkOn>
+  void run(std::size_t turns);
+  /// Sees to what the game did in or between turns, which may fail the load.
+  void catch_up();
+  void check(const Result<void>& outcome) {
+    if (!outcome) fail(outcome.error());
+  }
+  void check(bool had_memory) {
+    if (!had_memory) fail(out_of_memory());
+  }
+  /// The first failure stays.
+  void fail(const Error& error);
   void end() noexcept;
   /// The live object of a record, if it is in the record's scene.
   Object object_of(LoadRecord& record);
   /// The record of a live object in a scene that is being loaded, or null.
   LoadRecord* record_of(std::uint32_t slot);
   LoadEvent event_of(std::uint32_t slot);
+  /// The steps that take a record go through the involved ones alone.
+  LoadRecord& involved(std::size_t index) { return plan_.records[plan_.index().involved()[index]]; }
+  std::uint32_t slot_of_member(std::size_t member) const {
+    return plan_.targets[members_[member].target].scene->members[members_[member].position];
+  }
 
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static)
   std::size_t once() const { return 1; }
   std::size_t target_count() const { return plan_.targets.size(); }
   std::size_t stored_count() const { return stored_count_; }
-  std::size_t record_count() const { return plan_.records.size(); }
+  std::size_t record_count() const { return plan_.index().involved().size(); }
   std::size_t sibling_count() const { return plan_.siblings.size(); }
   std::size_t member_count() const { return members_.size(); }
   std::size_t newcomer_count() const { return world_->loading->newcomers.size(); }
@@ -78,6 +107,7 @@ class SceneLoader {
 
   void add_source(std::size_t target, const Result<Document>& document, bool is_arrival);
   void add_target(SceneData& scene);
+  void list_member(const LoadRecord& record);
   void replace_records(LoadTarget& target);
   void make(LoadRecord& record);
   /// Gives the children the order numbers of the save, so that absent siblings keep their places.
@@ -104,13 +134,14 @@ class SceneLoader {
   std::size_t stored_count_ = 0;
   std::size_t next_source_ = 0;
   std::optional<MemberWalk> walk_;
+  /// Where among its scene's members the object of the next record may be.
+  std::size_t likely_member_ = 0;
   /// Records or slots that wait for their parents.
   std::vector<LoadRecord*> spawning_;
   std::vector<Object> reading_;
   /// The child that was last put in its place.
   Object previous_sibling_;
-  /// The objects that were there at first, and that the load is about.
-  Vector<Object> members_;
+  Vector<MemberPlace> members_;
   Vector<Object> doomed_;
   /// The objects that it reads.
   Vector<Object> subjects_;

@@ -151,7 +151,7 @@ void write_object(Writer& out, WorldData& world, std::uint32_t slot, SaveMode mo
     const bool has_details = static_cast<bool>(object.details);
     if (has_details && object.has_extras) write_relations(fields, world, *object.details, journey);
 
-    // From here on the game runs, and `object` may move.
+    // From here on the game runs, and `object` may go.
     const Operations& operations = *object.operations;
     const void* const self = object.self;
     if (operations.write_traits != nullptr) write_traits_of(fields, world, slot, rules, journey);
@@ -182,13 +182,15 @@ void write_unsaved_object(Writer& out, std::uint64_t id, std::uint64_t prefab, O
   out.scope(Key::number(id), [&](Writer& fields) { write_origin(fields, prefab, origin); });
 }
 
-StoredObject::StoredObject(const Place& stored) : place(stored) {
+StoredObject::StoredObject(const Place& stored)
+    : data_version_(stored.data_version), index_(stored.index), type_(stored.type), at_(stored.at) {
   std::optional<std::uint8_t> stated_origin;
   for (MemberWalk walk(stored); walk.next();) {
+    if (walk.key() == id_of("state")) continue;
     const Value value(walk.place());
     switch (walk.key().is_number ? 0 : walk.key().value) {
       case Xxh64::of("version"):
-        value.read(place.data_version);
+        value.read(data_version_);
         break;
       case Xxh64::of("prefab"):
         value.read(prefab);
@@ -228,7 +230,7 @@ StoredObject::StoredObject(const Place& stored) : place(stored) {
 }
 
 bool StoredObject::read_lost_parts(IdSet& lost) const {
-  return !has_lost_parts || read_ids(Reader(place).value("lost_parts"), lost);
+  return !has_lost_parts || read_ids(Reader(place()).value("lost_parts"), lost);
 }
 
 Place scope_in(const Place& owner, const Key& key) noexcept {
@@ -244,7 +246,7 @@ Place value_of_unclaimed(const Place& entry) {
 }
 
 Place find_stored_component(const StoredObject& object, KeyId key) {
-  const Reader in(object.place);
+  const Reader in(object.place());
   if (const Value value = in.scope("components").value(Key(key))) return place_of(value);
   return value_of_unclaimed(place_of(in.scope("unclaimed").value(Key(key))));
 }

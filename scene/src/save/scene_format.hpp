@@ -38,26 +38,45 @@ inline bool is_stored_object(const MemberWalk& entry) noexcept {
 }
 
 /// A stored object. Its views are valid while the document lives.
-struct StoredObject {
+class StoredObject {
+ public:
   explicit StoredObject(const Place& stored);
 
+  /// With the object's own data version, and no read options.
+  [[nodiscard]] Place place() const noexcept { return {index_, type_, at_, {}, data_version_}; }
+  /// The object's own value, if it has one.
+  [[nodiscard]] HITCHLESS_INLINE Place state() const noexcept {
+    for (MemberWalk walk(place()); walk.next();) {
+      if (walk.key() == id_of("state")) return walk.place();
+    }
+    return {};
+  }
   [[nodiscard]] std::string_view socket() const {
-    return has_socket ? Reader(place).get("socket", "") : std::string_view();
+    return has_socket ? Reader(place()).get("socket", "") : std::string_view();
   }
   /// Adds them. False if memory ran out.
   [[nodiscard]] bool read_lost_parts(IdSet& lost) const;
+  /// Whether it is a root, and has neither components nor anything to do with parts.
+  [[nodiscard]] bool stands_alone() const noexcept {
+    return (parent | order | part_of) == 0 && !has_socket && !has_lost_parts && !has_components;
+  }
 
-  /// With the object's own data version, and no read options.
-  Place place;
   std::uint64_t prefab = 0;
   std::uint64_t parent = 0;
   std::uint64_t order = 0;
   std::uint64_t part_of = 0;
   Origin origin = Origin::authored;
-  bool has_socket = false;
-  bool has_lost_parts = false;
-  bool has_components = false;
-  bool has_removed = false;
+  bool has_socket : 1 = false;
+  bool has_lost_parts : 1 = false;
+  bool has_components : 1 = false;
+  bool has_removed : 1 = false;
+
+ private:
+  // Half the size of a `Place`, since a load holds one for each object.
+  std::uint32_t data_version_;
+  const Index* index_;
+  const Type* type_;
+  Position at_;
 };
 
 /// The value in an entry of "unclaimed", with its own data version.
@@ -68,9 +87,9 @@ Place find_stored_component(const StoredObject& object, KeyId key);
 template <std::invocable<KeyId, const Place&> Visit>
 void each_stored_component(const StoredObject& object, Visit&& visit) {
   if (!object.has_components) return;
-  for (MemberWalk walk(scope_in(object.place, "components")); walk.next();)
+  for (MemberWalk walk(scope_in(object.place(), "components")); walk.next();)
     visit(walk.key(), walk.place());
-  for (MemberWalk walk(scope_in(object.place, "unclaimed")); walk.next();)
+  for (MemberWalk walk(scope_in(object.place(), "unclaimed")); walk.next();)
     visit(walk.key(), value_of_unclaimed(walk.place()));
 }
 

@@ -8,7 +8,7 @@ bool IdSet::insert(std::uint64_t id) noexcept {
   return table_.reserve(ids_.size() + 1) && ids_.push_back(id) && table_.set(id, index);
 }
 
-bool IdSet::erase(std::uint64_t id) noexcept {
+bool IdSet::remove(std::uint64_t id) noexcept {
   const std::uint32_t index = table_.find(id);
   if (index == no_index) return false;
   ids_[index] = ids_.back();

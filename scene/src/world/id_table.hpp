@@ -18,13 +18,15 @@ class IdSet {
   /// False if memory ran out.
   [[nodiscard]] bool insert(std::uint64_t id) noexcept;
   /// Whether it was there.
-  bool erase(std::uint64_t id) noexcept;
+  bool erase(std::uint64_t id) noexcept { return !ids_.empty() && remove(id); }
   /// Keeps the memory.
   void clear() noexcept {
     while (!ids_.empty()) erase(ids_.back());
   }
 
  private:
+  bool remove(std::uint64_t id) noexcept;
+
   HashIndex table_;
   Vector<std::uint64_t> ids_;
 };

@@ -230,7 +230,7 @@ void Object::capture_now(bool with_tree) const {
 }
 
 Registration::Registration(Object object) noexcept : Object(object) {
-  detail::retain(static_cast<WorldData*>(world_));
+  static_cast<WorldData*>(world_)->add_registration();
 }
 
 Registration& Registration::operator=(Registration&& other) noexcept {
@@ -245,7 +245,7 @@ void Registration::reset() noexcept {
   auto* world = static_cast<WorldData*>(world_);
   if (*this) unregister(*world, slot_, detail::Ending::destroyed);
   Object::operator=({});
-  detail::release(world);
+  world->drop_registration();
 }
 
 }  // namespace hitchless

@@ -144,6 +144,36 @@ struct ObjectData {
   [[nodiscard]] std::uint64_t part_of() const noexcept { return details ? details->part_of : 0; }
 };
 
+/// By slot. It grows a page at a time, so that registering an object never copies the others.
+class ObjectTable {
+ public:
+  explicit ObjectTable(Allocator* allocator) noexcept : pages_(allocator) {}
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  HITCHLESS_INLINE ObjectData& operator[](std::uint32_t slot) noexcept {
+    return pages_[slot / page_size][slot % page_size];
+  }
+  HITCHLESS_INLINE const ObjectData& operator[](std::uint32_t slot) const noexcept {
+    return pages_[slot / page_size][slot % page_size];
+  }
+
+  /// Adds a free slot. False if memory ran out.
+  [[nodiscard]] bool add() noexcept {
+    if (size_ % page_size == 0) {
+      Vector<ObjectData> page(pages_.allocator());
+      if (!page.reserve(page_size) || !pages_.push_back(std::move(page))) return false;
+    }
+    ++size_;
+    return pages_.back().add() != nullptr;
+  }
+
+ private:
+  static constexpr std::uint32_t page_size = 1024;
+
+  Vector<Vector<ObjectData>> pages_;
+  std::size_t size_ = 0;
+};
+
 /// A number and a hash with the same bits are one key here, as `ComponentRef` stores only those.
 inline Component* component_of(Details& details, std::uint64_t key) noexcept {
   for (Component& component : details.components) {

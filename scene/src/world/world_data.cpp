@@ -24,7 +24,7 @@ std::uint32_t WorldData::take_slot(SceneData& scene) noexcept {
   if (first_free_ == no_index) {
     const std::size_t count = objects.size() + 1;
     if (!tree.resize(count) || !positions_.resize(count) || !record_hints.resize(count) ||
-        !objects.push_back({})) {
+        !objects.add()) {
       return no_index;
     }
     first_free_ = static_cast<std::uint32_t>(count - 1);
@@ -37,6 +37,7 @@ std::uint32_t WorldData::take_slot(SceneData& scene) noexcept {
 
 void WorldData::free_slot(std::uint32_t slot) noexcept {
   HITCHLESS_ASSERT(tree[slot].parent == no_index && tree[slot].first_child == no_index);
+  tell_load(slot);
   SceneData& scene = *objects[slot].scene;
   HITCHLESS_ASSERT(scene.members[positions_[slot]] == slot);
   scene.members[positions_[slot]] = no_index;
@@ -49,6 +50,7 @@ void WorldData::free_slot(std::uint32_t slot) noexcept {
 
 void WorldData::link(std::uint32_t slot, std::uint32_t parent) noexcept {
   HITCHLESS_ASSERT(parent == no_index || objects[parent].scene == objects[slot].scene);
+  tell_load(slot);
   tree.link(slot, parent);
   objects[slot].parent = parent != no_index ? objects[parent].id : 0;
   objects[slot].order = least_order(slot);
@@ -84,6 +86,7 @@ bool WorldData::enlist(std::uint32_t slot, SceneData& scene) noexcept {
 }
 
 bool WorldData::change_scene(std::uint32_t slot, SceneData& scene) noexcept {
+  tell_load(slot);
   SceneData& old = *objects[slot].scene;
   const std::uint32_t old_member = positions_[slot];
   if (!enlist(slot, scene)) return false;

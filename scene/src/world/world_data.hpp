@@ -1,8 +1,9 @@
 // A world's table of objects, and the parts that do its other jobs. Objects are addressed by slot.
-// Game code may add objects, which moves them all, so no reference to one is held across a call
-// into the game.
+// Game code may end a registration and give its slot to another, so whoever calls the game checks
+// its objects again afterwards.
 #pragma once
 
+#include "load/record_index.hpp"
 #include "save/capturer.hpp"
 #include "world/catalog.hpp"
 #include "world/hierarchy.hpp"
@@ -47,16 +48,32 @@ struct WorldData final : Counted, WorldFlags {
     return object;
   }
 
+  /// Registrations may outlive the world, and together hold one reference to this.
+  void add_registration() noexcept {
+    // Only the world's thread adds one, and a locked instruction would wait for every earlier store.
+    const std::size_t earlier = registrations_.load(std::memory_order_relaxed);
+    registrations_.store(earlier + 1, std::memory_order_relaxed);
+    if (earlier == 0) retain(this);
+  }
+  void drop_registration() noexcept {
+    if (registrations_.fetch_sub(1, std::memory_order_acq_rel) == 1) release(this);
+  }
+
   /// An empty slot, as the scene's last member. `no_index` if memory ran out.
   std::uint32_t take_slot(SceneData& scene) noexcept;
   /// Every `Object` of that slot becomes false. It must have no parent and no children.
   void free_slot(std::uint32_t slot) noexcept;
   /// The slot of the scene's stand-in with this id, or else of the real object.
   [[nodiscard]] std::uint32_t find_from(const SceneData& scene, std::uint64_t id) const noexcept;
+  /// Where the object is among its scene's `members`.
+  [[nodiscard]] std::uint32_t position_of(std::uint32_t slot) const noexcept {
+    return positions_[slot];
+  }
   /// Null if memory ran out.
   Details* details_of(std::uint32_t slot) noexcept;
   /// The same, to change rules, socket, parts or unclaimed components.
   Details* extras_of(std::uint32_t slot) noexcept {
+    tell_load(slot);
     objects[slot].has_extras = true;
     return details_of(slot);
   }
@@ -104,7 +121,7 @@ struct WorldData final : Counted, WorldFlags {
   }
 
   WorldOptions options;
-  Vector<ObjectData> objects;
+  ObjectTable objects;
   /// By id. Stand-ins are not among them.
   HashIndex slots;
   Hierarchy tree;
@@ -138,12 +155,13 @@ struct WorldData final : Counted, WorldFlags {
   struct Loading {
     /// Objects that were registered since it began to change the scenes.
     Vector<Object> newcomers;
+    RecordIndex records;
     bool has_committed = false;
     /// One of its scenes that was closed.
     const SceneData* closed = nullptr;
   };
   std::optional<Loading> loading;
-  /// By slot: which of the running load's records may be the object's. Only a hint.
+  /// For `Loading::records`.
   Vector<std::uint32_t> record_hints{options.allocator};
 
   Capturer capturer{*this, options.allocator};
@@ -151,10 +169,15 @@ struct WorldData final : Counted, WorldFlags {
  private:
   void unreferenced() noexcept override { delete this; }
   bool enlist(std::uint32_t slot, SceneData& scene) noexcept;
+  /// The object is about to change its place or its makeup, or to go.
+  void tell_load(std::uint32_t slot) noexcept {
+    if (loading) loading->records.involve(slot, objects[slot].id);
+  }
 
   /// By slot: its index in its scene's `members`, or for a free one the next that is free.
   Vector<std::uint32_t> positions_;
   std::uint32_t first_free_ = no_index;
+  std::atomic<std::size_t> registrations_{0};
 };
 
 }  // namespace hitchless::detail

@@ -12,16 +12,17 @@ constexpr std::uint32_t scatter(std::uint64_t id, std::uint64_t seed) noexcept {
   return static_cast<std::uint32_t>(((mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL) >> 32);
 }
 
-/// Open addressing, at most half full. Zero is never an id.
+/// Open addressing, at most half full. Zero is never an id. A search goes through one byte for each
+/// cell, so that looking for an absent id, and adding it, wait for no cell that is out of cache.
 class HashIndex {
  public:
   static constexpr std::uint32_t none = UINT32_MAX;
 
-  explicit HashIndex(Allocator* allocator) noexcept : cells_(allocator) {}
+  explicit HashIndex(Allocator* allocator) noexcept : tags_(allocator), cells_(allocator) {}
 
   /// `none` if it is not there.
   [[nodiscard]] std::uint32_t find(std::uint64_t id) const noexcept {
-    return count_ == 0 || id == 0 ? none : cells_[cell_of(id)].index;
+    return count_ == 0 || id == 0 ? none : look_up(id);
   }
   [[nodiscard]] bool contains(std::uint64_t id) const noexcept { return find(id) != none; }
 
@@ -34,17 +35,25 @@ class HashIndex {
   void clear() noexcept;
 
  private:
+  /// Without padding, and without a value until it is used.
   struct Cell {
-    std::uint64_t id = 0;
-    std::uint32_t index = none;
+    std::uint32_t low;
+    std::uint32_t high;
+    std::uint32_t index;
+
+    [[nodiscard]] std::uint64_t id() const noexcept { return (std::uint64_t{high} << 32) | low; }
   };
 
-  [[nodiscard]] std::size_t home_of(std::uint64_t id) const noexcept;
+  [[nodiscard]] std::uint32_t look_up(std::uint64_t id) const noexcept;
+  [[nodiscard]] std::size_t home_of(std::uint32_t hash) const noexcept;
   /// The cell that holds the id, or the empty one where it belongs.
-  [[nodiscard]] std::size_t cell_of(std::uint64_t id) const noexcept;
+  [[nodiscard]] std::size_t cell_of(std::uint64_t id, std::uint32_t hash) const noexcept;
 
+  /// By cell: 0 if it is empty, else some bits of its id's hash.
+  Vector<std::uint8_t> tags_;
   Vector<Cell> cells_;
-  std::size_t count_ = 0;
+  std::uint32_t count_ = 0;
+  std::uint32_t seed_ = 0;
 };
 
 }  // namespace hitchless::detail
