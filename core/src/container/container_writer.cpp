@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "blocks/regroup.hpp"
+#include "container/block_batch.hpp"
 #include "container/save_file.hpp"
 #include "container/section_decoder.hpp"
 #include "container/stored_metadata.hpp"
@@ -57,11 +58,14 @@ class ContainerWriter::State final : public Counted {
         game_data_(settings.allocator),
         recipe_(settings.allocator),
         decoded_(settings.allocator),
-        scratch_(settings.allocator) {}
+        scratch_(settings.allocator),
+        batch_(settings.jobs, settings.allocator) {}
 
   Result<Stream> open(const StreamInfo& info);
   Result<void> add(Stream stream, const Buffer& buffer, bool last);
-  Result<void> close(Stream stream) { return add_raw(stream, {}, {}, true); }
+  Result<void> close(Stream stream) { return add_raw(stream, {}, {}, true, Lasts::until_flush); }
+  Result<void> flush(SideWork* meanwhile);
+  [[nodiscard]] const BlockBatch& batch() const noexcept { return batch_; }
   Result<bool> carry(Carried& carried);
   Result<void> finish(const Metadata& metadata, std::span<const std::byte> thumbnail,
                       std::span<const std::byte> pack_table);
@@ -81,11 +85,24 @@ class ContainerWriter::State final : public Counted {
     BlockLocation location;
   };
 
+  /// How long the bytes of a block stay where they are.
+  enum class Lasts : std::uint8_t { for_this_call, until_flush };
+
   Result<void> add_raw(Stream stream, std::span<const std::byte> raw,
-                       std::span<const std::byte> recipe, bool last);
-  Result<BlockContent> compress(std::span<const std::byte> raw, std::span<const std::byte> recipe);
+                       std::span<const std::byte> recipe, bool last, Lasts lasts);
   Result<void> add_content(Stream stream, const BlockContent& content, bool last);
-  Result<BlockLocation> write_block(const BlockPlace& place, const BlockContent& content);
+  Result<BlockPlace> next_place(Stream stream, std::size_t raw_size, bool last);
+  // Any threads may call these two, each with its own scratch.
+  Result<BlockContent> compress(std::span<const std::byte> raw, std::span<const std::byte> recipe,
+                                BlockScratch& scratch, CompressionObserver* observer) const;
+  Result<SealedBlock> seal(const BlockContent& content, const BlockPlace& place,
+                           BlockScratch& scratch) const {
+    return seal_block(content, place, header_, settings_.cipher, scratch);
+  }
+  Result<void> append_encoded();
+  Result<void> empty_batch();
+  Result<void> append_to_body(Stream stream, const SealedBlock& block);
+  Result<void> append_block(const SealedBlock& block);
   Result<void> write_tail(const StreamInfo& info, std::span<const std::byte> bytes);
   [[nodiscard]] std::uint64_t tail_size(std::size_t raw_size) const;
   Result<Bytes> make_directory();
@@ -106,6 +123,7 @@ class ContainerWriter::State final : public Counted {
   Bytes recipe_;
   Bytes decoded_;
   BlockScratch scratch_;
+  BlockBatch batch_;
   std::uint64_t raw_bytes_ = 0;
   std::uint64_t stored_bytes_ = 0;
 };
@@ -125,7 +143,8 @@ Result<void> ContainerWriter::State::add(Stream stream, const Buffer& buffer, bo
   if (buffer.used == 0 && !last) return {};
   recipe_.truncate(0);
   if (settings_.codec != nullptr && !append_recipe(buffer, recipe_)) return out_of_memory();
-  return add_raw(stream, buffer.bytes.first(buffer.used), recipe_.span(), last);
+  return add_raw(stream, buffer.bytes.first(buffer.used), recipe_.span(), last,
+                 settings_.borrows_buffers ? Lasts::until_flush : Lasts::for_this_call);
 }
 
 Result<bool> ContainerWriter::State::carry(Carried& carried) {
@@ -152,20 +171,23 @@ Result<bool> ContainerWriter::State::carry(Carried& carried) {
   const bool last = carried.next_block == section.block_count();
   const BlockContent block = section.block(index);
   if (block.codec == 0) {
-    HITCHLESS_TRY(add_raw(carried.stream, block.payload, section.recipe(index), last));
+    HITCHLESS_TRY(
+        add_raw(carried.stream, block.payload, section.recipe(index), last, Lasts::for_this_call));
   } else if (settings_.codec != nullptr && settings_.codec->id() == block.codec &&
              !settings_.recompress) {
     HITCHLESS_TRY(add_content(carried.stream, block, last));
   } else {
     if (!resize_scratch(decoded_, block.raw_size)) return out_of_memory();
     HITCHLESS_TRY(section.decode_block(index, decoded_.span(), scratch_.regrouped));
-    HITCHLESS_TRY(add_raw(carried.stream, decoded_.span(), section.recipe(index), last));
+    HITCHLESS_TRY(add_raw(carried.stream, decoded_.span(), section.recipe(index), last,
+                          Lasts::for_this_call));
   }
   return last;
 }
 
 Result<void> ContainerWriter::State::add_raw(Stream stream, std::span<const std::byte> raw,
-                                             std::span<const std::byte> recipe, bool last) {
+                                             std::span<const std::byte> recipe, bool last,
+                                             Lasts lasts) {
   HITCHLESS_ASSERT(stream < streams_.size() && !streams_[stream].closed);
   OpenStream& open_stream = streams_[stream];
   // The game's metadata waits for the tail, where a listing finds it beside ours.
@@ -176,44 +198,109 @@ Result<void> ContainerWriter::State::add_raw(Stream stream, std::span<const std:
     if (!game_data_.append(raw)) return out_of_memory();
     return {};
   }
-  const auto content = compress(raw, recipe);
-  HITCHLESS_TRY(content);
-  return add_content(stream, *content, last);
-}
-
-Result<BlockContent> ContainerWriter::State::compress(std::span<const std::byte> raw,
-                                                      std::span<const std::byte> recipe) {
-  if (settings_.codec == nullptr || raw.empty()) return BlockContent::of_raw(raw);
-  const ObservedCompression observed(settings_.observer);
-  if (!settings_.regroup) recipe = {};
-  return compress_block(raw, recipe, *settings_.codec, scratch_);
+  // A checksum alone is done sooner than it is shared out.
+  if ((settings_.codec == nullptr && settings_.cipher == nullptr) || !batch_.has_helpers()) {
+    const auto content = compress(raw, recipe, scratch_, settings_.observer);
+    HITCHLESS_TRY(content);
+    return add_content(stream, *content, last);
+  }
+  const auto place = next_place(stream, raw.size(), last);
+  HITCHLESS_TRY(place);
+  BatchedBlock* block = batch_.queue(raw.size());
+  if (block == nullptr) return out_of_memory();
+  block->stream = stream;
+  block->place = *place;
+  block->raw = raw;
+  block->recipe.truncate(0);
+  if (!block->recipe.append(recipe) ||
+      (lasts == Lasts::for_this_call && !block->keep(block->raw))) {
+    return out_of_memory();
+  }
+  return batch_.is_full() && !settings_.borrows_buffers ? flush(nullptr) : Result<void>();
 }
 
 Result<void> ContainerWriter::State::add_content(Stream stream, const BlockContent& content,
                                                  bool last) {
+  // `content` lies in the scratch only if nothing is queued, and then this leaves the scratch
+  // alone.
+  HITCHLESS_TRY(empty_batch());
+  const auto place = next_place(stream, content.raw_size, last);
+  HITCHLESS_TRY(place);
+  const auto block = seal(content, *place, scratch_);
+  HITCHLESS_TRY(block);
+  return append_to_body(stream, *block);
+}
+
+Result<BlockPlace> ContainerWriter::State::next_place(Stream stream, std::size_t raw_size,
+                                                      bool last) {
   DirectoryEntry& entry = streams_[stream].entry;
-  raw_bytes_ += content.raw_size;
+  raw_bytes_ += raw_size;
   HITCHLESS_TRY(check_body_limits(raw_bytes_, section_count_, settings_.limits));
-  HITCHLESS_TRY(check_section_size(std::uint64_t{entry.raw_size} + content.raw_size));
-  entry.raw_size += content.raw_size;
-  entry.payload_size += static_cast<std::uint32_t>(content.payload.size());
+  HITCHLESS_TRY(check_section_size(std::uint64_t{entry.raw_size} + raw_size));
+  entry.raw_size += static_cast<std::uint32_t>(raw_size);
   streams_[stream].closed = last;
-  const auto location = write_block({entry.stream, entry.block_count++, last}, content);
-  HITCHLESS_TRY(location);
-  if (!written_.push_back({stream, *location})) return out_of_memory();
+  return BlockPlace{entry.stream, entry.block_count++, last};
+}
+
+Result<BlockContent> ContainerWriter::State::compress(std::span<const std::byte> raw,
+                                                      std::span<const std::byte> recipe,
+                                                      BlockScratch& scratch,
+                                                      CompressionObserver* observer) const {
+  if (settings_.codec == nullptr || raw.empty()) return BlockContent::of_raw(raw);
+  const ObservedCompression observed(observer);
+  if (!settings_.regroup) recipe = {};
+  return compress_block(raw, recipe, *settings_.codec, scratch);
+}
+
+Result<void> ContainerWriter::State::flush(SideWork* meanwhile) {
+  if (batch_.is_empty()) return {};
+  const auto on_caller = [&]() -> Result<void> {
+    HITCHLESS_TRY(append_encoded());
+    if (meanwhile != nullptr) meanwhile->advance(batch_.size());
+    return {};
+  };
+  const auto encode = [&](BatchedBlock& block, BlockScratch& scratch,
+                          bool is_on_caller) -> Result<void> {
+    const auto content = compress(block.raw, block.recipe.span(), scratch,
+                                  is_on_caller ? settings_.observer : nullptr);
+    HITCHLESS_TRY(content);
+    const auto sealed = seal(*content, block.place, scratch);
+    HITCHLESS_TRY(sealed);
+    block.sealed = *sealed;
+    if (!block.keep(block.sealed.stored)) return out_of_memory();
+    return {};
+  };
+  return batch_.encode(scratch_, on_caller, encode);
+}
+
+Result<void> ContainerWriter::State::append_encoded() {
+  for (const BatchedBlock& block : batch_.hand_over()) {
+    HITCHLESS_TRY(append_to_body(block.stream, block.sealed));
+  }
   return {};
 }
 
-Result<BlockLocation> ContainerWriter::State::write_block(const BlockPlace& place,
-                                                          const BlockContent& content) {
-  const auto block = seal_block(content, place, header_, settings_.cipher, scratch_);
-  HITCHLESS_TRY(block);
+Result<void> ContainerWriter::State::empty_batch() {
+  HITCHLESS_TRY(flush(nullptr));
+  return append_encoded();
+}
+
+Result<void> ContainerWriter::State::append_to_body(Stream stream, const SealedBlock& block) {
+  const auto payload_size = static_cast<std::uint32_t>(
+      block.stored.size() - (settings_.cipher != nullptr ? settings_.cipher->overhead() : 0));
+  HITCHLESS_TRY(append_block(block));
+  streams_[stream].entry.payload_size += payload_size;
+  const std::uint64_t offset = stored_bytes_ - block.stored.size() - BlockHeader::size;
+  if (!written_.push_back({stream, {offset, block.header.checksum, payload_size}})) {
+    return out_of_memory();
+  }
+  return {};
+}
+
+Result<void> ContainerWriter::State::append_block(const SealedBlock& block) {
   if (stored_bytes_ == 0) HITCHLESS_TRY(append(header_.bytes));
-  const BlockLocation location{stored_bytes_, block->header.checksum,
-                               static_cast<std::uint32_t>(content.payload.size())};
-  HITCHLESS_TRY(append(block->header.encode(header_)));
-  HITCHLESS_TRY(append(block->stored));
-  return location;
+  HITCHLESS_TRY(append(block.header.encode(header_)));
+  return append(block.stored);
 }
 
 Result<void> ContainerWriter::State::write_tail(const StreamInfo& info,
@@ -222,7 +309,9 @@ Result<void> ContainerWriter::State::write_tail(const StreamInfo& info,
   for (std::uint32_t index = 0; index == 0 || !bytes.empty(); ++index) {
     const auto piece = bytes.first(std::min(bytes.size(), piece_size));
     bytes = bytes.subspan(piece.size());
-    HITCHLESS_TRY(write_block({info, index, bytes.empty()}, BlockContent::of_raw(piece)));
+    const auto block = seal(BlockContent::of_raw(piece), {info, index, bytes.empty()}, scratch_);
+    HITCHLESS_TRY(block);
+    HITCHLESS_TRY(append_block(*block));
   }
   return {};
 }
@@ -271,6 +360,7 @@ Result<void> ContainerWriter::State::finish(const Metadata& metadata,
     HITCHLESS_TRY(root);
     HITCHLESS_TRY(close(*root));
   }
+  HITCHLESS_TRY(empty_batch());
   const auto directory = make_directory();
   HITCHLESS_TRY(directory);
   auto encoded =
@@ -324,6 +414,14 @@ Result<void> ContainerWriter::add(Stream stream, const Buffer& buffer, bool last
 }
 
 Result<void> ContainerWriter::close(Stream stream) { return state_->close(stream); }
+
+bool ContainerWriter::wants_more() const noexcept {
+  return state_ && !state_->batch().is_empty() && !state_->batch().is_full();
+}
+
+Result<void> ContainerWriter::flush(SideWork* meanwhile) {
+  return state_ ? state_->flush(meanwhile) : Result<void>();
+}
 
 Result<bool> ContainerWriter::carry(Carried& carried) {
   if (!state_) return out_of_memory();

@@ -39,6 +39,8 @@ StepResult Agenda::step() noexcept {
     }
   }
   admit();
+  has_just_drained_ = !has_just_drained_ && drain_a_save();
+  if (has_just_drained_) return {Outcome::worked};
   Duration rest = Duration::max();
   for (Operation* next = pending_; current_ == nullptr; next = next->next) {
     if (next == nullptr) return {Outcome::idle, rest};
@@ -47,6 +49,21 @@ StepResult Agenda::step() noexcept {
   const Result<Turn> turn = without_exceptions([&] { return advance(*current_); });
   follow(turn ? *turn : current_->recover(turn.error()));
   return {Outcome::worked};
+}
+
+bool Agenda::drain_a_save() noexcept {
+  if (current_ == nullptr || !current_->lets_saves_drain() || !folder_->is_mounted()) return false;
+  // Each save that has drained keeps a file open until its turn comes.
+  constexpr int most_looked_at = 16;
+  Operation* save = pending_;
+  for (int count = 0; save != nullptr && count < most_looked_at; ++count, save = save->next) {
+    if (!save->can_drain()) continue;
+    const Result<void> drained = without_exceptions([&] { return save->drain(); });
+    // It ends in its own turn.
+    if (!drained) static_cast<void>(save->recover(drained.error()));
+    return true;
+  }
+  return false;
 }
 
 Result<Turn> Agenda::advance(Operation& operation) {

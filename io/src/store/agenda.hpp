@@ -9,7 +9,8 @@ namespace hitchless::detail::store {
 
 class SlotFolder;
 
-/// Each step goes to the oldest operation that can run.
+/// Each step goes to the oldest operation that can run. While a load or the like keeps the turn,
+/// every other step drains a save, so that the pool does not fill up behind it.
 class Agenda final : public Steppable {
  public:
   /// Both must live until `abandon_all`.
@@ -35,6 +36,7 @@ class Agenda final : public Steppable {
 
  private:
   void admit() noexcept;
+  [[nodiscard]] bool drain_a_save() noexcept;
   Result<Turn> advance(Operation& operation);
   void follow(Turn turn) noexcept;
 
@@ -49,6 +51,7 @@ class Agenda final : public Steppable {
   Operation** end_ = &pending_;
   /// The one that keeps the turn.
   Operation* current_ = nullptr;
+  bool has_just_drained_ = false;
 };
 
 }  // namespace hitchless::detail::store

@@ -1,5 +1,7 @@
 #include "store/driver.hpp"
 
+#include <hitchless/core/detail/base/side_by_side.hpp>
+
 #include <algorithm>
 #include <thread>
 
@@ -36,14 +38,17 @@ Driver::Driver(Steppable& work, const Environment& environment) noexcept
 
 bool Driver::is_forked_copy() const noexcept { return process_ != this_process(); }
 
-Result<void> Driver::start() noexcept {
+Result<void> Driver::start(bool any_thread_may_step) noexcept {
   if (!has_thread()) return {};
+  any_thread_may_step_ = any_thread_may_step;
+  turn_taken_ = true;  // For the thread, whose hook runs before any work.
   return worker_.start(
       environment_->allocator(), [](void* self) { static_cast<Driver*>(self)->run_thread(); },
       this);
 }
 
 void Driver::stop() noexcept {
+  if (has_thread()) stopped_ = true;
   take_turn();
   stopped_ = true;
   end_turn();
@@ -52,11 +57,19 @@ void Driver::stop() noexcept {
 
 void Driver::run_thread() noexcept {
   if (StoreHooks* hooks = environment_->hooks()) hooks->thread_started();
+  end_turn();
   for (;;) {
     // Before looking: whatever was announced until now is seen by this step.
     worker_.forget_wakes();
     if (stopped_) return;
+    help_if_called_just_now();
+    if ((any_thread_may_step_ && has_working_waiters()) || !try_take_turn(false)) {
+      // A waiter wakes it when it leaves.
+      worker_.rest(bounded(Duration::max()));
+      continue;
+    }
     const StepResult last = step();
+    end_turn();
     if (last.outcome == Outcome::worked) {
       // On a shared core, the capture comes first.
       if (last.game_is_capturing) std::this_thread::yield();
@@ -64,6 +77,55 @@ void Driver::run_thread() noexcept {
     }
     worker_.rest(bounded(last.outcome == Outcome::idle ? last.rest : poll_interval));
   }
+}
+
+// A thread that was slow to wake has no core to itself. It could be put off again in the middle of
+// a block, and the waiter with it.
+void Driver::help_if_called_just_now() noexcept {
+  constexpr std::chrono::microseconds prompt{500};
+  std::unique_lock lock(mutex_);
+  const std::optional<Duration> called_at = std::exchange(called_at_, {});
+  const std::optional<Job> job = called_at ? std::exchange(offer_, {}) : std::nullopt;
+  lock.unlock();
+  if (job && environment_->clock().steady() - *called_at <= prompt) (*job)();
+}
+
+std::size_t Driver::workers() const noexcept {
+  const JobSystem* jobs = environment_->options().jobs;
+  // One of the waiters and the store's thread has the turn.
+  return working_waiters_ + (seats_of(jobs) - 1);
+}
+
+void Driver::run(Job job) noexcept {
+  if (has_working_waiters()) {
+    const Duration now = environment_->clock().steady();
+    {
+      const std::lock_guard lock(mutex_);
+      offer_ = job;
+      if (any_thread_may_step_ && !called_at_) called_at_ = now;
+    }
+    progressed_.notify_all();
+    wake_thread();
+  }
+  if (JobSystem* jobs = environment_->options().jobs) jobs->run(std::move(job));
+}
+
+Driver::Waiter::Waiter(Driver& driver, bool has_timeout) noexcept : driver_(&driver) {
+  if (!driver.has_thread()) return;
+  if (has_timeout || driver.is_forked_copy()) {
+    role_ = Role::watches;
+  } else {
+    role_ = driver.any_thread_may_step_ ? Role::steps : Role::helps;
+    ++driver.working_waiters_;
+  }
+  // An open capture may not have woken it yet.
+  if (role_ != Role::steps) driver.wake_thread();
+}
+
+Driver::Waiter::~Waiter() {
+  if (!driver_->has_thread() || role_ == Role::watches) return;
+  --driver_->working_waiters_;
+  if (role_ == Role::steps) driver_->wake_thread();
 }
 
 StepResult Driver::step() noexcept {
@@ -124,10 +186,10 @@ bool Driver::work_for(Duration budget) noexcept {
   return last.outcome != Outcome::idle;
 }
 
-bool Driver::await_step(std::uint64_t seen, Duration timeout) noexcept {
-  if (has_thread() && is_forked_copy()) return false;
-  if (!has_thread() && try_take_turn(false)) {
-    process_ = this_process();
+bool Driver::await_step(Role role, std::uint64_t seen, Duration timeout) noexcept {
+  if (role == Role::watches && is_forked_copy()) return false;
+  if (role == Role::steps && try_take_turn(false)) {
+    if (!has_thread()) process_ = this_process();
     const Outcome outcome = step().outcome;
     end_turn();
     if (outcome == Outcome::stalled) return false;
@@ -139,8 +201,12 @@ bool Driver::await_step(std::uint64_t seen, Duration timeout) noexcept {
   std::unique_lock lock(mutex_);
   const bool was_stopped = stopped_;
   progressed_.wait_for(lock, bounded(was_stopped ? poll_interval : timeout), [&] {
-    return steps_ != seen || stopped_ != was_stopped || (!has_thread() && !turn_taken_);
+    return steps_ != seen || stopped_ != was_stopped || (role == Role::steps && !turn_taken_) ||
+           (role != Role::watches && offer_);
   });
+  const std::optional<Job> job = role != Role::watches ? std::exchange(offer_, {}) : std::nullopt;
+  lock.unlock();
+  if (job) (*job)();
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 
 #include "backend/worker.hpp"
 #include "store/environment.hpp"
@@ -36,18 +37,24 @@ class Steppable {
   ~Steppable() = default;
 };
 
-/// "The writer" is whichever thread is stepping the work; there is one at a time. It is the store's
-/// own, or else the game's threads take turns. Any thread may call this.
-class Driver {
+/// "The writer" is whichever thread has the turn to step the work. Any thread may call this.
+///
+/// The store's own thread, where there is one, has a low priority. So it gives way to a thread that
+/// waits, which then depends on it for no more than the step under way. Whichever of them does not
+/// have the turn helps with blocks: to the writer, this is a job system of those and the game's.
+class Driver final : public JobSystem {
  public:
   Driver(Steppable& work, const Environment& environment) noexcept;
 
-  Result<void> start() noexcept;
+  /// Unless `any_thread_may_step`, the store's own thread makes every step, where there is one.
+  Result<void> start(bool any_thread_may_step) noexcept;
   /// Waits for the step under way, after which there is no other: the caller is the writer for
   /// good.
   void stop() noexcept;
 
   [[nodiscard]] bool has_thread() const noexcept { return mode() == WorkMode::background; }
+
+  [[nodiscard]] bool has_working_waiters() const noexcept { return working_waiters_ != 0; }
 
   /// Wakes the thread, tells the game, or does the work, as the mode has it. With a thread it takes
   /// no lock and allocates nothing.
@@ -64,11 +71,15 @@ class Driver {
     return (!has_thread() && work_for(budget)) || (!tells_the_game() && is_busy());
   }
 
+  [[nodiscard]] std::size_t workers() const noexcept override;
+  void run(Job job) noexcept override;
+
   /// Whether this is a child process's copy, which has no thread and must finish nothing.
   [[nodiscard]] bool is_forked_copy() const noexcept;
 
   /// Stops asking `is_met` once it is true. Fails with `timed_out`, or `would_block` where the
-  /// storage cannot be waited for.
+  /// storage cannot be waited for. With a timeout it leaves the work to the store's thread, where
+  /// there is one, since a step may take any time.
   template <std::predicate Condition>
   Result<void> wait_until(Condition is_met, Duration timeout = Duration::max(),
                           const Clock& clock = clock_or_system(nullptr)) noexcept {
@@ -79,18 +90,38 @@ class Driver {
   }
 
  private:
+  /// What a thread does while it waits.
+  enum class Role : std::uint8_t { watches, helps, steps };
+
+  class Waiter {
+   public:
+    Waiter(Driver& driver, bool has_timeout) noexcept;
+    Waiter(const Waiter&) = delete;
+    Waiter& operator=(const Waiter&) = delete;
+    ~Waiter();
+
+    [[nodiscard]] Role role() const noexcept { return role_; }
+
+   private:
+    Driver* driver_;
+    Role role_ = Role::steps;
+  };
+
   template <std::predicate Condition>
   Result<void> wait(Condition& is_met, Duration timeout, const Clock& clock) noexcept {
+    if (is_met()) return {};
+    const Waiter waiter(*this, timeout != Duration::max());
     const Duration start = clock.steady();
     for (bool first = true;; first = false) {
       // Read before asking, so that a step in between is not waited for.
       const std::uint64_t seen = steps_;
-      const bool stalled =
-          last_outcome_ == StepResult::Outcome::stalled && (has_thread() || stopped_);
+      const bool stalled = last_outcome_ == StepResult::Outcome::stalled &&
+                           (waiter.role() != Role::steps || stopped_);
       if (is_met()) return {};
       const Duration left = timeout < Duration() ? Duration() : timeout - (clock.steady() - start);
       if (left <= Duration() && !first) return Error(ErrorCode::timed_out, "work is still pending");
-      if (stalled || !await_step(seen, left)) return is_met() ? Result<void>() : cannot_wait();
+      if (stalled || !await_step(waiter.role(), seen, left))
+        return is_met() ? Result<void>() : cannot_wait();
     }
   }
 
@@ -102,12 +133,14 @@ class Driver {
   Error cannot_wait() const noexcept;
 
   void run_thread() noexcept;
+  void help_if_called_just_now() noexcept;
   void work_straight_through() noexcept;
   /// False if this caller has nothing more to do for now.
   bool work_for(Duration budget) noexcept;
   StepResult step() noexcept;
-  /// Waits for another thread's next step, or makes one. False if no wait could help.
-  bool await_step(std::uint64_t seen, Duration timeout) noexcept;
+  /// Waits for another thread's next step, helps with it, or makes one. False if no wait could
+  /// help.
+  bool await_step(Role role, std::uint64_t seen, Duration timeout) noexcept;
 
   /// With `or_defer`, a failure has the game told of work when the turn is free again.
   [[nodiscard]] bool try_take_turn(bool or_defer) noexcept;
@@ -126,13 +159,21 @@ class Driver {
   /// The game has been told of work since it last pumped.
   std::atomic<bool> announced_{false};
 
+  bool any_thread_may_step_ = false;
+  /// With a thread: the waiters that step or help.
+  std::atomic<std::uint32_t> working_waiters_{0};
+
   std::mutex mutex_;
-  /// Signalled after each step and each turn.
+  /// Signalled after each step, each turn and each offer.
   std::condition_variable progressed_;
   /// Changes only under the mutex.
   std::atomic<std::uint64_t> steps_{0};
   bool turn_taken_ = false;
   bool deferred_ = false;
+  /// For whoever does not have the turn.
+  std::optional<Job> offer_;
+  /// When the store's thread was first woken to help, until it has looked.
+  std::optional<Duration> called_at_;
 };
 
 }  // namespace hitchless::detail::store

@@ -39,7 +39,9 @@ Engine::Engine(StoreOptions options) noexcept
                 environment_.options().mode != WorkMode::straight_through,
             environment_.allocator()),
       jobs_(environment_.allocator()),
-      driver_(*this, environment_) {}
+      driver_(*this, environment_) {
+  environment_.share_work_through(driver_);
+}
 
 Engine::~Engine() {
   // A capture on another thread may have sent these while the store was closing.
@@ -50,6 +52,9 @@ Result<void> Engine::start(std::shared_ptr<Storage> storage) noexcept {
   if (!storage) return Error(ErrorCode::invalid_argument, "the storage is null");
   HITCHLESS_TRY(environment_.status());
   mailbox_ = Mailbox::create(environment_.allocator());
+  const Result<bool> suits_any_thread =
+      without_exceptions([&]() -> Result<bool> { return storage->suits_any_thread(); });
+  HITCHLESS_TRY(suits_any_thread);
   folder_ = make<SlotFolder>(environment_.allocator(), environment_, std::move(storage));
   if (!mailbox_ || !folder_) return out_of_memory();
   HITCHLESS_TRY(folder_->configure());
@@ -57,7 +62,7 @@ Result<void> Engine::start(std::shared_ptr<Storage> storage) noexcept {
   if (!jobs_.stock(pool_.options().pending_saves, [&] { return make_job(); }))
     return out_of_memory();
   agenda_.open(*mailbox_, *folder_);
-  return driver_.start();
+  return driver_.start(*suits_any_thread);
 }
 
 void Engine::close() noexcept {

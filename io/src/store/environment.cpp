@@ -49,6 +49,7 @@ void Environment::log(LogLevel level, std::initializer_list<MessagePart> message
 void Environment::let_go_of_the_game() noexcept {
   options_.hooks = nullptr;
   options_.clock = nullptr;
+  options_.jobs = nullptr;
 }
 
 void print_failure(std::string_view message) noexcept {

@@ -15,6 +15,8 @@ using Duration = std::chrono::nanoseconds;
 class Environment {
  public:
   explicit Environment(StoreOptions options) noexcept;
+  /// Called once, before any work.
+  void share_work_through(JobSystem& jobs) noexcept { jobs_ = &jobs; }
 
   /// As they hold: the mode is one that the backend has, and the pool is the one that it needs.
   [[nodiscard]] const StoreOptions& options() const noexcept { return options_; }
@@ -23,16 +25,19 @@ class Environment {
 
   [[nodiscard]] Allocator* allocator() const noexcept { return options_.allocator; }
   [[nodiscard]] const Clock& clock() const noexcept { return clock_or_system(options_.clock); }
+  /// For the writer: the game's jobs, and the threads that would otherwise wait.
+  [[nodiscard]] JobSystem& jobs() const noexcept { return *jobs_; }
   /// May be null.
   [[nodiscard]] StoreHooks* hooks() const noexcept { return options_.hooks; }
   void log(LogLevel level, std::initializer_list<MessagePart> message) const noexcept;
 
-  /// For work that outlasts the `SaveStore`: its hooks and its clock may be gone from then on.
+  /// For work that outlasts the `SaveStore`: its hooks, clock and jobs may be gone from then on.
   void let_go_of_the_game() noexcept;
 
  private:
   StoreOptions options_;
   Result<void> status_;
+  JobSystem* jobs_ = nullptr;
 };
 
 }  // namespace hitchless::detail::store

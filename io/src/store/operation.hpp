@@ -11,7 +11,7 @@ namespace hitchless::detail::store {
 
 /// What follows a step.
 enum class Turn : std::uint8_t {
-  /// No other operation may run before this one's next step.
+  /// No other operation may make a step before this one's next. Saves may still drain.
   keep,
   yield,
   done,
@@ -33,6 +33,13 @@ class Operation : public Recyclable {
 
   /// May throw.
   virtual Result<Turn> step() = 0;
+
+  /// Whether saves may drain between its steps while it keeps the turn.
+  [[nodiscard]] virtual bool lets_saves_drain() const noexcept { return true; }
+  /// Whether it holds buffers that it could write out of turn.
+  [[nodiscard]] virtual bool can_drain() const noexcept { return false; }
+  /// Writes some of them, and does nothing that another operation could notice. May throw.
+  virtual Result<void> drain() { return {}; }
 
   /// A step, or the change that it made, has failed. Says what follows.
   virtual Turn recover(const Error& error) noexcept = 0;

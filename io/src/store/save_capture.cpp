@@ -23,7 +23,8 @@ void SaveCapture::begin(const Slot& slot, const SaveOptions& options, bool only_
                         Duration started, std::uint32_t growth) noexcept {
   restart(growth);
   sent_ = 0;
-  ended_ = false;
+  ended_ = has_called_writer_ = false;
+  last_sent_at_ = started.count();
   order_ = {slot.kind(), slot.name(), options, engine_->environment().clock().now(), started};
   order_.only_changes = only_changes;
   order_.options.data_version = inherited_version(options.data_version);
@@ -87,8 +88,9 @@ Result<void> SaveCapture::send(Lane& lane, Part&& part) noexcept {
     pool().give(part);
     return Error(ErrorCode::cancelled, "the store has closed");
   }
+  const Duration now = engine_->environment().clock().steady();
   // Counted first, so that the writer has never handled more than were sent.
-  if (sent_++ == 0) first_sent_at_ = engine_->environment().clock().steady().count();
+  if (sent_++ == 0) first_sent_at_ = now.count();
   if (part.stream.role != StreamRole::thumbnail) ticket_->openness.advance();
   const Part lent{.parcel = part.parcel, .copy = part.copy};
   if (!lane.sender().send(std::move(part))) {
@@ -96,8 +98,20 @@ Result<void> SaveCapture::send(Lane& lane, Part&& part) noexcept {
     pool().give(lent);
     return out_of_memory();
   }
-  engine_->driver().announce_work();
+  if (should_call_writer(now)) has_called_writer_ = true;
+  if (has_called_writer_) engine_->driver().announce_work();
   return {};
+}
+
+// Where no core is free, a thread that wakes takes its time from the capture. So it sleeps until
+// the capture ends, unless the pool would run out, or the capture lasts for frames that it can use.
+bool SaveCapture::should_call_writer(Duration now) noexcept {
+  constexpr std::chrono::milliseconds shortest_frame{4};
+  const Duration pause = now - Duration(last_sent_at_.exchange(now.count()));
+  const PoolOptions& options = pool().options();
+  return !engine_->driver().has_thread() || pause >= shortest_frame ||
+         options.when_full == WhenFull::fail || pool().is_running_low() ||
+         sent_ >= options.carried_sections + (options.size / options.buffer_size);
 }
 
 void SaveCapture::opening(const StreamInfo& stream) noexcept {

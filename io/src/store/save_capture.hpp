@@ -42,6 +42,8 @@ class SaveCapture final : public CaptureTarget {
   [[nodiscard]] const SaveOrder& order() const noexcept { return order_; }
   [[nodiscard]] std::uint32_t parts_sent() const noexcept { return sent_; }
   [[nodiscard]] Duration first_sent_at() const noexcept { return Duration(first_sent_at_); }
+  /// Whether it wants its parts written although it may still be open.
+  [[nodiscard]] bool has_called_writer() const noexcept { return has_called_writer_; }
   /// From then on only a late thumbnail can come, and the game's threads leave the rest alone.
   [[nodiscard]] bool has_ended() const noexcept { return ended_; }
   /// Once it has ended.
@@ -53,6 +55,7 @@ class SaveCapture final : public CaptureTarget {
   void opening(const StreamInfo& stream) noexcept override;
   Parcel* wait_for_parcel() noexcept override;
   void complete() noexcept override;
+  [[nodiscard]] bool should_call_writer(Duration now) noexcept;
   void keep_texts() noexcept;
   Result<void> encode_thumbnail(std::span<const std::byte> image) noexcept;
 
@@ -65,6 +68,8 @@ class SaveCapture final : public CaptureTarget {
   Shared<TicketState> ticket_;
   std::atomic<std::uint32_t> sent_{0};
   std::atomic<Duration::rep> first_sent_at_{0};
+  std::atomic<Duration::rep> last_sent_at_{0};
+  std::atomic<bool> has_called_writer_{false};
   std::atomic<bool> ended_{false};
   Duration ended_at_{};
 };

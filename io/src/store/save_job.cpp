@@ -34,11 +34,17 @@ void SaveJob::receive(Part&& part) noexcept {
 bool SaveJob::has_mail() const noexcept { return writing_->inbox_start < writing_->inbox.size(); }
 
 // In this order: nothing more is sent once the first two hold.
-bool SaveJob::has_everything() const noexcept {
+bool SaveJob::has_received_all() const noexcept {
   if (!capture_.has_ended()) return false;
   const LateThumbnail thumbnail = ticket->thumbnail;
   return thumbnail != LateThumbnail::awaited && thumbnail != LateThumbnail::arriving &&
-         writing_->handled == capture_.parts_sent();
+         writing_->handled + (writing_->inbox.size() - writing_->inbox_start) ==
+             capture_.parts_sent();
+}
+
+const SaveId& SaveJob::id() {
+  if (!writing_->id) writing_->id = new_save_id();
+  return writing_->id;
 }
 
 bool SaveJob::is_needed() const noexcept {
@@ -48,8 +54,15 @@ bool SaveJob::is_needed() const noexcept {
   return engine_->is_hurried();
 }
 
+// An open capture is left in peace until somebody needs its buffers.
+bool SaveJob::can_drain() const noexcept {
+  return has_mail() &&
+         (capture_.has_ended() || capture_.has_called_writer() ||
+          engine_->pool().is_running_low() || engine_->driver().has_working_waiters());
+}
+
 bool SaveJob::can_run(Duration& rest) noexcept {
-  if (has_mail() || (is_lost() ? writing_->file.has_value() : !writing_->place)) return true;
+  if (can_drain() || (is_lost() ? writing_->file.has_value() : !writing_->place)) return true;
   if (capture_.has_ended() && ticket->thumbnail == LateThumbnail::awaited) {
     using std::chrono::milliseconds;
     const Duration timeout = std::clamp<milliseconds>(environment().options().thumbnail_timeout, {},
@@ -78,6 +91,7 @@ void SaveJob::discard_first() noexcept {
 void SaveJob::discard_all() noexcept {
   while (has_mail()) discard_first();
   writing_->commit.reset();
+  writing_->old_file.reset();
   writing_->file.reset();
 }
 
@@ -100,19 +114,28 @@ Result<Turn> SaveJob::step() {
   } else if (!writing.file) {
     HITCHLESS_TRY(begin_file());
   } else if (has_mail()) {
-    HITCHLESS_TRY(write_first());
+    HITCHLESS_TRY(write_mail(verification_of_old_file()));
+  } else if (is_verifying()) {
+    writing.old_file->advance(1);
   } else if (is_whole) {
     begin_commit();
     return Turn::keep;
   }
-  return Turn::yield;
+  return is_verifying() ? Turn::keep : Turn::yield;
+}
+
+// The body of a file does not depend on the save's place, so it can be written before its turn.
+Result<void> SaveJob::drain() {
+  if (!is_lost()) return writing_->file ? write_mail(nullptr) : begin_file();
+  discard_all();
+  return {};
 }
 
 // The agenda gets here after every load that started earlier, and before any that started later.
 void SaveJob::take_place() {
   const SaveOrder& order = capture_.order();
   writing_->place = engine_->folder().descent().begin_save(
-      {.id = new_save_id(),
+      {.id = id(),
        .kind = order.kind,
        .time = order.time,
        .data_version = order.options.data_version,
@@ -136,15 +159,31 @@ Result<void> SaveJob::begin_file() {
   if (order.kind == SaveKind::manual) HITCHLESS_TRY(SlotFiles::of(order.slot));
   auto transaction = engine_->folder().begin();
   HITCHLESS_TRY(transaction);
-  writing_->file.emplace(engine_->folder(), std::move(*transaction), writing_->place->record.id,
-                         ticket->stats);
+  writing_->file.emplace(engine_->folder(), std::move(*transaction), id(), ticket->stats);
   return {};
 }
 
-Result<void> SaveJob::write_first() {
-  const Result<bool> whole = writing_->file->add(writing_->inbox[writing_->inbox_start]);
-  HITCHLESS_TRY(whole);
-  if (*whole) discard_first();
+// Only once nothing but work lies between here and the commit, so that the finding stays fresh.
+SideWork* SaveJob::verification_of_old_file() {
+  const SaveOrder& order = capture_.order();
+  if (!writing_->old_file && order.kind == SaveKind::manual &&
+      environment().options().keep_backups && has_received_all()) {
+    writing_->old_file.emplace(engine_->folder(), SlotFiles::of(order.slot)->save);
+  }
+  return writing_->old_file ? &*writing_->old_file : nullptr;
+}
+
+// One block, or with helpers one batch.
+Result<void> SaveJob::write_mail(SideWork* meanwhile) {
+  SaveFile& file = *writing_->file;
+  std::size_t end = writing_->inbox_start;
+  do {
+    const Result<bool> whole = file.add(writing_->inbox[end]);
+    HITCHLESS_TRY(whole);
+    if (*whole) ++end;
+  } while (end < writing_->inbox.size() && file.wants_more());
+  HITCHLESS_TRY(file.flush(meanwhile));
+  for (std::size_t count = end - writing_->inbox_start; count != 0; --count) discard_first();
   if (capture_.has_ended()) {
     constexpr float share_of_blocks = 0.9F;
     ticket->raise_progress(share_of_blocks * static_cast<float>(writing_->handled) /
@@ -162,7 +201,8 @@ void SaveJob::begin_commit() {
   metadata.data_version = order.options.data_version;
   const bool with_thumbnail = ticket->thumbnail == LateThumbnail::arrived;
   writing_->commit.emplace(*engine_, *this, *writing_->file, *writing_->place, order.slot,
-                           std::move(metadata), with_thumbnail);
+                           std::move(metadata), with_thumbnail,
+                           writing_->old_file ? writing_->old_file->verified() : SaveId());
 }
 
 Turn SaveJob::recover(const Error& error) noexcept {
@@ -173,6 +213,7 @@ Turn SaveJob::recover(const Error& error) noexcept {
   }
   writing_->failed = !capture_.has_failed();
   capture_.fail(error);
+  writing_->old_file.reset();
   // The capture may still be sending parts, which must go back to the pool.
   return writing_->commit ? Turn::done : Turn::yield;
 }

@@ -26,6 +26,9 @@ class SaveJob final : public Operation {
     return !is_lost() && writing_->place;
   }
   Result<Turn> step() override;
+  [[nodiscard]] bool lets_saves_drain() const noexcept override { return false; }
+  [[nodiscard]] bool can_drain() const noexcept override;
+  Result<void> drain() override;
   Turn recover(const Error& error) noexcept override;
   Result<void> retire() noexcept override;
   Result<void> abandon() noexcept override;
@@ -41,6 +44,8 @@ class SaveJob final : public Operation {
     std::size_t inbox_start = 0;
     std::uint32_t handled = 0;
     std::optional<Duration> first_step;
+    /// Zero until it is first needed.
+    SaveId id;
     std::uint64_t sequence = 0;
     bool superseded = false;
     /// The first failure was the writer's.
@@ -48,6 +53,7 @@ class SaveJob final : public Operation {
     /// Its place on its line. Null until the first step.
     std::shared_ptr<Descent::Head> place;
     std::optional<SaveFile> file;
+    std::optional<EarlyVerification> old_file;
     std::optional<SaveCommit> commit;
   };
 
@@ -59,16 +65,22 @@ class SaveJob final : public Operation {
   [[nodiscard]] bool is_durable() const noexcept {
     return writing_->commit && writing_->commit->is_durable();
   }
+  [[nodiscard]] bool is_verifying() const noexcept {
+    return writing_->old_file && writing_->old_file->is_under_way();
+  }
   [[nodiscard]] bool is_needed() const noexcept;
   [[nodiscard]] bool has_mail() const noexcept;
-  [[nodiscard]] bool has_everything() const noexcept;
+  [[nodiscard]] bool has_received_all() const noexcept;
+  [[nodiscard]] bool has_everything() const noexcept { return !has_mail() && has_received_all(); }
+  const SaveId& id();
   void discard(Part& part) noexcept;
   void discard_first() noexcept;
   void discard_all() noexcept;
   void take_place();
   void leave_place() noexcept;
   Result<void> begin_file();
-  Result<void> write_first();
+  SideWork* verification_of_old_file();
+  Result<void> write_mail(SideWork* meanwhile);
   void begin_commit();
   void fill_in_stats() noexcept;
   Result<void> report(const Result<void>& outcome) noexcept;

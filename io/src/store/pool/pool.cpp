@@ -96,12 +96,19 @@ bool Pool::is_at_cap() const noexcept {
   return parcels_.size() + extra_count_ >= options_.max_size / options_.buffer_size;
 }
 
+bool Pool::is_running_low() const noexcept {
+  const std::size_t size = parcels_.size();
+  return lent_ + 1 + (size / 8) >= size;
+}
+
 Parcel* Pool::take_parcel() noexcept {
   if (Parcel* begun = begun_.exchange(nullptr)) {
     return begun->holders == 1 ? from_its_start(begun) : begun;
   }
   Parcel* parcel = parcels_.take();
-  return from_its_start(parcel != nullptr ? parcel : extra_parcels_.take());
+  if (parcel == nullptr) parcel = extra_parcels_.take();
+  if (parcel != nullptr) ++lent_;
+  return from_its_start(parcel);
 }
 
 Parcel* Pool::add_parcel() noexcept {
@@ -111,6 +118,7 @@ Parcel* Pool::add_parcel() noexcept {
   if (emptied_ == nullptr || !give_memory(*emptied_)) return nullptr;
   emptied_->is_extra = true;
   ++extra_count_;
+  ++lent_;
   return from_its_start(std::exchange(emptied_, emptied_->next_emptied));
 }
 
@@ -128,6 +136,7 @@ Shared<Parcel> Pool::make_parcel() noexcept {
 
 void Pool::let_go(Parcel* parcel) noexcept {
   if (parcel == nullptr || --parcel->holders != 0) return;
+  --lent_;
   (parcel->is_extra ? extra_parcels_ : parcels_).give(*parcel);
 }
 

@@ -33,6 +33,8 @@ class Pool {
   [[nodiscard]] Parcel* take_parcel() noexcept;
   [[nodiscard]] Parcel* add_parcel() noexcept;
   [[nodiscard]] bool is_at_cap() const noexcept;
+  /// Whether so few buffers are left that the writer should start to free some.
+  [[nodiscard]] bool is_running_low() const noexcept;
 
   /// Points `buffer` at the room in a parcel that was just taken.
   void open(Parcel& parcel, Buffer& buffer) const noexcept;
@@ -67,6 +69,8 @@ class Pool {
   Parcel* emptied_ = nullptr;
   Recycler<Lane> lanes_;
   std::atomic<std::uint32_t> sealed_{0};
+  /// Parcels that are not free.
+  std::atomic<std::size_t> lent_{0};
 };
 
 /// `ErrorCode::invalid_argument` for options that a store's pool cannot have.

@@ -1,6 +1,7 @@
 #include "store/slots/inspection.hpp"
 
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/io/detail/zone.hpp>
 
 namespace hitchless::detail::store {
 
@@ -16,6 +17,25 @@ Result<bool> FileScan::step() {
   source_ = std::move(*source);
   reader_.emplace(*source_, settings_, goal_);
   return false;
+}
+
+Result<SaveId> FileScan::id() {
+  const Result<SaveInfo> info = read_info(*source_, settings_, false);
+  HITCHLESS_TRY(info);
+  return info->metadata().id;
+}
+
+void EarlyVerification::advance(std::size_t blocks) {
+  if (!name_.empty())
+    scan_.emplace(*folder_, std::exchange(name_, {}), ContainerReader::Goal::verify);
+  if (!scan_) return;
+  const Zone zone(folder_->environment().hooks(), "hitchless verify");
+  // At twice the pace of the new file, so that it ends first unless the old one is much larger.
+  Result<bool> done = false;
+  for (std::size_t step = 0; step < 2 * blocks && done && !*done; ++step) done = scan_->step();
+  if (done && !*done) return;
+  if (const Result<SaveId> id = done ? scan_->id() : done.error()) verified_ = *id;
+  scan_.reset();
 }
 
 bool is_damage(const Error& error) noexcept {
@@ -36,7 +56,8 @@ Result<bool> Inspection::read_metadata() {
 
   // Loading is the only other way to know, and takes the memory of the whole save.
   is_loading_ = !file.loads && !(record_->has_lineage && folder_->meets(record_->lineage.demands));
-  if (!is_loading_ && depth_ == Depth::metadata) return accept();
+  const bool is_verified = verified_ && verified_ == record_->id;
+  if (!is_loading_ && (depth_ == Depth::metadata || is_verified)) return accept();
   scan_.emplace(*folder_, name_,
                 is_loading_ ? ContainerReader::Goal::load : ContainerReader::Goal::verify);
   return false;

@@ -20,6 +20,8 @@ class FileScan {
 
   /// Once a load is done.
   [[nodiscard]] Save save() const noexcept { return reader_->save(); }
+  /// Once it is done: the id of the save that it has read.
+  Result<SaveId> id();
 
  private:
   SlotFolder* folder_;
@@ -28,6 +30,29 @@ class FileScan {
   ReadSettings settings_;
   std::unique_ptr<Source> source_;
   std::optional<ContainerReader> reader_;
+};
+
+/// Verifies the file that a save will replace, while helpers compress that save. It only spares the
+/// commit's `Inspection` the same work, so it leaves every failure for that to find.
+class EarlyVerification final : public SideWork {
+ public:
+  EarlyVerification(SlotFolder& folder, std::string name)
+      : folder_(&folder), name_(std::move(name)) {}
+  virtual ~EarlyVerification() = default;
+
+  void advance(std::size_t blocks) override;
+
+  /// Whether it has the file open, so that nothing else may change the folder.
+  [[nodiscard]] bool is_under_way() const noexcept { return scan_.has_value(); }
+  /// The save whose checksums all held, or zero.
+  [[nodiscard]] const SaveId& verified() const noexcept { return verified_; }
+
+ private:
+  SlotFolder* folder_;
+  /// Empty once the scan has begun.
+  std::string name_;
+  std::optional<FileScan> scan_;
+  SaveId verified_;
 };
 
 /// Whether the bytes themselves are at fault.
@@ -46,9 +71,15 @@ class Inspection {
     out_of_reach,
   };
 
-  /// A save of a version above `game_version` is out of reach.
-  Inspection(SlotFolder& folder, std::string name, Depth depth, std::uint32_t game_version)
-      : folder_(&folder), name_(std::move(name)), depth_(depth), game_version_(game_version) {}
+  /// A save of a version above `game_version` is out of reach. The checksums of the save
+  /// `verified` have just been checked in this file.
+  Inspection(SlotFolder& folder, std::string name, Depth depth, std::uint32_t game_version,
+             const SaveId& verified = {})
+      : folder_(&folder),
+        name_(std::move(name)),
+        depth_(depth),
+        game_version_(game_version),
+        verified_(verified) {}
 
   Result<bool> step();
 
@@ -70,6 +101,7 @@ class Inspection {
   std::string name_;
   Depth depth_;
   std::uint32_t game_version_;
+  SaveId verified_;
   std::optional<FileScan> scan_;
   bool is_loading_ = false;
   Verdict verdict_ = Verdict::good;

@@ -8,7 +8,8 @@
 namespace hitchless::detail::store {
 
 SaveCommit::SaveCommit(Engine& engine, Operation& save, SaveFile& file, Descent::Head& place,
-                       std::string_view slot, Metadata metadata, bool with_thumbnail)
+                       std::string_view slot, Metadata metadata, bool with_thumbnail,
+                       const SaveId& verified)
     : engine_(&engine),
       folder_(&engine.folder()),
       save_(&save),
@@ -16,7 +17,8 @@ SaveCommit::SaveCommit(Engine& engine, Operation& save, SaveFile& file, Descent:
       place_(&place),
       files_{std::string(slot), {}, {}},
       metadata_(std::move(metadata)),
-      with_thumbnail_(with_thumbnail) {
+      with_thumbnail_(with_thumbnail),
+      verified_(verified) {
   if (folder_->catalog().count_save_and_ask_for_listing())
     survey_.emplace(*folder_, Survey::Scope::changed_slots, Survey::Keep::nothing);
 }
@@ -78,7 +80,7 @@ Result<void> SaveCommit::choose_files() {
   files_ = std::move(*files);
   if (name_for_rival_.empty()) {
     vacating_.emplace(*folder_, files_, record,
-                      place_->origin ? Familiarity::shown : Familiarity::found);
+                      place_->origin ? Familiarity::shown : Familiarity::found, verified_);
   }
   phase_ = vacating_ ? Phase::vacate : Phase::commit;
   return {};

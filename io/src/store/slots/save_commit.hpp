@@ -13,8 +13,9 @@ namespace hitchless::detail::store {
 class SaveCommit {
  public:
   /// `metadata` lacks what `place` and the folder decide. `slot` counts for a manual save only.
+  /// `verified` is what an `EarlyVerification` of its file found.
   SaveCommit(Engine& engine, Operation& save, SaveFile& file, Descent::Head& place,
-             std::string_view slot, Metadata metadata, bool with_thumbnail);
+             std::string_view slot, Metadata metadata, bool with_thumbnail, const SaveId& verified);
 
   /// True once it is done.
   Result<bool> step();
@@ -40,6 +41,7 @@ class SaveCommit {
   SlotFiles files_;
   Metadata metadata_;
   bool with_thumbnail_;
+  SaveId verified_;
   Phase phase_ = Phase::survey;
   std::optional<Survey> survey_;
   std::optional<Vacating> vacating_;

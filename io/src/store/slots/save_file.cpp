@@ -8,8 +8,9 @@ namespace {
 
 constexpr const char* compress_zone = "hitchless compress";
 
-WriteSettings observed_by(WriteSettings settings, CompressionObserver* observer) {
+WriteSettings for_parts(WriteSettings settings, CompressionObserver* observer) {
   settings.observer = observer;
+  settings.borrows_buffers = true;
   return settings;
 }
 
@@ -20,7 +21,7 @@ SaveFile::SaveFile(SlotFolder& folder, std::unique_ptr<Transaction> transaction,
     : environment_(&folder.environment()),
       stats_(&stats),
       transaction_(std::move(transaction)),
-      consumer_(*this, id, observed_by(folder.write_settings(), this)) {}
+      consumer_(*this, id, for_parts(folder.write_settings(), this)) {}
 
 // A codec that throws leaves its zone open.
 SaveFile::~SaveFile() { SaveFile::compression_ended(); }

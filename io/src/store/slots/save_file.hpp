@@ -20,6 +20,9 @@ class SaveFile final : private Sink, private CompressionObserver {
 
   /// Writes one block. False if the part has more, and must be passed again.
   Result<bool> add(const Part& part) { return consumer_.add(part); }
+  [[nodiscard]] bool wants_more() noexcept { return consumer_.container().wants_more(); }
+  /// Afterwards the parts that were added may go.
+  Result<void> flush(SideWork* meanwhile) { return consumer_.container().flush(meanwhile); }
   Result<void> finish(const Metadata& metadata, bool with_thumbnail);
 
   [[nodiscard]] Transaction& transaction() const noexcept { return *transaction_; }

@@ -27,6 +27,7 @@ Result<void> SlotFolder::configure() noexcept {
 ReadSettings SlotFolder::read_settings() const noexcept {
   ReadSettings settings = reading_;
   settings.now = environment_->clock().now();
+  settings.jobs = &environment_->jobs();
   return settings;
 }
 
@@ -35,7 +36,7 @@ WriteSettings SlotFolder::write_settings() const noexcept {
           .allocator = reading_.allocator,
           .codec = codec_.get(),
           .cipher = reading_.cipher,
-          .jobs = environment_->options().jobs};
+          .jobs = &environment_->jobs()};
 }
 
 Demands SlotFolder::demands() const {

@@ -14,7 +14,7 @@ bool supersedes(const SaveRecord& later, const SaveRecord& earlier) noexcept {
 }
 
 Vacating::Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord> incoming,
-                   Familiarity given_up)
+                   Familiarity given_up, const SaveId& verified)
     : folder_(&folder),
       files_(std::move(files)),
       incoming_(std::move(incoming)),
@@ -25,7 +25,7 @@ Vacating::Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord
       save_(folder, files_.save,
             folder.environment().options().keep_backups ? Inspection::Depth::every_checksum
                                                         : Inspection::Depth::metadata,
-            game_version_),
+            game_version_, verified),
       backup_(folder, files_.backup, Inspection::Depth::metadata, game_version_) {}
 
 Result<bool> Vacating::step() {

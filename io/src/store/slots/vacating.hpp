@@ -13,9 +13,10 @@ namespace hitchless::detail::store {
 class Vacating {
  public:
   /// `incoming` is empty if the save that will take the slot is unreadable. An outgoing save that
-  /// is at least as familiar as `given_up` is replaced knowingly.
+  /// is at least as familiar as `given_up` is replaced knowingly. `verified` is as for an
+  /// `Inspection` of the slot's file.
   Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord> incoming,
-           Familiarity given_up);
+           Familiarity given_up, const SaveId& verified = {});
 
   Result<bool> step();
 

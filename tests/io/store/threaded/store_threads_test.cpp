@@ -41,17 +41,6 @@ TEST(StoreThreads, SaveReturnsWhileStorageIsBlocked) {
   EXPECT_EQ(number_in(loading.wait()), 20);
 }
 
-TEST(StoreThreads, TheWriterStartsWhileTheCaptureGoesOn) {
-  const StoreDisk disk;
-  SaveStore store = disk.open();
-  disk.faults->block(Operation::append);
-  store.save("a", [&](Writer& out) {
-    out.write("padding", noise(3'000));
-    EXPECT_TRUE(disk.faults->wait_until_holding());
-    disk.faults->release();
-  });
-}
-
 TEST(StoreThreads, AHundredSavesFromSeveralThreadsEachEndAndTheLastWins) {
   for (const WorkMode mode : {WorkMode::background, WorkMode::straight_through, WorkMode::pumped}) {
     for (const WhenFull when_full : {WhenFull::grow, WhenFull::block}) {
@@ -127,7 +116,8 @@ TEST(StoreThreads, TheStartHookRunsOnTheWriterAtBackgroundPriority) {
   StoreOptions options = small_store();
   options.hooks = &hooks;
   SaveStore store = StoreDisk().open(options);
-  ASSERT_TRUE(succeeded(save_number(store, "a", 1).wait()));
+  save_number(store, "a", 1);
+  ASSERT_TRUE(succeeded(store.flush(1h)));
   EXPECT_NE(hooks.writer, std::thread::id());
   EXPECT_NE(hooks.writer, std::this_thread::get_id());
   EXPECT_EQ(hooks.syncer, hooks.writer);

@@ -17,7 +17,7 @@ namespace hitchless::detail {
 /// The size of blocks that do not come from a buffer.
 inline constexpr std::size_t piece_size = std::size_t{64} << 10;
 
-/// Told when regrouping and compressing a block begins and ends.
+/// Told when the writer's own thread begins and ends regrouping and compressing a block.
 class CompressionObserver {
  public:
   virtual void compression_began() = 0;
@@ -25,6 +25,16 @@ class CompressionObserver {
 
  protected:
   ~CompressionObserver() = default;
+};
+
+/// Something that the writer's thread can do while helpers encode.
+class SideWork {
+ public:
+  /// Does about as much as goes with that many blocks.
+  virtual void advance(std::size_t blocks) = 0;
+
+ protected:
+  ~SideWork() = default;
 };
 
 /// What it points to must outlive the writer.
@@ -40,6 +50,9 @@ struct WriteSettings {
   bool recompress = false;
   CompressionObserver* observer = nullptr;
   JobSystem* jobs = nullptr;
+  /// Spares helpers a copy of each buffer. The caller keeps what it has added until a `flush`,
+  /// which it calls at the latest when `wants_more` stops holding.
+  bool borrows_buffers = false;
 };
 
 /// For one thread at a time. It refuses what a reader with the same limits would. After a failure
@@ -58,6 +71,11 @@ class ContainerWriter {
   /// Writes the buffer as one block. With `last` it also closes the stream, which saves a block.
   Result<void> add(Stream stream, const Buffer& buffer, bool last = false);
   Result<void> close(Stream stream);
+
+  /// Whether blocks wait to be encoded side by side, and more should join them before the `flush`.
+  [[nodiscard]] bool wants_more() const noexcept;
+  /// Encodes them, and so lets go of their bytes. They reach the sink by the end of `finish`.
+  Result<void> flush(SideWork* meanwhile = nullptr);
 
   /// A section on its way into the file.
   struct Carried {
