@@ -62,7 +62,9 @@ Result<Shared<SaveData>> read_description(BlockReader& blocks, const Trailer& tr
     const auto game_data = SectionData::of_raw(stream, settings, std::move(*bytes));
     HITCHLESS_TRY(game_data);
     save->game_data = *game_data;
-    save->game_document = data_of(*game_data)->document();
+    const auto document = game_data->decode();
+    HITCHLESS_TRY(document);
+    save->game_document = *document;
   }
   if (with_thumbnail) {
     stream = {StreamRole::thumbnail};

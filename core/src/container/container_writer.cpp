@@ -148,7 +148,12 @@ Result<void> ContainerWriter::State::add(Stream stream, const Buffer& buffer, bo
 }
 
 Result<bool> ContainerWriter::State::carry(Carried& carried) {
-  const SectionData& section = *data_of(carried.section);
+  if (!carried.blocks) {
+    auto blocks = data_of(carried.section)->in_memory();
+    HITCHLESS_TRY(blocks);
+    carried.blocks = std::move(*blocks);
+  }
+  const SectionData& section = *carried.blocks;
   if (carried.next_block == 0) {
     const Limits& limits = settings_.limits;
     // It was only checked against the limits that it was captured or loaded with.

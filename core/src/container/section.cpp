@@ -34,7 +34,7 @@ std::span<const std::byte> bytes_of(const Document& document) noexcept {
 }
 
 SectionData::SectionData(const StreamInfo& info, const ReadSettings& settings) noexcept
-    : info_(info),
+    : SectionHandle(info),
       limits_(settings.limits),
       codecs_(settings.codecs),
       blocks_(settings.allocator),
@@ -74,7 +74,7 @@ Result<Section> SectionData::of_raw(const StreamInfo& info, const ReadSettings& 
 
 Result<void> SectionData::add(const Buffer& buffer) {
   const auto room =
-      add({.stream = info_, .raw_size = static_cast<std::uint32_t>(buffer.used)}, buffer.used);
+      add({.stream = info(), .raw_size = static_cast<std::uint32_t>(buffer.used)}, buffer.used);
   HITCHLESS_TRY(room);
   std::copy_n(buffer.bytes.begin(), buffer.used, room->begin());
   const std::size_t start = recipes_.size();
@@ -112,6 +112,11 @@ Result<Document> SectionData::decode_in_place(SectionDecoder& decoder) {
   return document;
 }
 
+Result<Document> SectionData::decode() const {
+  if (document_) return *document_;
+  return SectionDecoder(*this).document(limits_);
+}
+
 std::span<const std::byte> SectionData::payloads() const noexcept {
   return document_ ? bytes_of(*document_) : payloads_.span();
 }
@@ -144,15 +149,20 @@ Result<void> SectionData::decode_block(std::size_t index, std::span<std::byte> o
 
 }  // namespace detail
 
+Section::Section(detail::Shared<detail::SectionData> data) noexcept
+    : data_(detail::Shared<detail::SectionHandle>::adopt(data.detach())) {}
+
 Key Section::id() const noexcept { return Key(data_->info().id); }
 std::uint32_t Section::data_version() const noexcept { return data_->info().data_version; }
 std::size_t Section::size() const noexcept { return data_->raw_size(); }
-std::size_t Section::stored_size() const noexcept { return data_->payloads().size(); }
+std::size_t Section::stored_size() const noexcept { return data_->stored_size(); }
 
 Result<Document> Section::decode() const {
-  if (data_->document()) return *data_->document();
-  return detail::without_exceptions(
-      [&] { return detail::SectionDecoder(*data_).document(data_->limits()); });
+  return detail::without_exceptions([&]() -> Result<Document> {
+    const auto blocks = data_->in_memory();
+    HITCHLESS_TRY(blocks);
+    return (*blocks)->decode();
+  });
 }
 
 }  // namespace hitchless

@@ -289,8 +289,8 @@ TEST(Format, SectionsOfFormat1AreCarriedIntoFormat2AsTheyAre) {
     ASSERT_EQ(carried.sections().size(), 3U);
     for (const Section& section : old.sections()) {
       const Section& copy = *carried.find_section(section.id());
-      const auto before = data_of(section)->payloads();
-      const auto after = data_of(copy)->payloads();
+      const auto before = (*data_of(section)->in_memory())->payloads();
+      const auto after = (*data_of(copy)->in_memory())->payloads();
       EXPECT_TRUE(std::equal(before.begin(), before.end(), after.begin(), after.end()));
       EXPECT_EQ(copy.data_version(), section.data_version());
     }

@@ -36,6 +36,7 @@ struct StreamInfo {
 };
 
 class SectionData;
+class SectionHandle;
 
 }  // namespace detail
 
@@ -44,7 +45,8 @@ class SectionData;
 /// use it at the same time.
 class Section {
  public:
-  explicit Section(detail::Shared<detail::SectionData> data) noexcept : data_(std::move(data)) {}
+  explicit Section(detail::Shared<detail::SectionHandle> data) noexcept : data_(std::move(data)) {}
+  explicit Section(detail::Shared<detail::SectionData> data) noexcept;
 
   [[nodiscard]] Key id() const noexcept;
   [[nodiscard]] std::uint32_t data_version() const noexcept;
@@ -56,12 +58,12 @@ class Section {
   /// Decompresses and indexes it. The section does not keep the result.
   Result<Document> decode() const;
 
-  friend const detail::Shared<detail::SectionData>& data_of(const Section& section) noexcept {
+  friend const detail::Shared<detail::SectionHandle>& data_of(const Section& section) noexcept {
     return section.data_;
   }
 
  private:
-  detail::Shared<detail::SectionData> data_;
+  detail::Shared<detail::SectionHandle> data_;
 };
 
 }  // namespace hitchless

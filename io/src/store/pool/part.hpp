@@ -46,7 +46,7 @@ struct Part {
   std::span<const PackedRun> runs = {};
   /// Somebody wants the bytes too. The copy is made when the part goes back to the pool.
   Shared<BufferCopy> copy = {};
-  Shared<SectionData> carried = {};
+  Shared<SectionHandle> carried = {};
   StreamInfo stream = {};
   /// Counts a capture's streams from 0, and tells them apart even where the game repeats an id.
   std::uint32_t stream_number = 0;

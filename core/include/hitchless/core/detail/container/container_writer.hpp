@@ -82,6 +82,8 @@ class ContainerWriter {
     explicit Carried(Section from) noexcept : section(std::move(from)) {}
 
     Section section;
+    /// Its blocks, from the first call on.
+    Shared<SectionData> blocks;
     std::size_t next_block = 0;
     Stream stream = 0;
   };

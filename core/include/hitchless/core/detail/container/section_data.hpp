@@ -1,7 +1,7 @@
 #pragma once
 
-#include <hitchless/core/detail/base/counted.hpp>
 #include <hitchless/core/detail/container/read_settings.hpp>
+#include <hitchless/core/detail/container/section_handle.hpp>
 #include <hitchless/core/detail/write/buffer.hpp>
 #include <hitchless/core/document.hpp>
 #include <hitchless/core/section.hpp>
@@ -17,8 +17,8 @@ class SectionDecoder;
 /// If it is not among them: `ErrorCode::unsupported`, or `newer_format` for a reserved id.
 Result<const Codec*> find_codec(const Codecs& codecs, std::uint8_t id);
 
-/// What lies behind a `Section`. Nothing changes once the game has a handle.
-class SectionData final : public Counted {
+/// The blocks of a section, in memory. Nothing changes once the game has a handle.
+class SectionData final : public SectionHandle {
  public:
   SectionData(const StreamInfo& info, const ReadSettings& settings) noexcept;
   static Result<Shared<SectionData>> make(const StreamInfo& info, const ReadSettings& settings);
@@ -41,10 +41,14 @@ class SectionData final : public Counted {
   /// The same for one that is not compressed, with a decoder that may have indexed some of it.
   Result<Document> decode_in_place(SectionDecoder& decoder);
 
-  [[nodiscard]] const StreamInfo& info() const noexcept { return info_; }
+  /// Leaves it as it is. An exception from its codec passes through.
+  Result<Document> decode() const;
+
+  Result<Shared<SectionData>> in_memory() override { return Shared<SectionData>::share(this); }
   [[nodiscard]] const Limits& limits() const noexcept { return limits_; }
   [[nodiscard]] Allocator* allocator() const noexcept { return blocks_.allocator(); }
-  [[nodiscard]] std::size_t raw_size() const noexcept { return raw_size_; }
+  [[nodiscard]] std::size_t raw_size() const noexcept override { return raw_size_; }
+  [[nodiscard]] std::size_t stored_size() const noexcept override { return payloads().size(); }
   [[nodiscard]] std::span<const std::byte> payloads() const noexcept;
   [[nodiscard]] bool compressed() const noexcept { return payloads().size() != raw_size_; }
   [[nodiscard]] const std::optional<Document>& document() const noexcept { return document_; }
@@ -67,7 +71,6 @@ class SectionData final : public Counted {
     bool regrouped = false;
   };
 
-  StreamInfo info_;
   Limits limits_;
   Codecs codecs_;
   Vector<Block> blocks_;
