@@ -16,7 +16,8 @@ function(hitchless_download name url sha256 folder)
 endfunction()
 
 # Copies a header-only library into the build tree. A cross build can then use the host's copy
-# without having the host's other headers on its include path.
+# without having the host's other headers on its include path. HEADERS after the first may be
+# patterns.
 function(hitchless_copy_headers name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "URL;SHA256" "HEADERS;PATH_SUFFIXES")
   string(TOUPPER HITCHLESS_${name}_INCLUDE_DIR folder)
@@ -26,7 +27,9 @@ function(hitchless_copy_headers name)
   if(NOT ${folder})
     hitchless_download(${name} ${arg_URL} ${arg_SHA256} ${folder})
   endif()
-  foreach(header IN LISTS arg_HEADERS)
+  list(TRANSFORM arg_HEADERS PREPEND ${${folder}}/)
+  file(GLOB headers RELATIVE ${${folder}} ${arg_HEADERS})
+  foreach(header IN LISTS headers)
     configure_file(${${folder}}/${header} ${PROJECT_BINARY_DIR}/third_party/${header} COPYONLY)
   endforeach()
 endfunction()
@@ -39,6 +42,10 @@ set(hitchless_libraries "")
 hitchless_copy_headers(xxhash HEADERS xxhash.h
   URL https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.3.tar.gz
   SHA256 aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80)
+
+hitchless_copy_headers(highway HEADERS hwy/highway.h hwy/*.h hwy/ops/*.h
+  URL https://github.com/google/highway/archive/refs/tags/1.2.0.tar.gz
+  SHA256 7e0be78b8318e8bdbf6fa545d2ecb4c90f947df03f7aadc42c1967f019e63343)
 
 if(NOT HITCHLESS_BACKEND_SAFE)
   hitchless_copy_headers(concurrentqueue

@@ -35,6 +35,9 @@ function(hitchless_layer name)
 endfunction()
 
 hitchless_layer(core core/src/*.cpp)
+# Highway's macros and its choice of instruction set must not reach other files.
+set_source_files_properties(core/src/blocks/kernels/vector_kernels.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
 hitchless_layer(safe safe/src/stream_adapters.cpp)
 # The store includes "backend/...", which each backend has its own version of.
 hitchless_layer(io io/src/*.cpp ${HITCHLESS_BACKEND}/src/backend/*.cpp)

@@ -4,9 +4,16 @@
 
 #include <algorithm>
 
+#include "blocks/columns/plane_encoder.hpp"
 #include "blocks/regroup.hpp"
 
 namespace hitchless::detail {
+namespace {
+
+/// In a smaller block the codec takes little time, and the columns' fixed costs may count.
+constexpr std::size_t min_size_for_estimates = 8192;
+
+}  // namespace
 
 bool resize_scratch(Bytes& scratch, std::size_t size) noexcept {
   scratch.truncate(0);
@@ -14,39 +21,51 @@ bool resize_scratch(Bytes& scratch, std::size_t size) noexcept {
   return scratch.reserve((size + 4095) & ~std::size_t{4095}) && scratch.resize(size);
 }
 
+std::optional<std::span<const std::byte>> leading_recipe(
+    std::span<const std::byte> payload) noexcept {
+  return holds_columns(payload) ? leading_column_recipe(payload) : leading_regroup_recipe(payload);
+}
+
 Result<BlockContent> compress_block(std::span<const std::byte> raw,
                                     std::span<const std::byte> recipe, const Codec& codec,
                                     BlockScratch& scratch) {
   HITCHLESS_ASSERT(raw.size() <= max_block_size);
-  if (raw.size() < 2) return BlockContent::of_raw(raw);
+  BlockContent best = BlockContent::of_raw(raw);
+  if (raw.size() < 2) return best;
+  // Each way has to beat the best so far. Readers rely on a payload smaller than the raw bytes.
+  const auto attempt = [&](Bytes& room, bool regrouped, auto write) -> Result<void> {
+    if (!resize_scratch(room, best.payload.size() - 1)) return out_of_memory();
+    const Result<std::size_t> size = write(room.span());
+    HITCHLESS_TRY(size);
+    if (*size != 0) best = {room.span().first(*size), best.raw_size, codec.id(), regrouped};
+    return {};
+  };
 
-  bool regrouped = !recipe.empty() && recipe.size() < raw.size() / 2;
-  if (regrouped) {
-    if (!resize_scratch(scratch.regrouped, raw.size())) return out_of_memory();
-    regrouped = regroup(recipe, raw, scratch.regrouped.span());
+  if (recipe.empty() && codec.id() == Codec::columns_id) recipe = empty_recipe;
+  ColumnEncoder columns(scratch.columns);
+  const auto has_columns = columns.split(recipe, raw);
+  HITCHLESS_TRY(has_columns);
+  const SizeEstimate& estimate = columns.estimate();
+  const bool tries_both = codec.favours_size() || raw.size() < min_size_for_estimates;
+  if (!*has_columns || tries_both || estimate.repeated > estimate.all / 4) {
+    HITCHLESS_TRY(attempt(scratch.compressed, false, [&](std::span<std::byte> room) {
+      return compress_checked(codec, raw, room);
+    }));
   }
-  if (!regrouped) recipe = {};
-
-  // Readers rely on a compressed payload being smaller than the raw bytes.
-  if (!resize_scratch(scratch.compressed, raw.size() - 1)) return out_of_memory();
-  std::copy(recipe.begin(), recipe.end(), scratch.compressed.begin());
-  const auto room = scratch.compressed.span().subspan(recipe.size());
-  const auto size = codec.compress(regrouped ? scratch.regrouped.span() : raw, room);
-  HITCHLESS_TRY(size);
-  if (*size == 0) return BlockContent::of_raw(raw);
-  if (*size > room.size()) {
-    return Error(ErrorCode::invalid_argument, "the codec reported more bytes than it had room for");
+  if (*has_columns && (tries_both || best.payload.size() > estimate.all / 4)) {
+    HITCHLESS_TRY(attempt(scratch.regrouped, true,
+                          [&](std::span<std::byte> room) { return columns.write(codec, room); }));
   }
-  return BlockContent{scratch.compressed.span().first(recipe.size() + *size),
-                      static_cast<std::uint32_t>(raw.size()), codec.id(), regrouped};
+  return best;
 }
 
 Result<void> expand_block(const BlockContent& content, const Codec& codec, std::span<std::byte> raw,
                           Bytes& scratch) {
   HITCHLESS_ASSERT(content.codec == codec.id() && raw.size() == content.raw_size);
   if (!content.regrouped) return codec.decompress(content.payload, raw);
+  if (holds_columns(content.payload)) return decode_columns(content.payload, codec, raw, scratch);
 
-  if (const auto recipe = leading_recipe(content.payload)) {
+  if (const auto recipe = leading_regroup_recipe(content.payload)) {
     if (!resize_scratch(scratch, raw.size())) return out_of_memory();
     HITCHLESS_TRY(codec.decompress(content.payload.subspan(recipe->size()), scratch.span()));
     if (ungroup(*recipe, scratch.span(), raw)) return {};

@@ -10,6 +10,7 @@
 #include <hitchless/core/codec.hpp>
 #include <hitchless/core/detail/base/vector.hpp>
 
+#include "blocks/columns/columns.hpp"
 #include "blocks/headers.hpp"
 
 namespace hitchless::detail {
@@ -31,8 +32,9 @@ struct BlockContent {
 /// is next given it.
 struct BlockScratch {
   explicit BlockScratch(Allocator* allocator) noexcept
-      : regrouped(allocator), compressed(allocator), encrypted(allocator) {}
+      : columns(allocator), regrouped(allocator), compressed(allocator), encrypted(allocator) {}
 
+  ColumnEncoder::Scratch columns;
   Bytes regrouped;
   Bytes compressed;
   Bytes encrypted;
@@ -41,8 +43,12 @@ struct BlockScratch {
 /// Gives scratch memory a new size without copying it or growing it further than that.
 [[nodiscard]] bool resize_scratch(Bytes& scratch, std::size_t size) noexcept;
 
-/// Regroups `raw`, unless `recipe` is empty, and compresses it. A block that does not get smaller
-/// stays as it is.
+/// The recipe that a regrouped payload starts with, or nothing if it is cut short.
+std::optional<std::span<const std::byte>> leading_recipe(
+    std::span<const std::byte> payload) noexcept;
+
+/// Stores `raw` as columns, or hands it whole to the codec: if `recipe` is empty or does not fit,
+/// or the block repeats itself. A block that does not get smaller stays as it is.
 Result<BlockContent> compress_block(std::span<const std::byte> raw,
                                     std::span<const std::byte> recipe, const Codec& codec,
                                     BlockScratch& scratch);

@@ -1,4 +1,4 @@
-// Moving items of one width to and from byte planes: all first bytes, then all second, and so on.
+// Moving items of one width out of byte planes: all first bytes, then all second, and so on.
 #pragma once
 
 #include <algorithm>
@@ -8,8 +8,6 @@
 
 namespace hitchless::detail {
 
-enum class Toward : std::uint8_t { planes, values };
-
 /// Items, and bytes of each, that are moved together.
 inline constexpr std::size_t plane_tile = 8;
 /// This many items fill a cache line of each plane. Planes often lie a power of two apart, and a
@@ -18,7 +16,6 @@ inline constexpr std::size_t best_plane_batch = 64;
 
 /// Is told where each item lies among the values, in order, and moves them in batches. The caller
 /// has checked that all of it is within `in` and `out`.
-template <Toward Goal>
 class BytePlanes {
  public:
   BytePlanes() = default;
@@ -36,8 +33,8 @@ class BytePlanes {
   /// Adds items that lie side by side, and returns where they end.
   HITCHLESS_INLINE std::size_t add(std::size_t at, std::size_t count) noexcept {
     if (width_ == 1 && waiting_ == 0) {
-      std::memcpy(out_.subview(to(at, next_), count).span().data(),
-                  in_.subview(from(at, next_), count).span().data(), count);
+      std::memcpy(out_.subview(at, count).span().data(), in_.subview(next_, count).span().data(),
+                  count);
       next_ += count;
       return at + count;
     }
@@ -83,10 +80,9 @@ class BytePlanes {
       };
       Tile tile{};
       for (std::size_t i = 0; i < plane_tile; ++i)
-        tile[i] = self.in_.template little<std::uint64_t>(from(value(i), plane(i)));
+        tile[i] = self.in_.template little<std::uint64_t>(plane(i));
       transpose(tile);
-      for (std::size_t i = 0; i < plane_tile; ++i)
-        store_little(self.out_, to(value(i), plane(i)), tile[i]);
+      for (std::size_t i = 0; i < plane_tile; ++i) store_little(self.out_, value(i), tile[i]);
     }
   }
 
@@ -95,15 +91,8 @@ class BytePlanes {
     const std::size_t plane = self.next_ + (column * self.stride_);
     for (std::size_t i = first; i < self.waiting_; ++i) {
       const std::size_t value = self.rows_[i] + column;
-      self.out_[to(value, plane + i)] = self.in_[from(value, plane + i)];
+      self.out_[value] = self.in_[plane + i];
     }
-  }
-
-  static constexpr std::size_t from(std::size_t value, std::size_t plane) noexcept {
-    return Goal == Toward::planes ? value : plane;
-  }
-  static constexpr std::size_t to(std::size_t value, std::size_t plane) noexcept {
-    return Goal == Toward::planes ? plane : value;
   }
 
   ByteView in_;

@@ -1,8 +1,9 @@
 #include "blocks/regroup.hpp"
 
+#include <hitchless/core/detail/base/type.hpp>
+
 #include <algorithm>
 
-#include "base/flat_layout.hpp"
 #include "blocks/byte_planes.hpp"
 
 namespace hitchless::detail {
@@ -42,8 +43,7 @@ bool take_run(Unpacker& in, RecipeRun& run) noexcept {
   return fixed <= run.size / run.count;
 }
 
-/// Moves the bytes of one run between its two orders.
-template <Toward Goal>
+/// Moves the bytes of one run from its planes to its values.
 class RunMover {
  public:
   RunMover(const RecipeRun& run, ByteView in, View<std::byte> out) noexcept
@@ -57,7 +57,7 @@ class RunMover {
       for (std::size_t s = 0; s < steps.size(); ++s) {
         places_[s].fixed.add(at);
         at += steps[s].fixed;
-        at = places_[s].elements.add(at, count_of(s, value, at));
+        at = places_[s].elements.add(at, count_of(s, value));
       }
     }
     for (StepPlaces& step : std::span(places_).first(steps.size())) {
@@ -72,15 +72,13 @@ class RunMover {
     /// Where the plane of the counts' lowest bytes starts.
     std::size_t count_planes = 0;
     std::size_t element_total = 0;
-    BytePlanes<Goal> fixed;
-    BytePlanes<Goal> elements;
+    BytePlanes fixed;
+    BytePlanes elements;
   };
 
-  /// `end` is where the value's fixed bytes of that step end.
-  [[nodiscard]] HITCHLESS_INLINE std::uint32_t count_of(std::size_t s, std::size_t value,
-                                                        std::size_t end) const noexcept {
+  [[nodiscard]] HITCHLESS_INLINE std::uint32_t count_of(std::size_t s,
+                                                        std::size_t value) const noexcept {
     const Step& step = run_.all[s];
-    if constexpr (Goal == Toward::planes) return count_before(step, in_, end);
     if (step.count_size == 0) return 0;
     const std::size_t low = places_[s].count_planes + value;
     const auto byte = [&](std::size_t i) {
@@ -99,7 +97,7 @@ class RunMover {
       for (std::size_t s = 0; s < steps.size(); ++s) {
         if (steps[s].fixed > run_.size - at) return false;
         at += steps[s].fixed;
-        const std::uint32_t count = count_of(s, value, at);
+        const std::uint32_t count = count_of(s, value);
         const std::uint64_t size = std::uint64_t{count} * steps[s].element_size;
         if (size > run_.size - at) return false;
         at += static_cast<std::size_t>(size);
@@ -117,8 +115,7 @@ class RunMover {
     std::size_t next = 0;
     const auto place = [&](std::size_t number, std::size_t width, std::size_t items) {
       const auto rows = std::span(rows_).subspan(number * batch, batch);
-      return BytePlanes<Goal>(in_, out_, std::exchange(next, next + (width * items)), width, items,
-                              rows);
+      return BytePlanes(in_, out_, std::exchange(next, next + (width * items)), width, items, rows);
     };
     for (std::size_t s = 0; s < run_.step_count; ++s) {
       places_[s].fixed = place(2 * s, run_.all[s].fixed, run_.count);
@@ -138,11 +135,12 @@ class RunMover {
   std::array<std::uint32_t, 2 * max_recipe_steps * plane_tile> rows_{};
 };
 
-template <Toward Goal>
-bool follow_recipe(std::span<const std::byte> recipe, std::span<const std::byte> in,
-                   std::span<std::byte> out) noexcept {
+}  // namespace
+
+bool ungroup(std::span<const std::byte> recipe, std::span<const std::byte> in,
+             std::span<std::byte> out) noexcept {
   HITCHLESS_ASSERT(in.size() == out.size());
-  if (!leading_recipe(recipe)) return false;
+  if (!leading_regroup_recipe(recipe)) return false;
   const ByteView from(in);
   const View<std::byte> to(out);
   std::size_t done = 0;
@@ -158,7 +156,7 @@ bool follow_recipe(std::span<const std::byte> recipe, std::span<const std::byte>
       return false;
     }
     copy_up_to(run.offset);
-    RunMover<Goal> mover(run, from.subview(run.offset, run.size), to.subview(run.offset, run.size));
+    RunMover mover(run, from.subview(run.offset, run.size), to.subview(run.offset, run.size));
     if (!mover.move()) return false;
     done = run.offset + run.size;
   }
@@ -166,29 +164,7 @@ bool follow_recipe(std::span<const std::byte> recipe, std::span<const std::byte>
   return true;
 }
 
-}  // namespace
-
-bool append_recipe(const Buffer& buffer, Bytes& recipe) noexcept {
-  const std::size_t start = recipe.size();
-  std::uint8_t runs = 0;
-  FlatLayout layout;
-  for (const PackedRun& run : std::span(buffer.runs).first(buffer.run_count)) {
-    if (run.type->fixed_size == 1 || !layout.describe(*run.type)) continue;
-    bool room = (runs != 0 || append_little(recipe, runs)) && append_little(recipe, run.offset) &&
-                append_little(recipe, run.size) && append_little(recipe, run.count) &&
-                append_little(recipe, static_cast<std::uint8_t>(layout.steps().size()));
-    for (const Step& step : layout.steps()) {
-      room = room && append_little(recipe, step.fixed) &&
-             append_little(recipe, static_cast<std::uint8_t>(step.count_size)) &&
-             append_little(recipe, step.element_size);
-    }
-    if (!room) return false;
-    recipe[start] = std::byte{++runs};
-  }
-  return true;
-}
-
-std::optional<std::span<const std::byte>> leading_recipe(
+std::optional<std::span<const std::byte>> leading_regroup_recipe(
     std::span<const std::byte> payload) noexcept {
   if (payload.empty()) return std::nullopt;
   const ByteView bytes(payload);
@@ -200,16 +176,6 @@ std::optional<std::span<const std::byte>> leading_recipe(
   }
   if (size > payload.size()) return std::nullopt;
   return bytes.subview(0, size).span();
-}
-
-bool regroup(std::span<const std::byte> recipe, std::span<const std::byte> in,
-             std::span<std::byte> out) noexcept {
-  return follow_recipe<Toward::planes>(recipe, in, out);
-}
-
-bool ungroup(std::span<const std::byte> recipe, std::span<const std::byte> in,
-             std::span<std::byte> out) noexcept {
-  return follow_recipe<Toward::values>(recipe, in, out);
 }
 
 }  // namespace hitchless::detail

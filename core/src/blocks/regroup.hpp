@@ -1,24 +1,20 @@
-// The regroup filter: sorts the bytes of packed values into planes, which compress better.
+// Reading the regrouped blocks of format 1, whose packed values were sorted into byte planes.
 #pragma once
 
-#include <hitchless/core/detail/base/vector.hpp>
-#include <hitchless/core/detail/write/buffer.hpp>
-
+#include <cstddef>
 #include <optional>
+#include <span>
+
+#include "blocks/block_coding.hpp"
 
 namespace hitchless::detail {
 
-/// Appends the recipe for the buffer's runs, or nothing if none is flat. False if memory runs out.
-[[nodiscard]] bool append_recipe(const Buffer& buffer, Bytes& recipe) noexcept;
-
-/// The recipe that a payload starts with, or nothing if it is cut short.
-std::optional<std::span<const std::byte>> leading_recipe(
+/// The recipe that such a payload starts with, or nothing if it is cut short.
+std::optional<std::span<const std::byte>> leading_regroup_recipe(
     std::span<const std::byte> payload) noexcept;
 
-// Each fills `out`, which is as large as `in`. False if the recipe does not fit the bytes; both
-// may be hostile.
-[[nodiscard]] bool regroup(std::span<const std::byte> recipe, std::span<const std::byte> in,
-                           std::span<std::byte> out) noexcept;
+/// Fills `out`, which is as large as `in`. False if the recipe does not fit the bytes; both may be
+/// hostile.
 [[nodiscard]] bool ungroup(std::span<const std::byte> recipe, std::span<const std::byte> in,
                            std::span<std::byte> out) noexcept;
 

@@ -6,7 +6,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include <algorithm>
+#include <array>
 #include <atomic>
 
 #include <hitchless/core/detail/base/try.hpp>
@@ -14,25 +14,34 @@
 namespace hitchless {
 namespace {
 
-/// Keeps one context between calls. A thread that finds it taken makes its own rather than wait.
+/// Keeps contexts between calls: one for each thread that has been in a call at the same time.
 template <class Context, Context* (*Create)(), std::size_t (*Destroy)(Context*)>
 class ContextCache {
  public:
   ContextCache() = default;
   ContextCache(const ContextCache&) = delete;
   ContextCache& operator=(const ContextCache&) = delete;
-  ~ContextCache() { Destroy(idle_.load()); }
+  ~ContextCache() {
+    for (auto& place : idle_) Destroy(place.load());
+  }
 
   /// Null if memory has run out.
   Context* take() {
-    Context* context = idle_.exchange(nullptr);
-    return context != nullptr ? context : Create();
+    for (auto& place : idle_) {
+      if (Context* context = place.exchange(nullptr)) return context;
+    }
+    return Create();
   }
 
-  void give_back(Context* context) { Destroy(idle_.exchange(context)); }
+  void give_back(Context* context) {
+    for (auto& place : idle_) {
+      if (Context* none = nullptr; place.compare_exchange_strong(none, context)) return;
+    }
+    Destroy(context);
+  }
 
  private:
-  std::atomic<Context*> idle_{nullptr};
+  std::array<std::atomic<Context*>, 16> idle_{};
 };
 
 Error zstd_error(std::size_t result, ErrorCode code, std::string_view action) {
@@ -42,22 +51,22 @@ Error zstd_error(std::size_t result, ErrorCode code, std::string_view action) {
 
 /// One frame, without a zstd checksum, since the container has its own. Returns its size, 0 if it
 /// does not fit, or a zstd error.
-std::size_t compress_in_pieces(ZSTD_CCtx* context, int level, std::span<const std::byte> in,
-                               std::span<std::byte> out) {
-  // Each flush starts new entropy tables, and the planes of a regrouped block differ widely.
-  constexpr std::size_t piece = std::size_t{16} << 10;
-  ZSTD_CCtx_reset(context, ZSTD_reset_session_only);
-  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
-  ZSTD_CCtx_setPledgedSrcSize(context, in.size());
-  ZSTD_inBuffer input{in.data(), 0, 0};
-  ZSTD_outBuffer output{out.data(), out.size(), 0};
-  do {
-    input.size = std::min(input.size + piece, in.size());
-    const std::size_t unwritten = ZSTD_compressStream2(
-        context, &output, &input, input.size == in.size() ? ZSTD_e_end : ZSTD_e_flush);
-    if (unwritten != 0) return ZSTD_isError(unwritten) != 0 ? unwritten : 0;
-  } while (input.size < in.size());
-  return output.pos;
+std::size_t compress_frame(ZSTD_CCtx* context, int level, std::span<const std::byte> in,
+                           std::span<std::byte> out) {
+  const std::size_t size =
+      ZSTD_compressCCtx(context, out.data(), out.size(), in.data(), in.size(), level);
+  return ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall ? 0 : size;
+}
+
+/// zstd's higher levels can lose to level 1, above all on short text.
+std::size_t compress_smallest(ZSTD_CCtx* context, int level, std::span<const std::byte> in,
+                              std::span<std::byte> out) {
+  const std::size_t quick = compress_frame(context, 1, in, out);
+  if (ZSTD_isError(quick) != 0) return quick;
+  const std::size_t size = compress_frame(context, level, in, out);
+  return quick != 0 && (size == 0 || (ZSTD_isError(size) == 0 && size > quick))
+             ? compress_frame(context, 1, in, out)
+             : size;
 }
 
 class ZstdCodec final : public Codec {
@@ -65,12 +74,15 @@ class ZstdCodec final : public Codec {
   explicit ZstdCodec(int level) : level_(level) {}
 
   [[nodiscard]] std::uint8_t id() const override { return zstd_id; }
+  /// To zstd, level 0 means its own default, which is 3.
+  [[nodiscard]] bool favours_size() const override { return level_ > 1 || level_ == 0; }
 
   Result<std::size_t> compress(std::span<const std::byte> in,
                                std::span<std::byte> out) const override {
     ZSTD_CCtx* context = compressors_.take();
     if (context == nullptr) return detail::out_of_memory();
-    const std::size_t size = compress_in_pieces(context, level_, in, out);
+    const std::size_t size = favours_size() ? compress_smallest(context, level_, in, out)
+                                            : compress_frame(context, level_, in, out);
     compressors_.give_back(context);
     if (ZSTD_isError(size) == 0) return size;
     return zstd_error(size, ErrorCode::io, "compress");

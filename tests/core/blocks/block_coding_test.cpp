@@ -4,7 +4,6 @@
 
 #include <gtest/gtest.h>
 
-#include "blocks/regroup.hpp"
 #include "support/save_bytes.hpp"
 
 namespace hitchless::test::block_coding {
@@ -13,7 +12,7 @@ namespace {
 using detail::BlockContent;
 using detail::BlockScratch;
 
-/// Numbers that only compress as runs once they are regrouped.
+/// Numbers that only compress as runs once they are in planes.
 struct Counting {
   explicit Counting(std::uint8_t high) : raw(4 * count, std::byte{high}) {
     for (std::size_t i = 0; i < count; ++i) raw[4 * i] = static_cast<std::byte>(i);

@@ -34,22 +34,17 @@ Data recipe_of(std::size_t offset, std::size_t size, std::size_t count,
   return recipe;
 }
 
-TEST(Regroup, PutsFixedBytesAndThenElementsInPlanes) {
-  const Data values = data_of({99, 10, 1, 20, 21, 11, 2, 22, 23, 24, 25, 98});
-  Data planes(values.size());
-  ASSERT_TRUE(detail::regroup(recipe_of(1, 10, 2, {{2, 1, 2}}), values, planes));
-  EXPECT_EQ(planes, data_of({99, 10, 11, 1, 2, 20, 22, 24, 21, 23, 25, 98}));
+TEST(Regroup, FixedBytesAndThenElementsComeFromPlanes) {
+  const Data planes = data_of({99, 10, 11, 1, 2, 20, 22, 24, 21, 23, 25, 98});
+  Data values(planes.size());
+  ASSERT_TRUE(detail::ungroup(recipe_of(1, 10, 2, {{2, 1, 2}}), planes, values));
+  EXPECT_EQ(values, data_of({99, 10, 1, 20, 21, 11, 2, 22, 23, 24, 25, 98}));
 }
 
-TEST(Regroup, WideValuesGiveTheSamePlanes) {
-  constexpr std::size_t width = 11;
-  constexpr std::size_t count = 147;
-  Data values;
-  for (std::size_t i = 0; i < width * count; ++i) put(values, i % 251, 1);
-  Data planes(values.size());
-  ASSERT_TRUE(detail::regroup(recipe_of(0, values.size(), count, {{width}}), values, planes));
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    ASSERT_EQ(planes[i % width * count + i / width], values[i]) << i;
+/// Appends the planes of items of `width` bytes.
+void put_planes(Data& out, const Data& items, std::size_t width) {
+  for (std::size_t byte = 0; byte < width; ++byte) {
+    for (std::size_t at = byte; at < items.size(); at += width) out.push_back(items[at]);
   }
 }
 
@@ -64,18 +59,26 @@ TEST(Regroup, RandomLayoutsComeBack) {
     }
     const std::size_t count = 1 + random.below(round % 3 == 0 ? 150 : 40);
     Data values(3);
+    std::vector<Data> fixed(steps.size());
+    std::vector<Data> elements(steps.size());
     for (std::size_t i = 0; i < count * steps.size(); ++i) {
-      const Step& step = steps[i % steps.size()];
-      const std::uint32_t elements = random.below(5);
-      for (std::size_t b = step.count_size; b < step.fixed; ++b) put(values, random.below(256), 1);
-      put(values, elements, step.count_size);
-      for (std::size_t b = 0; b < elements * step.element_size; ++b)
-        put(values, random.below(256), 1);
+      const std::size_t s = i % steps.size();
+      const std::uint32_t length = random.below(5);
+      for (std::size_t b = steps[s].count_size; b < steps[s].fixed; ++b)
+        put(fixed[s], random.below(256), 1);
+      put(fixed[s], length, steps[s].count_size);
+      const std::uint32_t size = length * steps[s].element_size;
+      for (std::size_t b = 0; b < size; ++b) put(elements[s], random.below(256), 1);
+      for (const auto part :
+           {std::span(fixed[s]).last(steps[s].fixed), std::span(elements[s]).last(size)})
+        values.insert(values.end(), part.begin(), part.end());
     }
+    Data planes(3);
+    for (std::size_t s = 0; s < steps.size(); ++s) put_planes(planes, fixed[s], steps[s].fixed);
+    for (std::size_t s = 0; s < steps.size(); ++s)
+      put_planes(planes, elements[s], steps[s].element_size);
     const Data recipe = recipe_of(3, values.size() - 3, count, steps);
-    Data planes(values.size());
     Data back(values.size());
-    ASSERT_TRUE(detail::regroup(recipe, values, planes));
     ASSERT_TRUE(detail::ungroup(recipe, planes, back));
     ASSERT_EQ(back, values) << round;
   }
@@ -88,7 +91,6 @@ TEST(Regroup, ARecipeThatDoesNotFitIsRefused) {
        {Data(), data_of({1, 0, 0}), recipe_of(1, 16, 4, {{4}}), recipe_of(0, 16, 5, {{4}}),
         recipe_of(0, 16, 3, {{4}}), recipe_of(0, 16, 0, {{4}}), recipe_of(0, 16, 1, {}),
         recipe_of(0, 16, 1, {{4, 4, UINT32_MAX}}), recipe_of(0, 16, 1, {{2, 4, 1}})}) {
-    EXPECT_FALSE(detail::regroup(recipe, in, out));
     EXPECT_FALSE(detail::ungroup(recipe, in, out));
   }
 }

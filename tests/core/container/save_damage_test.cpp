@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "blocks/put_little.hpp"
 #include "support/golden_save.hpp"
 #include "support/save_bytes.hpp"
@@ -23,7 +25,9 @@ std::shared_ptr<const Cipher> key(std::uint8_t first) {
 
 SaveBytes small_save(const StreamOptions& stream, std::span<const std::byte> thumbnail = picture) {
   return saved_bytes({.title = "Harbour", .thumbnail = thumbnail}, stream, [](Capture& capture) {
-    capture.root().write("levels", std::vector<std::string>(70, "a"));
+    std::vector<std::uint32_t> levels(70);
+    std::iota(levels.begin(), levels.end(), 1000U);
+    capture.root().write("levels", levels);
     capture.section(Key::number(7), [](Writer& out) { out.write("door", 5); });
     capture.game_metadata([](Writer& out) { out.write("chapter", 2); });
   });
@@ -131,7 +135,7 @@ TEST(SaveDamage, InflatedBytesWithRepairedChecksumsTakeLittleMemory) {
 
 TEST(SaveDamage, AnInflatedElementCountIsRefusedBehindGoodChecksums) {
   SaveBytes file = small_save({.compress = false});
-  const auto count = from(file, block_of(file, StreamRole::root).end() - 70 * 5 - 4);
+  const auto count = from(file, block_of(file, StreamRole::root).end() - 70 * 4 - 4);
   ASSERT_EQ(count[0], std::byte{70});
   detail::FieldWriter(count).put(std::uint32_t{100'000'000});
   repair_checksums(file);

@@ -1,6 +1,6 @@
 """Reads a save file into its streams, as docs/format.md describes it.
 
-This reader and values.py follow that page and share no code with the library, so they show that the
+This reader, columns.py and values.py follow that page and share no code with the library, so they show that the
 page is enough to read a save.
 """
 
@@ -10,12 +10,14 @@ import zstandard
 from nacl.bindings import crypto_aead_xchacha20poly1305_ietf_decrypt
 from xxhash import xxh3_64_intdigest as xxh3
 
+from columns import decode_columns
 from values import Bytes, require
 
 MAGIC = b"\x89HLS\r\n\x1a\n"
 HEADER_SIZE, TRAILER_SIZE, NONCE_SIZE = 40, 80, 24
 ROOT, SECTION, THUMBNAIL, GAME_METADATA, METADATA, DIRECTORY = range(1, 7)
 IS_NUMBER, IS_LAST = 1, 2
+ZSTD, COLUMNS_ALONE = 1, 2
 ENTRY_IS_ROOT, ENTRY_IS_BORROWED = 2, 4
 BORROWS = 1
 
@@ -59,11 +61,19 @@ def ungroup(run, values, steps):
 def expand(payload, codec, is_regrouped, raw_size):
     if codec == 0:
         return payload
-    require(codec == 1 and len(payload) < raw_size, "a bad codec or payload size")
+    require(codec in (ZSTD, COLUMNS_ALONE) and len(payload) < raw_size, "a bad codec or payload size")
+
+    def decompress(frame, size):
+        require(codec == ZSTD, "compressed bytes without a codec")
+        data = zstandard.ZstdDecompressor().decompress(frame, max_output_size=size)
+        require(len(data) == size, "a frame of the wrong size")
+        return data
+
+    if is_regrouped and payload[0] == 0:
+        return decode_columns(payload, decompress)
     source = Bytes(payload)
     runs = read_recipe(source) if is_regrouped else []
-    frame = payload[source.position :]
-    raw = bytearray(zstandard.ZstdDecompressor().decompress(frame, max_output_size=raw_size))
+    raw = bytearray(decompress(payload[source.position :], raw_size))
     for offset, size, values, steps in runs:
         raw[offset : offset + size] = ungroup(Bytes(bytes(raw[offset : offset + size])), values, steps)
     return bytes(raw)

@@ -9,10 +9,13 @@
 
 namespace hitchless {
 
-/// Compresses blocks, each on its own. Any threads may call it at the same time.
+/// Compresses what columns do not suit: text, blobs and blocks that repeat themselves. It may get a
+/// block whole or in pieces, each on its own. Any threads may call it at the same time.
 class Codec {
  public:
   static constexpr std::uint8_t zstd_id = 1;
+  /// What a build without zstd writes: columns, with their text as it is.
+  static constexpr std::uint8_t columns_id = 2;
   static constexpr std::uint8_t first_user_id = 128;
 
   virtual ~Codec() = default;
@@ -20,14 +23,26 @@ class Codec {
   /// Stored with each block, so it must never change. A game's own codec takes 128 to 255.
   [[nodiscard]] virtual std::uint8_t id() const = 0;
 
-  /// Returns the size written to `out`, or 0 if it does not fit: the block is then stored as it is.
+  /// Returns the size written to `out`, or 0 if it does not fit: the bytes are then stored without
+  /// it.
   virtual Result<std::size_t> compress(std::span<const std::byte> in,
                                        std::span<std::byte> out) const = 0;
 
   /// Fills `out` exactly, or fails. `in` passed its checksum, but may still be hostile.
   virtual Result<void> decompress(std::span<const std::byte> in,
                                   std::span<std::byte> out) const = 0;
+
+  /// True has it tried on every column and on every whole block, and the smallest result kept.
+  /// Saving then takes several times as long.
+  [[nodiscard]] virtual bool favours_size() const { return false; }
 };
+
+namespace detail {
+
+/// Stands for the codec in a build that has none. It compresses nothing, which leaves the columns.
+const Codec& columns_alone() noexcept;
+
+}  // namespace detail
 
 /// Authenticated encryption of blocks with one key. Any threads may call it at the same time.
 class Cipher {
