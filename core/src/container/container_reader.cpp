@@ -54,6 +54,7 @@ Result<Shared<SaveData>> read_description(BlockReader& blocks, const Trailer& tr
   save->read_at = settings.now;
   save->file_size = trailer.file_size;
   save->encrypted = trailer.header.cipher() != 0;
+  save->is_manifest = trailer.header.kind() == FileKind::manifest;
 
   stream = {StreamRole::game_data};
   bytes = read_sized(blocks, stream, offset, trailer.directory_offset, stored->game_data_size);
@@ -167,7 +168,7 @@ class ContainerReader::State final : public Counted {
     using Keep = SectionLoader::Keep;
     if (!loader_.reserve(directory_.entries.size())) return out_of_memory();
     for (const DirectoryEntry& entry : directory_.entries) {
-      const bool decodes = settings_.decode_sections || entry.stream.role == StreamRole::root;
+      const bool decodes = (settings_.decode_sections && !save_->is_manifest) || entry.stream.role == StreamRole::root;
       const Keep keep = decodes ? Keep::document : Keep::blocks;
       HITCHLESS_TRY(loader_.expect(entry, directory_.locations_of(entry),
                                    goal_ == Goal::load ? keep : Keep::nothing));
@@ -194,11 +195,12 @@ class ContainerReader::State final : public Counted {
     done_ = *finished;
     if (!done_ || goal_ == Goal::verify) return {};
     save_->root_document = loader_.document(0);
-    for (std::size_t i = 0; i < directory_.entries.size(); ++i) {
+    const std::size_t count = std::exchange(directory_, Directory(nullptr)).entries.size();
+    if (!save_->sections.reserve(count - 1) || !save_->documents.reserve(count - 1))
+      return out_of_memory();
+    for (std::size_t i = 0; i < count; ++i) {
       HITCHLESS_TRY(save_->add(loader_.section(i)));
-      if (const auto& document = loader_.document(i); document && i != 0) {
-        HITCHLESS_TRY(save_->documents[i - 1].keep(*document, settings_.allocator));
-      }
+      if (i != 0) save_->documents[i - 1] = loader_.document(i);
     }
     return {};
   }

@@ -7,38 +7,17 @@
 
 #include "base/key_text.hpp"
 #include "container/directory.hpp"
+#include "packs/packed_sections.hpp"
 
 namespace hitchless {
 namespace detail {
 
-class CachedDocument::Held final : public Counted {
- public:
-  explicit Held(Document kept) noexcept : document(std::move(kept)) {}
-
-  Document document;
-};
-
-CachedDocument::~CachedDocument() { release(held_.load(std::memory_order_acquire)); }
-
-const Document* CachedDocument::find() const noexcept {
-  const Held* held = held_.load(std::memory_order_acquire);
-  return held != nullptr ? &held->document : nullptr;
-}
-
-Result<const Document*> CachedDocument::keep(Document document, Allocator* allocator) noexcept {
-  auto mine = Counted::make<Held>(allocator, std::move(document));
-  if (!mine) return out_of_memory();
-  Held* other = nullptr;
-  if (held_.compare_exchange_strong(other, mine.get(), std::memory_order_acq_rel)) {
-    return &mine.detach()->document;
-  }
-  return &other->document;
-}
-
 Result<void> SaveData::add(Section section) {
   const StreamInfo info = data_of(section)->info();
   if (info.role == StreamRole::section) {
-    if (!sections.push_back(std::move(section)) || !documents.push_back({})) return out_of_memory();
+    auto movable = make_movable(section, sections.allocator());
+    HITCHLESS_TRY(movable);
+    if (!sections.push_back(std::move(*movable)) || !documents.push_back({})) return out_of_memory();
     return {};
   }
   auto& place = info.role == StreamRole::root ? root : game_data;
@@ -74,23 +53,86 @@ Result<void> SaveData::complete(const ReadSettings& settings) {
   return {};
 }
 
+Result<void> SaveData::take_sections_from(PackStack stack, const Limits& limits) {
+  auto made = make<PackedSections>(sections.allocator(), std::move(stack), sections.allocator());
+  if (!made) return out_of_memory();
+  const auto most = made->reserve();
+  HITCHLESS_TRY(most);
+  sections.truncate(0);
+  documents.truncate(0);
+  if (!sections.reserve(*most) || !documents.reserve(*most)) return out_of_memory();
+  packed = std::move(made);
+  room_for_documents = limits.max_decoded_size - std::min<std::uint64_t>(root->size(), limits.max_decoded_size);
+  return {};
+}
+
+const PackStack* SaveData::stack() const noexcept { return packed ? &packed->stack() : nullptr; }
+
+Result<void> SaveData::check_sections_are_known() const noexcept {
+  const Error* loss = packed ? packed->opaque_loss() : nullptr;
+  if (loss != nullptr) return loss->within({"it is not known which sections the save has"});
+  return {};
+}
+
 namespace {
 
-Result<const Document*> cached_document(const Save& save, const Key& id) {
-  const Section* section = save.find_section(id);
-  if (section == nullptr) {
-    return Error(ErrorCode::not_found, {"the save has no section ", KeyText(view_of(id))});
+/// The section's index in `sections`, as far as they are listed.
+std::optional<std::size_t> index_of_section(const SaveData& save, const Key& id) noexcept {
+  const auto all = save.sections.span();
+  const auto found = std::partition_point(all.begin(), all.end(), [&](const Section& section) {
+    return data_of(section)->info().id < id_of(id);
+  });
+  if (found == all.end() || data_of(*found)->info().id != id_of(id)) return std::nullopt;
+  return static_cast<std::size_t>(found - all.begin());
+}
+
+std::optional<Document> kept_document(SaveData& save, const Key& id) noexcept {
+  const std::lock_guard lock(save.mutex);
+  const auto index = index_of_section(save, id);
+  return index ? save.documents[*index] : std::nullopt;
+}
+
+Result<Document> decode_section_of(const Save& save, const Key& id) {
+  const SaveData& data = *data_of(save);
+  if (data.contents && id == contents_section) return *data.contents;
+  if (const PackStack* stack = data.stack()) {
+    if (const Location place = stack->find(id_of(id))) return decode(place);
+  } else if (const Section* section = save.find_section(id)) {
+    return section->decode();
   }
+  return no_such_section(id);
+}
+
+/// Gives the one that is kept, which may be another thread's.
+Result<Document> keep_document(const Save& save, const Key& id, Document document) noexcept {
   SaveData& data = *data_of(save);
-  CachedDocument& cached =
-      data.documents[static_cast<std::size_t>(section - data.sections.begin())];
-  if (const Document* document = cached.find()) return document;
-  auto decoded = section->decode();
-  HITCHLESS_TRY(decoded);
-  return cached.keep(std::move(*decoded), data.documents.allocator());
+  const auto index = static_cast<std::size_t>(save.find_section(id) - save.sections().data());
+  const std::lock_guard lock(data.mutex);
+  std::optional<Document>& kept = data.documents[index];
+  if (kept) return *kept;
+  if (data.packed) {
+    if (document.size() > data.room_for_documents) {
+      return Error(ErrorCode::limit_exceeded,
+                   {"keeping section ", KeyText(view_of(id)),
+                    " would pass max_decoded_size: drop others, or use section_document"});
+    }
+    data.room_for_documents -= document.size();
+  }
+  return kept.emplace(std::move(document));
+}
+
+Result<Document> document_of_section(const Save& save, const Key& id, bool keeps) {
+  if (auto kept = kept_document(*data_of(save), id)) return std::move(*kept);
+  auto decoded = decode_section_of(save, id);
+  return decoded && keeps ? keep_document(save, id, std::move(*decoded)) : decoded;
 }
 
 }  // namespace
+
+Error no_such_section(const Key& id) noexcept {
+  return {ErrorCode::not_found, {"the save has no section ", KeyText(view_of(id))}};
+}
+
 }  // namespace detail
 
 const Metadata& SaveInfo::metadata() const& noexcept { return data_->metadata; }
@@ -127,30 +169,48 @@ Reader Save::root(const ReadOptions& options) const& {
 }
 Document Save::root_document() const { return *data_of(*this)->root_document; }
 std::span<const Section> Save::sections() const& noexcept {
-  return data_of(*this)->sections.span();
+  detail::SaveData& data = *data_of(*this);
+  if (data.packed) {
+    const std::lock_guard lock(data.mutex);
+    data.packed->list(data.sections);
+    static_cast<void>(data.documents.resize(data.sections.size()));  // Within what is reserved.
+  }
+  return data.sections.span();
 }
+
+std::span<const Section> Save::lost_sections() const& noexcept {
+  const detail::Shared<detail::PackedSections>& packed = data_of(*this)->packed;
+  if (!packed || packed->loss() == nullptr) return {};
+  static_cast<void>(sections());
+  return packed->lost();
+}
+
 const std::optional<Recovery>& Save::recovery() const& noexcept { return data_of(*this)->recovery; }
 
 std::span<const SaveInfo> Save::conflicts() const& noexcept { return data_of(*this)->conflicts; }
 
 Result<Reader> Save::section(const Key& id, const ReadOptions& options) const& {
-  const auto document = detail::cached_document(*this, id);
+  const auto document = detail::document_of_section(*this, id, true);
   HITCHLESS_TRY(document);
-  return (*document)->root(options);
+  return document->root(options);
 }
 
 Result<Document> Save::section_document(const Key& id) const {
-  const auto document = detail::cached_document(*this, id);
-  HITCHLESS_TRY(document);
-  return **document;
+  return detail::document_of_section(*this, id, !data_of(*this)->packed);
+}
+
+void Save::drop_section(const Key& id) const noexcept {
+  detail::SaveData& data = *data_of(*this);
+  std::optional<Document> dropped;  // Freed after the lock is.
+  const std::lock_guard lock(data.mutex);
+  if (const auto index = detail::index_of_section(data, id)) dropped.swap(data.documents[*index]);
+  if (dropped && data.packed) data.room_for_documents += dropped->size();
 }
 
 const Section* Save::find_section(const Key& id) const& noexcept {
-  const auto& all = data_of(*this)->sections;
-  const Section* found = std::partition_point(all.begin(), all.end(), [&](const Section& section) {
-    return data_of(section)->info().id < detail::id_of(id);
-  });
-  return found != all.end() && found->id() == id ? found : nullptr;
+  const std::span<const Section> all = sections();
+  const auto index = detail::index_of_section(*data_of(*this), id);
+  return index ? &all[*index] : nullptr;
 }
 
 }  // namespace hitchless

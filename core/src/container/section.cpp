@@ -1,5 +1,6 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/container_writer.hpp>
+#include <hitchless/core/detail/container/movable_section.hpp>
 #include <hitchless/core/detail/container/section_data.hpp>
 
 #include <algorithm>
@@ -156,6 +157,13 @@ Key Section::id() const noexcept { return Key(data_->info().id); }
 std::uint32_t Section::data_version() const noexcept { return data_->info().data_version; }
 std::size_t Section::size() const noexcept { return data_->raw_size(); }
 std::size_t Section::stored_size() const noexcept { return data_->stored_size(); }
+
+std::optional<Section> Section::previous() const noexcept {
+  const detail::MovableSection* movable = data_->movable();
+  auto earlier = movable != nullptr ? movable->previous() : detail::Shared<detail::MovableSection>();
+  if (!earlier) return std::nullopt;
+  return Section(detail::Shared<detail::SectionHandle>::adopt(earlier.detach()));
+}
 
 Result<Document> Section::decode() const {
   return detail::without_exceptions([&]() -> Result<Document> {

@@ -112,7 +112,8 @@ void Capture::carry(const Save& save) {
   const detail::SaveData& data = *data_of(save);
   carried_root_ = true;
   carry(*data.root);
-  for (const Section& section : data.sections) carry(section);
+  if (const auto known = data.check_sections_are_known(); !known) fail(known.error());
+  for (const Section& section : save.sections()) carry(section);
   if (data.game_data) carry(*data.game_data);
 }
 

@@ -71,8 +71,9 @@ class SaveInfo {
   detail::Shared<detail::SaveData> data_;
 };
 
-/// A shared, immutable handle to a whole save, every checksum of which was verified. Any threads
-/// may use it at the same time. Its readers are valid while a handle to it lives.
+/// A shared, immutable handle to a whole save, every checksum of which was verified; the sections
+/// of an incremental one are read and verified when they are asked for. Any threads may use it at
+/// the same time. Its readers are valid while a handle to it lives.
 class Save : public SaveInfo {
  public:
   using SaveInfo::SaveInfo;
@@ -84,7 +85,11 @@ class Save : public SaveInfo {
   Result<Reader> section(const Key& id, const ReadOptions& options = {}) const&;
   Result<Reader> section(const Key& id, const ReadOptions& options = {}) const&& = delete;
 
-  /// The same two as handles that can outlive the save.
+  /// Frees what is kept of it. That ends the readers from `section`, in every handle to this save.
+  void drop_section(const Key& id) const noexcept;
+
+  /// The root and a section as handles that can outlive the save. An incremental save does not keep
+  /// what it decodes for this call.
   [[nodiscard]] Document root_document() const;
   Result<Document> section_document(const Key& id) const;
 
@@ -94,6 +99,10 @@ class Save : public SaveInfo {
   /// Null if there is none.
   [[nodiscard]] const Section* find_section(const Key& id) const& noexcept;
   [[nodiscard]] const Section* find_section(const Key& id) const&& = delete;
+
+  /// Those of `sections` whose pack was missing or would not open. Decoding one gives the cause.
+  [[nodiscard]] std::span<const Section> lost_sections() const& noexcept;
+  [[nodiscard]] std::span<const Section> lost_sections() const&& = delete;
 
   /// Set if a backup or an older save stood in for the one asked for.
   [[nodiscard]] const std::optional<Recovery>& recovery() const& noexcept;

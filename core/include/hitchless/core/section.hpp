@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace hitchless {
 
@@ -41,8 +42,9 @@ class SectionHandle;
 }  // namespace detail
 
 /// A shared, immutable handle to a section as it was captured or loaded, perhaps still compressed.
-/// It outlives the save it came from, and `Capture::carry` puts it into another. Any threads may
-/// use it at the same time.
+/// It outlives the save it came from, and `Capture::carry` puts it into another. Once it is part of
+/// an incremental save, it leaves its bytes in that save's files. Any threads may use it at the same
+/// time.
 class Section {
  public:
   explicit Section(detail::Shared<detail::SectionHandle> data) noexcept : data_(std::move(data)) {}
@@ -50,13 +52,16 @@ class Section {
 
   [[nodiscard]] Key id() const noexcept;
   [[nodiscard]] std::uint32_t data_version() const noexcept;
-  /// Decompressed.
+  /// Decompressed. This and the data version are 0 if its pack is lost.
   [[nodiscard]] std::size_t size() const noexcept;
-  /// As it is held.
+  /// As it is held, in memory or in a pack.
   [[nodiscard]] std::size_t stored_size() const noexcept;
 
   /// Decompresses and indexes it. The section does not keep the result.
   Result<Document> decode() const;
+
+  /// For one that is damaged or lost: the version that it replaced, if its save still has that.
+  [[nodiscard]] std::optional<Section> previous() const noexcept;
 
   friend const detail::Shared<detail::SectionHandle>& data_of(const Section& section) noexcept {
     return section.data_;

@@ -57,6 +57,7 @@ class Pack final : public Counted {
 
   [[nodiscard]] PackId id() const noexcept { return id_; }
   [[nodiscard]] std::uint64_t file_size() const noexcept { return file_size_; }
+  [[nodiscard]] const ReadSettings& settings() const noexcept { return settings_; }
   /// Why it did not open. The message names the file.
   [[nodiscard]] const std::optional<Error>& loss() const noexcept { return loss_; }
   /// Whether it is lost, and nothing tells which sections it held.

@@ -2,6 +2,7 @@
 
 #include <hitchless/core/allocator.hpp>
 #include <hitchless/core/codec.hpp>
+#include <hitchless/core/detail/base/shared.hpp>
 #include <hitchless/core/job_system.hpp>
 #include <hitchless/core/limits.hpp>
 #include <hitchless/core/metadata.hpp>
@@ -29,6 +30,8 @@ struct ReadSettings {
   Timestamp now = {};
   /// Must outlive the reading.
   JobSystem* jobs = nullptr;
+  /// Packs keep it, so that a section leads back to the store that can read it in the background.
+  Shared<Counted> store = {};
 };
 
 }  // namespace hitchless::detail

@@ -5,26 +5,19 @@
 #include <hitchless/core/detail/container/read_settings.hpp>
 #include <hitchless/core/save.hpp>
 
+#include <mutex>
+
 namespace hitchless::detail {
 
-/// A document that the first thread to finish decoding it provides.
-class CachedDocument {
- public:
-  CachedDocument() = default;
-  CachedDocument(CachedDocument&& other) noexcept : held_(other.held_.exchange(nullptr)) {}
-  ~CachedDocument();
+class PackedSections;
+struct PackStack;
 
-  /// Null until one is kept.
-  [[nodiscard]] const Document* find() const noexcept;
-  /// Returns the one that is kept, which may be another thread's.
-  Result<const Document*> keep(Document document, Allocator* allocator) noexcept;
+/// A section that says what the others are for, so that none is of use without it. A store loads it
+/// with the root.
+inline constexpr Key contents_section = "scene-index";
 
- private:
-  class Held;
-  std::atomic<Held*> held_{nullptr};
-};
-
-/// What lies behind `SaveInfo` and `Save`. Only `documents` changes once the game has a handle.
+/// What lies behind `SaveInfo` and `Save`. Once the game has a handle, what changes is under
+/// `mutex`.
 class SaveData final : public Counted {
  public:
   explicit SaveData(Allocator* allocator) noexcept
@@ -36,9 +29,17 @@ class SaveData final : public Counted {
   /// needs at once.
   Result<void> complete(const ReadSettings& settings);
 
+  /// Makes the save that a manifest stands for, in place of the sections that lay in it. May throw.
+  Result<void> take_sections_from(PackStack stack, const Limits& limits);
+  /// Null unless it has.
+  [[nodiscard]] const PackStack* stack() const noexcept;
+  /// Fails if a pack is lost, and nothing tells which sections it held.
+  Result<void> check_sections_are_known() const noexcept;
+
   Metadata metadata;
   std::string slot;
   bool is_backup = false;
+  bool is_manifest = false;
   Timestamp read_at;
   std::uint64_t file_size = 0;
   bool encrypted = false;
@@ -52,9 +53,19 @@ class SaveData final : public Counted {
   /// These are empty behind a `SaveInfo`.
   std::optional<Section> root;
   std::optional<Document> root_document;
+  /// With `packed`, it is filled by the first `Save::sections`.
   Vector<Section> sections;
-  /// One for each of `sections`.
-  Vector<CachedDocument> documents;
+  Shared<PackedSections> packed;
+  /// With `packed`: that of `contents_section`.
+  std::optional<Document> contents;
+
+  std::mutex mutex;
+  /// What is kept of each of `sections`.
+  Vector<std::optional<Document>> documents;
+  /// With `packed`: how many more bytes `documents` may take.
+  std::uint64_t room_for_documents = 0;
 };
+
+Error no_such_section(const Key& id) noexcept;
 
 }  // namespace hitchless::detail
