@@ -21,6 +21,11 @@ class Worker {
   /// Ends the thread's `rest`, or its next one. Takes no lock, and allocates nothing.
   void wake() noexcept;
 
+  /// Gives the thread at least the caller's priority until `end_loan`. False if it stays lower. For
+  /// one thread at a time, and only once `run` has begun.
+  [[nodiscard]] bool lend_priority() noexcept;
+  void end_loan() noexcept;
+
   // For the thread itself.
   void forget_wakes() noexcept;
   void rest(std::chrono::microseconds time) noexcept;

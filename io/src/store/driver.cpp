@@ -57,12 +57,16 @@ void Driver::stop() noexcept {
 
 void Driver::run_thread() noexcept {
   if (StoreHooks* hooks = environment_->hooks()) hooks->thread_started();
+  {
+    const std::lock_guard lock(mutex_);
+    thread_is_ready_ = true;
+  }
   end_turn();
   for (;;) {
     // Before looking: whatever was announced until now is seen by this step.
     worker_.forget_wakes();
     if (stopped_) return;
-    help_if_called_just_now();
+    help_the_waiter();
     if ((any_thread_may_step_ && has_working_waiters()) || !try_take_turn(false)) {
       // A waiter wakes it when it leaves.
       worker_.rest(bounded(Duration::max()));
@@ -79,52 +83,64 @@ void Driver::run_thread() noexcept {
   }
 }
 
-// A thread that was slow to wake has no core to itself. It could be put off again in the middle of
-// a block, and the waiter with it.
-void Driver::help_if_called_just_now() noexcept {
-  constexpr std::chrono::microseconds prompt{500};
+void Driver::help_the_waiter() noexcept {
+  if (!thread_keeps_up_) return;
   std::unique_lock lock(mutex_);
-  const std::optional<Duration> called_at = std::exchange(called_at_, {});
-  const std::optional<Job> job = called_at ? std::exchange(offer_, {}) : std::nullopt;
+  const std::optional<Job> job = std::exchange(offer_, {});
   lock.unlock();
-  if (job && environment_->clock().steady() - *called_at <= prompt) (*job)();
+  if (job) (*job)();
+}
+
+std::size_t Driver::idle_threads() const noexcept {
+  // One of the waiters and the store's thread has the turn.
+  const std::size_t waiters = working_waiters_;
+  return waiters != 0 && any_thread_may_step_ && !thread_keeps_up_ ? waiters - 1 : waiters;
 }
 
 std::size_t Driver::workers() const noexcept {
-  const JobSystem* jobs = environment_->options().jobs;
-  // One of the waiters and the store's thread has the turn.
-  return working_waiters_ + (seats_of(jobs) - 1);
+  return idle_threads() + (seats_of(environment_->options().jobs) - 1);
 }
 
 void Driver::run(Job job) noexcept {
-  if (has_working_waiters()) {
-    const Duration now = environment_->clock().steady();
+  if (idle_threads() != 0) {
     {
       const std::lock_guard lock(mutex_);
       offer_ = job;
-      if (any_thread_may_step_ && !called_at_) called_at_ = now;
     }
     progressed_.notify_all();
-    wake_thread();
+    if (thread_keeps_up_) wake_thread();
   }
   if (JobSystem* jobs = environment_->options().jobs) jobs->run(std::move(job));
 }
 
-Driver::Waiter::Waiter(Driver& driver, bool has_timeout) noexcept : driver_(&driver) {
+Driver::Waiter::Waiter(Driver& driver, Duration timeout) noexcept : driver_(&driver) {
   if (!driver.has_thread()) return;
-  if (has_timeout || driver.is_forked_copy()) {
-    role_ = Role::watches;
-  } else {
-    role_ = driver.any_thread_may_step_ ? Role::steps : Role::helps;
-    ++driver.working_waiters_;
+  role_ = Role::watches;
+  if (timeout <= Duration() || driver.is_forked_copy()) return;
+  {
+    const std::lock_guard lock(driver.mutex_);
+    lends_priority_ = driver.thread_is_ready_ && !driver.stopped_;
+    if (lends_priority_ && driver.lenders_++ == 0) {
+      driver.thread_keeps_up_ = driver.worker_.lend_priority();
+    }
   }
-  // An open capture may not have woken it yet.
-  if (role_ != Role::steps) driver.wake_thread();
+  if (timeout != Duration::max()) return;
+  role_ = driver.any_thread_may_step_ ? Role::steps : Role::helps;
+  ++driver.working_waiters_;
+  // It may be resting beside an open capture, whose buffers are wanted now.
+  if (role_ == Role::helps) driver.wake_thread();
 }
 
 Driver::Waiter::~Waiter() {
-  if (!driver_->has_thread() || role_ == Role::watches) return;
-  --driver_->working_waiters_;
+  if (!driver_->has_thread()) return;
+  if (lends_priority_) {
+    const std::lock_guard lock(driver_->mutex_);
+    if (--driver_->lenders_ == 0) {
+      driver_->thread_keeps_up_ = false;
+      driver_->worker_.end_loan();
+    }
+  }
+  if (role_ != Role::watches) --driver_->working_waiters_;
   if (role_ == Role::steps) driver_->wake_thread();
 }
 

@@ -40,7 +40,7 @@ class Steppable {
 /// "The writer" is whichever thread has the turn to step the work. Any thread may call this.
 ///
 /// The store's own thread, where there is one, has a low priority. So it gives way to a thread that
-/// waits, which then depends on it for no more than the step under way. Whichever of them does not
+/// waits, and borrows that thread's priority where the system allows. Whichever of them does not
 /// have the turn helps with blocks: to the writer, this is a job system of those and the game's.
 class Driver final : public JobSystem {
  public:
@@ -95,7 +95,7 @@ class Driver final : public JobSystem {
 
   class Waiter {
    public:
-    Waiter(Driver& driver, bool has_timeout) noexcept;
+    Waiter(Driver& driver, Duration timeout) noexcept;
     Waiter(const Waiter&) = delete;
     Waiter& operator=(const Waiter&) = delete;
     ~Waiter();
@@ -105,12 +105,13 @@ class Driver final : public JobSystem {
    private:
     Driver* driver_;
     Role role_ = Role::steps;
+    bool lends_priority_ = false;
   };
 
   template <std::predicate Condition>
   Result<void> wait(Condition& is_met, Duration timeout, const Clock& clock) noexcept {
     if (is_met()) return {};
-    const Waiter waiter(*this, timeout != Duration::max());
+    const Waiter waiter(*this, timeout);
     const Duration start = clock.steady();
     for (bool first = true;; first = false) {
       // Read before asking, so that a step in between is not waited for.
@@ -133,7 +134,9 @@ class Driver final : public JobSystem {
   Error cannot_wait() const noexcept;
 
   void run_thread() noexcept;
-  void help_if_called_just_now() noexcept;
+  /// Those that would take a job now.
+  [[nodiscard]] std::size_t idle_threads() const noexcept;
+  void help_the_waiter() noexcept;
   void work_straight_through() noexcept;
   /// False if this caller has nothing more to do for now.
   bool work_for(Duration budget) noexcept;
@@ -162,6 +165,8 @@ class Driver final : public JobSystem {
   bool any_thread_may_step_ = false;
   /// With a thread: the waiters that step or help.
   std::atomic<std::uint32_t> working_waiters_{0};
+  /// The store's thread has a waiter's priority, so a block in its hands holds nobody up.
+  std::atomic<bool> thread_keeps_up_{false};
 
   std::mutex mutex_;
   /// Signalled after each step, each turn and each offer.
@@ -172,8 +177,10 @@ class Driver final : public JobSystem {
   bool deferred_ = false;
   /// For whoever does not have the turn.
   std::optional<Job> offer_;
-  /// When the store's thread was first woken to help, until it has looked.
-  std::optional<Duration> called_at_;
+  /// Its hook has run, so its priority is what the game wants.
+  bool thread_is_ready_ = false;
+  /// The first of them lends its priority to the store's thread, until the last has left.
+  std::uint32_t lenders_ = 0;
 };
 
 }  // namespace hitchless::detail::store

@@ -19,6 +19,8 @@ class Worker {
   }
   void join() noexcept {}
   void wake() noexcept {}
+  [[nodiscard]] bool lend_priority() noexcept { return false; }
+  void end_loan() noexcept {}
   void forget_wakes() noexcept {}
   void rest(std::chrono::microseconds /*time*/) noexcept {}
 };

@@ -8,6 +8,10 @@
 
 #include "support/store_helpers.hpp"
 
+#ifdef __linux__
+#include <sched.h>
+#endif
+
 namespace hitchless::test::store_helping_test {
 namespace {
 
@@ -66,7 +70,7 @@ class GameStorage final : public Storage {
   std::shared_ptr<Storage> inner_;
 };
 
-/// It is also the store's hooks, and its clock, which stands still unless `tick` is set.
+/// It is also the store's hooks, and its clock, which stands still.
 class StoreHelping : public testing::Test, public StoreHooks, public Clock {
  protected:
   SaveStore open(const std::shared_ptr<Storage>& storage, WhenFull when_full = WhenFull::grow) {
@@ -90,9 +94,15 @@ class StoreHelping : public testing::Test, public StoreHooks, public Clock {
 
   std::chrono::nanoseconds steady() const noexcept override {
     if (std::this_thread::get_id() == game && releases_storage) disk.faults->release();
-    return std::chrono::nanoseconds(time += tick);
+    return std::chrono::nanoseconds(time);
   }
-  void thread_started() noexcept override { own = std::this_thread::get_id(); }
+  void thread_started() noexcept override {
+    own = std::this_thread::get_id();
+#ifdef __linux__
+    const sched_param parameters{};
+    EXPECT_TRUE(!is_starved || sched_setscheduler(0, SCHED_IDLE, &parameters) == 0);
+#endif
+  }
   void begin_zone(const char* name) noexcept override {
     zones[name].insert(std::this_thread::get_id());
   }
@@ -101,8 +111,8 @@ class StoreHelping : public testing::Test, public StoreHooks, public Clock {
   std::shared_ptr<WatchedCodec> codec = std::make_shared<WatchedCodec>();
   std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max();
   bool releases_storage = false;
-  mutable std::atomic<std::int64_t> time{0};
-  std::atomic<std::int64_t> tick{0};
+  std::atomic<std::int64_t> time{0};
+  bool is_starved = false;
   std::thread::id game = std::this_thread::get_id();
   std::thread::id own;
   std::map<std::string, Threads> zones;
@@ -118,11 +128,16 @@ TEST_F(StoreHelping, AWaiterTakesOverAndTheStoresThreadHelpsIt) {
   EXPECT_EQ(number_in(store.load("a")), 1);
 }
 
-TEST_F(StoreHelping, AThreadThatIsSlowToWakeGetsNoBlockToHoldUp) {
+TEST_F(StoreHelping, AThreadThatCannotBeRaisedGetsNoBlockToHoldUp) {
+#ifdef __linux__
+  is_starved = true;
   SaveStore store = open(disk.faults);
-  tick = std::chrono::nanoseconds(1ms).count();
   save_and_wait(store);
   EXPECT_EQ(codec->callers, Threads{game});
+  EXPECT_EQ(zones["hitchless sync"], Threads{game});
+#else
+  GTEST_SKIP() << "only Linux cannot lend a priority";
+#endif
 }
 
 TEST_F(StoreHelping, AGamesOwnStorageStaysOnTheStoresThreadWhileAWaiterEncodes) {
