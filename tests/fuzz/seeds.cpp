@@ -53,6 +53,20 @@ std::vector<std::byte> odd_shapes() {
   return raw.bytes;
 }
 
+/// The sections of the golden world, each as a scope.
+std::vector<std::byte> golden_world() {
+  const std::vector<std::byte> file = test::golden_save("scenes");
+  const Save save = *load_from(std::span(file));
+  return *test::encode([&](Writer& out) {
+    for (const Section& section : save.sections()) {
+      const Document document = *section.decode();
+      out.scope(section.id(), [&](Writer& copy) {
+        for (const Member& member : document.root()) copy.write(member.key, member.value);
+      });
+    }
+  });
+}
+
 void put_seed(const std::filesystem::path& path, std::span<const std::byte> bytes) {
   std::filesystem::create_directories(path.parent_path());
   std::ofstream file(path, std::ios::binary);
@@ -74,6 +88,7 @@ void write_seeds(const std::filesystem::path& folder) {
   put_save("zstd", {});
   put_save("runs", {.codec = std::make_shared<test::RunLengthCodec>()});
   put_seed(folder / "container/format-1", test::golden_save("scenes"));
+  put_seed(folder / "scene/golden", golden_world());
   put_seed(folder / "values/odd", odd_shapes());
   put_seed(folder / "values/plain", *test::encode(write_values));
   put_seed(folder / "values/named",

@@ -7,6 +7,7 @@
 #include <hitchless/io/streams.hpp>
 #include <hitchless/scene.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <sstream>
@@ -186,6 +187,14 @@ class Game final : public SceneHost {
     ++attachments;
     object.get<Node>()->socket = socket;
   }
+  bool attach_before(Object object, Object next, std::string_view socket) override {
+    if (!can_insert) return false;
+    attach(object, next.parent(), socket);
+    std::vector<Node*>& children = next.parent().get<Node>()->children;
+    std::rotate(std::find(children.begin(), children.end(), next.get<Node>()), children.end() - 1,
+                children.end());
+    return true;
+  }
 
   void add_component(Object object, const Key& key) override {
     Node* node = object.get<Node>();
@@ -209,6 +218,7 @@ class Game final : public SceneHost {
   SceneReport load(const Save& from) { return must(world.load(from)); }
 
   bool knows_shields = false;
+  bool can_insert = false;
   int attachments = 0;
   World world;
   std::map<std::string, Scene> scenes;

@@ -42,7 +42,12 @@ bool SectionCopy::stock(std::size_t count) noexcept {
 
 void SectionCopy::prepare_like(const SectionCopy& other) noexcept {
   // With some to spare, since a section may start in a buffer that another has half filled.
-  if (pieces_.size() <= other.count_) static_cast<void>(stock(other.count_ + 3));
+  const std::size_t enough = other.count_ + 3;
+  if (pieces_.size() > enough + (other.count_ / 4)) {
+    pieces_.truncate(other.count_);
+    count_ = std::min(count_, other.count_);
+  }
+  if (pieces_.size() <= other.count_) static_cast<void>(stock(enough));
 }
 
 BufferCopy* SectionCopy::add(const Buffer& buffer) noexcept {

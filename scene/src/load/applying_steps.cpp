@@ -18,6 +18,7 @@ void SceneLoader::commit(std::size_t /*once*/) {
     scene.saved_at = target.saved_at;
     scene.unclaimed = IdMap<UnclaimedObject>(world_->options.allocator);
     scene.waiting_children = WaitingChildren(world_->options.allocator);
+    scene.passed_siblings.clear();
     scene.destroyed_known = true;
     if (target.replaces) replace_records(target);
     for (const std::uint64_t id : target.destroyed.ids()) check(scene.destroyed.insert(id));
@@ -158,8 +159,7 @@ void SceneLoader::spawn(std::size_t record) {
   LoadRecord& own = involved(record);
   if (spawning_.empty() && (!own.spawn || !queue(plan_.maker_of(own.id)))) return;
   LoadRecord& next = *spawning_.back();
-  const std::uint64_t sibling =
-      next.made_after != no_index ? plan_.records[next.made_after].id : 0;
+  const std::uint64_t sibling = next.made_after != no_index ? plan_.records[next.made_after].id : 0;
   if (!queue(plan_.maker_of(next.stored.parent)) && !queue(plan_.maker_of(sibling))) {
     spawning_.pop_back();
     make(next);
@@ -247,7 +247,7 @@ void SceneLoader::gather_member(std::size_t member) {
   const Object object = world_->object_at(slot);
   if (plan_.index().plain_at(slot) != no_index) {
     world_->objects[slot].in_play = world_->objects[slot].unread = true;
-    check(subjects_.push_back(object));
+    check(subjects_.push_back(WorldData::key_of(object)));
     return;
   }
   const LoadTarget* target = plan_.whole_target(*world_->objects[slot].scene);
@@ -270,7 +270,7 @@ void SceneLoader::gather(Object object) {
   const LoadRecord* record = record_of(slot);
   if (record != nullptr ? record->missed_steps : data.awaits_restore && !data.revenant) return;
   data.unread = true;
-  check(subjects_.push_back(object));
+  check(subjects_.push_back(WorldData::key_of(object)));
 }
 
 bool SceneLoader::destroy_if_gone(Object object) {
@@ -289,13 +289,14 @@ void SceneLoader::read(std::size_t subject) {
     world_->objects[slot].unread = false;
     return true;
   };
-  Object object = subjects_[subject];
+  Object object;
   if (reading_.empty()) {
     if (constexpr std::size_t ahead = 8; subject + ahead < subjects_.size()) {
-      const ObjectData& soon = world_->objects[WorldData::slot_of(subjects_[subject + ahead])];
+      const ObjectData& soon = world_->objects[subjects_[subject + ahead].slot];
       if (soon.self != nullptr) Backend::prefetch(soon.self, soon.operations->size);
     }
-    if (WorldData::of(object) == nullptr || !claim(WorldData::slot_of(object))) return;
+    if (!claim(world_->slot_of(subjects_[subject]))) return;
+    object = world_->object_at(subjects_[subject].slot);
     for (auto at = WorldData::slot_of(object);
          world_->objects[at].parent != 0 && claim(world_->tree[at].parent);) {
       at = world_->tree[at].parent;
@@ -350,7 +351,7 @@ void SceneLoader::read_latecomer(std::size_t newcomer) {
   if (!data.awaits_restore || data.scene->load_target == no_index) return;
   if (data.revenant && destroy_if_gone(object)) return;
   ++report_.loaded;
-  check(subjects_.push_back(object));
+  check(subjects_.push_back(WorldData::key_of(object)));
   objects_.read_late(object, event_of(slot));
 }
 
@@ -364,7 +365,7 @@ void SceneLoader::make_ready(std::size_t /*once*/) {
     arrived.insert(arrived.end(), waiting.begin(), waiting.begin() + count);
     waiting.erase(waiting.begin(), waiting.begin() + count);
     scene.state = SceneData::State::ready;
-    scene.half_replaced = false;
+    scene.half_replaced = scene.stored.is_missing = false;
     scene.was_played = true;
   }
   is_ready_ = true;
@@ -374,10 +375,9 @@ void SceneLoader::make_ready(std::size_t /*once*/) {
 }
 
 void SceneLoader::post_load(std::size_t subject) {
-  const Object object = subjects_[subject];
-  const std::uint32_t slot = WorldData::slot_of(object);
-  if (WorldData::of(object) != nullptr && world_->objects[slot].owed_post_load)
-    objects_.post_load(object, event_of(slot));
+  const std::uint32_t slot = world_->slot_of(subjects_[subject]);
+  if (slot != no_index && world_->objects[slot].owed_post_load)
+    objects_.post_load(world_->object_at(slot), event_of(slot));
 }
 
 }  // namespace hitchless::detail

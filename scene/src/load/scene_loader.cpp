@@ -74,10 +74,7 @@ SceneLoader::SceneLoader(WorldData& world, const Save* save)
   plan_.restores_save = index_.has_value();
   if (index_) {
     for (const auto& scene : world.scenes) add_target(*scene);
-    for (const std::string_view name : index_->incomplete) {
-      objects_.note(SceneFinding::Kind::missing_section, {});
-      report_.findings.back().detail.append("scene '").append(name).append("'");
-    }
+    for (const std::string_view name : index_->incomplete) note_missing(name);
   } else {
     std::erase_if(world.to_load, [&](SceneData* scene) {
       const std::size_t before = plan_.targets.size();
@@ -92,7 +89,7 @@ SceneLoader::SceneLoader(WorldData& world, const Save* save)
     plan_.targets[i].scene->load_was_tried = true;
   }
   world.loading.emplace(WorldData::Loading{Vector<Object>(world.options.allocator),
-{world.record_hints, world.options.allocator}});
+                                           {world.record_hints, world.options.allocator}});
   running_ = true;
   ++world.pins;
 }
@@ -103,6 +100,7 @@ void SceneLoader::add_target(SceneData& scene) {
   StoredScene stored = index_ ? index_->stored(scene.name) : scene.stored;
   const bool whole = index_ || !ready;
   if (!whole && stored.arrivals.empty()) return;
+  if (!index_ && stored.is_missing) note_missing(scene.name);
   // `decode` adds the scenes that have a stored state.
   const bool replaces =
       whole && (ready || scene.half_replaced || (!stored.section && scene.stored.section));
@@ -110,6 +108,11 @@ void SceneLoader::add_target(SceneData& scene) {
       {&scene, whole, replaces, std::move(stored), IdSet(world_->options.allocator)});
   // It stays there until a later load finds that this one has ended.
   if (index_) world_->queue_load(scene);
+}
+
+void SceneLoader::note_missing(std::string_view scene) {
+  objects_.note(SceneFinding::Kind::missing_section, {});
+  report_.findings.back().detail.append("scene '").append(scene).append("'");
 }
 
 void SceneLoader::fail(const Error& error) {
@@ -126,12 +129,11 @@ void SceneLoader::end() noexcept {
       target.scene->state = SceneData::State::waiting;
   }
   if (phase_ == phases().size()) return;
-  for (const Vector<Object>* list : {&doomed_, &subjects_}) {
-    for (const Object& object : *list) {
-      if (!object) continue;
-      ObjectData& data = world_->objects[WorldData::slot_of(object)];
-      data.doomed = data.unread = false;
-    }
+  for (const Object& object : doomed_) {
+    if (object) world_->objects[WorldData::slot_of(object)].doomed = false;
+  }
+  for (const ObjectKey subject : subjects_) {
+    if (world_->slot_of(subject) != no_index) world_->objects[subject.slot].unread = false;
   }
   if (is_ready_) world_->unfinished = std::move(subjects_);
 }

@@ -107,6 +107,7 @@ class SceneLoader {
 
   void add_source(std::size_t target, const Result<Document>& document, bool is_arrival);
   void add_target(SceneData& scene);
+  void note_missing(std::string_view scene);
   void list_member(const LoadRecord& record);
   void replace_records(LoadTarget& target);
   void make(LoadRecord& record);
@@ -144,7 +145,7 @@ class SceneLoader {
   Vector<MemberPlace> members_;
   Vector<Object> doomed_;
   /// The objects that it reads.
-  Vector<Object> subjects_;
+  Vector<ObjectKey> subjects_;
 };
 
 }  // namespace hitchless::detail

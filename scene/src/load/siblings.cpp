@@ -8,8 +8,7 @@ namespace hitchless::detail {
 namespace {
 
 struct Placement {
-  /// As `ObjectData::rank`.
-  std::pair<std::uint64_t, std::uint64_t> rank;
+  Rank rank;
   Object child;
   std::string socket;
 
@@ -29,37 +28,45 @@ std::optional<Placement> wanted_place(WorldData& world, Object child, Object par
   return Placement{data.rank(), child, std::string(child.socket())};
 }
 
-}  // namespace
-
-bool is_in_place(WorldData& world, Object object, const StoredObject& stored) {
-  const ObjectData& data = world.objects[WorldData::slot_of(object)];
-  return object.parent().id().value == stored.parent && object.socket() == stored.socket() &&
-         (!data.scene->saved_at.ordered || data.order == stored.order);
-}
-
-void attach_waiting_children(WorldData& world, Object parent, ObjectLoader& loader) {
-  if (!parent) return;
-  const std::uint32_t slot = WorldData::slot_of(parent);
-  SceneData& scene = *world.objects[slot].scene;
-  std::map<ObjectId, Placement> waiting;
-  for (const Object& child : scene.waiting_children.take(parent.id().value)) {
-    if (auto place = wanted_place(world, child, parent))
-      waiting.emplace(child.id(), std::move(*place));
-  }
-  if (waiting.empty()) return;
+/// In their order.
+std::vector<Placement> take_waiting(WorldData& world, Object parent) {
+  SceneData& scene = *world.objects[WorldData::slot_of(parent)].scene;
   std::vector<Placement> places;
-  places.reserve(waiting.size());
-  for (auto& entry : waiting) places.push_back(std::move(entry.second));
-
-  const auto first = std::min_element(places.begin(), places.end())->rank;
-  auto at = scene.saved_at.ordered ? world.tree[slot].last_child : no_index;
-  for (; at != no_index; at = world.tree[at].previous) {
-    const Object sibling = world.object_at(at);
-    if (waiting.contains(sibling.id())) continue;
-    if (world.objects[at].rank() < first) break;
-    places.push_back({world.objects[at].rank(), sibling, std::string(sibling.socket())});
+  for (const Object& child : scene.waiting_children.take(parent.id().value)) {
+    if (auto place = wanted_place(world, child, parent)) places.push_back(std::move(*place));
   }
   std::sort(places.begin(), places.end());
+  const auto is_same = [](const Placement& a, const Placement& b) { return a.child == b.child; };
+  places.erase(std::unique(places.begin(), places.end(), is_same), places.end());
+  return places;
+}
+
+/// The first child that belongs after that rank, or `no_index`. The search starts at the nearest
+/// child that an earlier one has passed, so all of them together pass each child once.
+std::uint32_t first_after(WorldData& world, std::uint32_t parent, Rank rank) {
+  SceneData& scene = *world.objects[parent].scene;
+  const std::uint32_t last = world.tree[parent].last_child;
+  if (!scene.saved_at.ordered || last == no_index || world.objects[last].rank() < rank)
+    return no_index;
+  auto& passed = scene.passed_siblings;
+  std::uint32_t at = world.tree[parent].first_child;
+  for (auto after = passed.lower_bound({parent, rank}); after != passed.begin();) {
+    const auto before = std::prev(after);
+    if (before->first.first != parent) break;
+    const std::uint32_t slot = before->second;
+    if (world.tree[slot].parent == parent && world.objects[slot].rank() == before->first.second) {
+      at = world.tree[slot].next;
+      break;
+    }
+    passed.erase(before);
+  }
+  for (; at != no_index && world.objects[at].rank() < rank; at = world.tree[at].next)
+    passed[{parent, world.objects[at].rank()}] = at;
+  return at;
+}
+
+void attach_last(WorldData& world, Object parent, std::span<const Placement> places,
+                 ObjectLoader& loader) {
   for (const Placement& place : places) {
     if (place.child && parent && !attach_object(world, place.child, parent, place.socket))
       loader.note(SceneFinding::Kind::refused_data, place.child.id());
@@ -70,6 +77,57 @@ void attach_waiting_children(WorldData& world, Object parent, ObjectLoader& load
     const std::uint32_t child = WorldData::slot_of(place.child);
     world.objects[child].order = std::max(place.rank.first, world.least_order(child));
   }
+}
+
+/// False if the host did not do it.
+bool attach_before(WorldData& world, Object parent, const Placement& place, Object next) {
+  if (!place.child.set_parent(parent, place.socket) || next.parent() != parent) return false;
+  const std::uint32_t child = WorldData::slot_of(place.child);
+  world.tree.link_before(child, WorldData::slot_of(next));
+  world.objects[child].order = place.rank.first;
+  return world.objects[child].scene->host->attach_before(place.child, next, place.socket);
+}
+
+void take_out(WorldData& world, Object child, Object parent) {
+  child.announce();
+  if (parent && child.parent() == parent) world.link(WorldData::slot_of(child), no_index);
+}
+
+}  // namespace
+
+bool is_in_place(WorldData& world, Object object, const StoredObject& stored) {
+  const ObjectData& data = world.objects[WorldData::slot_of(object)];
+  return object.parent().id().value == stored.parent && object.socket() == stored.socket() &&
+         (!data.scene->saved_at.ordered || data.order == stored.order);
+}
+
+void attach_waiting_children(WorldData& world, Object parent, ObjectLoader& loader) {
+  if (!parent) return;
+  std::vector<Placement> places = take_waiting(world, parent);
+  for (const Placement& place : places) take_out(world, place.child, parent);
+  auto next = places.begin();
+  for (; next != places.end() && parent; ++next) {
+    const Object after =
+        world.object_at(first_after(world, WorldData::slot_of(parent), next->rank));
+    if (!after) {
+      attach_last(world, parent, {&*next, 1}, loader);
+    } else if (next->child && !attach_before(world, parent, *next, after)) {
+      break;
+    }
+  }
+  if (next == places.end() || !parent) return;
+
+  // This host only appends, so the siblings that follow are attached again, in one pass for all.
+  places.erase(places.begin(), next);
+  take_out(world, places.front().child, parent);
+  if (!parent) return;
+  for (auto at = first_after(world, WorldData::slot_of(parent), places.front().rank);
+       at != no_index; at = world.tree[at].next) {
+    const Object sibling = world.object_at(at);
+    places.push_back({world.objects[at].rank(), sibling, std::string(sibling.socket())});
+  }
+  std::sort(places.begin(), places.end());
+  attach_last(world, parent, places, loader);
 }
 
 }  // namespace hitchless::detail

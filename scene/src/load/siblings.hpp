@@ -8,8 +8,7 @@ namespace hitchless::detail {
 /// Whether the object is where its record says: parent, socket and order.
 [[nodiscard]] bool is_in_place(WorldData& world, Object object, const StoredObject& stored);
 
-/// Attaches all that wait for this parent. A host can only add a child at the end, so the siblings
-/// that belong after them are attached again too. Taking all at once keeps that to one pass.
+/// Attaches all that wait for this parent, each in its place.
 void attach_waiting_children(WorldData& world, Object parent, ObjectLoader& loader);
 
 }  // namespace hitchless::detail

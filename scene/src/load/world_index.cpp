@@ -18,7 +18,8 @@ void carry_stored(Capture& capture, const SceneData& scene) {
 
 void write_entry(Writer& out, const SceneData& scene) {
   out.write("name", scene.name);
-  if (scene.is_live() || scene.stored.section) out.write("has_state", true);
+  if (scene.is_live() || scene.stored.section || scene.stored.is_missing)
+    out.write("has_state", true);
   out.scope("arrivals", [&](Writer& list) {
     std::uint64_t count = 0;
     for (const Section& arrival : scene.stored.arrivals)
@@ -66,7 +67,8 @@ Result<WorldIndex> WorldIndex::read(const Save& save) {
     entry.stored.section = section_in(save, SceneData::section_id_of(name));
     if (entry.stored.section) entry.stored.save = save;
     entry.stored.thumbnail = section_in(save, SceneData::thumbnail_id_of(name));
-    bool is_whole = entry.stored.section || !in.get("has_state", false);
+    entry.stored.is_missing = !entry.stored.section && in.get("has_state", false);
+    bool is_whole = !entry.stored.is_missing;
     for (MemberWalk arrival(scope_in(place_of(in), "arrivals")); arrival.next();) {
       const auto id = Value(arrival.place()).get(std::uint64_t{0});
       if (id == 0 || taken.contains(id)) continue;

@@ -17,9 +17,24 @@ void Capturer::announce(std::uint32_t slot) {
   prefetch_scene_object(world_.objects[slot]);
   SceneData& scene = *world_.objects[slot].scene;
   if (!may_write(scene)) return;
+  prefetch_scene_contents(world_.objects[slot]);
   Working working(*this);
   capture_object(scene, slot, world_.rules.of(mode_));
   if (owner_ != nullptr) working.keep_running();
+}
+
+void Capturer::announce(std::span<const Object> objects) {
+  constexpr std::size_t ahead = 8;
+  for (std::size_t i = 0; i < objects.size() && world_.capturing_over_frames; ++i) {
+    if (i + (2 * ahead) < objects.size()) WorldData::prefetch(objects[i + (2 * ahead)]);
+    if (i + ahead < objects.size() && WorldData::of(objects[i + ahead]) == &world_) {
+      if (const std::uint32_t soon = WorldData::slot_of(objects[i + ahead]); is_due(soon)) {
+        prefetch_scene_object(world_.objects[soon]);
+        prefetch_scene_contents(world_.objects[soon]);
+      }
+    }
+    if (WorldData::of(objects[i]) == &world_) announce(WorldData::slot_of(objects[i]));
+  }
 }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it writes to the capture

@@ -44,6 +44,11 @@ bool Capturer::start(Capture& capture, SaveMode mode, SceneData* only) {
   total_ = done_ = 0;
 
   Working working(*this);
+  // By index, since the game's code may open another scene.
+  for (std::size_t i = 0; only == nullptr && i < world_.to_load.size(); ++i) {
+    if (const auto checked = check_unloaded(*world_.to_load[i]); !checked)
+      capture.fail(checked.error());
+  }
   include_live(only);
   skip_filtered();
   bool has_hooks = false;
@@ -119,6 +124,7 @@ void Capturer::keep(SceneData& scene) noexcept {
   std::swap(last.copy, last.next);
   last.copy.prepare_like(last.copy);
   last.next.prepare_like(last.copy);
+  scene.stored.replace({});
   last.mode = mode_;
   last.arrived.clear();
 }

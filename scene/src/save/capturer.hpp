@@ -16,6 +16,10 @@ HITCHLESS_INLINE void prefetch_scene_object(const ObjectData& object) noexcept {
   Backend::prefetch(&object.details->rules, object.has_extras ? sizeof(Details) / 2 : 1);
 }
 
+HITCHLESS_INLINE void prefetch_scene_contents(const ObjectData& object) noexcept {
+  if (object.operations->prefetch != nullptr) object.operations->prefetch(object.self);
+}
+
 /// One capture runs at a time. An object is written when the sweep reaches it or when it is
 /// announced, whichever comes first.
 class Capturer {
@@ -45,6 +49,7 @@ class Capturer {
   [[nodiscard]] std::uint32_t number() const noexcept { return number_; }
 
   void announce(std::uint32_t slot);
+  void announce(std::span<const Object> objects);
   void announce(SceneData& scene, UnclaimedObject& object);
   /// For a change that cannot be announced, since the object must not be called just now. True if
   /// it is yet to be captured: the caller then leaves it able to write what it was before.
@@ -82,6 +87,9 @@ class Capturer {
   void prefetch(const SceneData& scene, std::size_t member) const noexcept;
   std::uint64_t print_of(Writer& out, std::uint32_t slot);
   bool may_write(SceneData& scene);
+  /// Fails if the scene is being played although its load was forgotten.
+  Result<void> check_unloaded(SceneData& scene);
+  Result<std::uint64_t> print_of_unloaded(SceneData& scene, std::size_t member_count);
 
   WorldData& world_;
   SaveMode mode_ = SaveMode::normal;

@@ -125,8 +125,7 @@ Result<void> store_last_save(SceneData& scene) {
   }
   StoredScene& stored = scene.stored;
   stored.arrivals.insert(stored.arrivals.begin(), last.arrived.begin(), last.arrived.end());
-  if (last.mode || !last.departed.ids().empty()) stored.save.reset();
-  stored.section = *own;
+  if (last.mode || !last.departed.ids().empty()) stored.replace(*own);
   return {};
 }
 

@@ -19,6 +19,16 @@ void Hierarchy::link(std::uint32_t slot, std::uint32_t parent) noexcept {
   (own.previous != no_index ? links_[own.previous].next : links_[parent].first_child) = slot;
 }
 
+void Hierarchy::link_before(std::uint32_t slot, std::uint32_t next) noexcept {
+  HITCHLESS_ASSERT(slot != next && links_[next].parent != no_index);
+  link(slot, no_index);
+  Links& own = links_[slot];
+  own.parent = links_[next].parent;
+  own.next = next;
+  own.previous = std::exchange(links_[next].previous, slot);
+  (own.previous != no_index ? links_[own.previous].next : links_[own.parent].first_child) = slot;
+}
+
 bool Hierarchy::is_within(std::uint32_t slot, std::uint32_t root) const noexcept {
   // Nothing lies deeper in a tree than the tree is large, so the shorter walk decides.
   for (std::uint32_t below = root; slot != no_index && below != no_index;) {

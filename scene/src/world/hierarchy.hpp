@@ -25,6 +25,8 @@ class Hierarchy {
   /// Makes it the last child, or with `no_index` a root. The parent must not be within the slot's
   /// own tree.
   void link(std::uint32_t slot, std::uint32_t parent) noexcept;
+  /// The same, in front of another child.
+  void link_before(std::uint32_t slot, std::uint32_t next) noexcept;
   [[nodiscard]] bool is_within(std::uint32_t slot, std::uint32_t root) const noexcept;
   /// The next slot of a walk over `root` and all below it, parents first, or `no_index`.
   [[nodiscard]] std::uint32_t next_within(std::uint32_t slot, std::uint32_t root,

@@ -93,10 +93,12 @@ Result<Object> register_object(WorldData& world, SceneData& scene, void* self,
   object.origin = given.spawned || !given.id ? Origin::spawned : Origin::authored;
   object.captured_in = world.capturer.number();
   object.stand_in = *stand_in;
+  if (object.origin == Origin::authored) scene.unloaded.has_grown = true;
   if (parent != no_index) world.link(slot, parent);
   const bool has_hooks = operations.before_save != nullptr || operations.after_save != nullptr;
   if (!(*stand_in ? scene.stand_ins : world.slots).set(id, slot) ||
-      (has_hooks && !world.watch(slot)) || (object.prefab != 0 && !world.catalog.remember(given.prefab)) ||
+      (has_hooks && !world.watch(slot)) ||
+      (object.prefab != 0 && !world.catalog.remember(given.prefab)) ||
       !take_details(world, slot, given) ||
       (world.loading && world.loading->has_committed &&
        !world.loading->newcomers.push_back(world.object_at(slot)))) {

@@ -221,11 +221,16 @@ Result<void> Object::set_rules(SaveMode mode, const SaveRules& rules) const {
 }
 
 void Object::capture_now(bool with_tree) const {
+  WorldData::prefetch(*this);
   WorldData* world = WorldData::of(*this);
+  if (world != nullptr && !with_tree) {
+    world->capturer.announce(slot_);
+    return;
+  }
   for (auto at = world != nullptr ? slot_ : no_index; at != no_index;) {
     const Object visited = world->object_at(at);
     world->capturer.announce(at);
-    at = with_tree && visited && *this ? world->tree.next_within(at, slot_) : no_index;
+    at = visited && *this ? world->tree.next_within(at, slot_) : no_index;
   }
 }
 

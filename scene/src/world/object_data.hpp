@@ -88,6 +88,9 @@ struct Details final : Counted {
   std::optional<Unclaimed> record;
 };
 
+/// Siblings are sorted by it.
+using Rank = std::pair<std::uint64_t, std::uint64_t>;
+
 /// All that a save or an announcement reads of an object, side by side.
 struct ObjectData {
   std::uint64_t id = 0;
@@ -138,9 +141,7 @@ struct ObjectData {
   /// That, or `Details::lost_later`, is to be cleared once it is captured.
   bool holds_back : 1 = false;
 
-  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> rank() const noexcept {
-    return {order, id};
-  }
+  [[nodiscard]] Rank rank() const noexcept { return {order, id}; }
   [[nodiscard]] std::uint64_t part_of() const noexcept { return details ? details->part_of : 0; }
 };
 

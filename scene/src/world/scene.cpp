@@ -142,8 +142,7 @@ Result<void> Scene::leave() {
         [&](Capture& capture) { world.capturer.write_now(capture, SaveMode::normal, &scene); });
     if (!section) return section.error().within({"scene '", scene.name, "'"});
     HITCHLESS_TRY(hand_over_moved(scene, true));
-    scene.stored.section = *section;
-    scene.stored.save.reset();
+    scene.stored.replace(*section);
   } else if (scene.load_was_tried) {
     fall_back_on_last_save(scene);
   } else {

@@ -4,6 +4,8 @@
 #include <hitchless/io/detail/section_copy.hpp>
 #include <hitchless/scene/world.hpp>
 
+#include <map>
+
 #include "world/object_data.hpp"
 
 namespace hitchless::detail {
@@ -20,9 +22,17 @@ struct StoredScene {
   std::vector<Section> arrivals;
   /// Why its state could not be kept when it was closed. No save or load of it would be true.
   std::optional<Error> failure;
+  /// A loaded save should have had its section. Until it is played or reset, later saves say so
+  /// too.
+  bool is_missing = false;
 
   [[nodiscard]] bool empty() const noexcept {
-    return !section && !thumbnail && arrivals.empty() && !failure;
+    return !section && !thumbnail && arrivals.empty() && !failure && !is_missing;
+  }
+  void replace(std::optional<Section> other) noexcept {
+    section = std::move(other);
+    save.reset();
+    is_missing = false;
   }
   /// Needs a `section`.
   Result<Document> decode() const {
@@ -94,6 +104,16 @@ struct LastSave {
   bool has_moves = false;
 };
 
+/// How the last save found a scene that has a stored state and was never loaded.
+struct UnloadedVisit {
+  /// Of the first `member_count` members.
+  std::uint64_t print = 0;
+  std::size_t member_count = 0;
+  /// An authored object was registered since.
+  bool has_grown = false;
+  bool is_played = false;
+};
+
 /// What exists only while a scene is open.
 struct OpenScene {
   explicit OpenScene(Allocator* allocator) noexcept
@@ -128,9 +148,13 @@ struct OpenScene {
   /// Their slots, by the ids that the world finds the real objects under.
   HashIndex stand_ins;
   WaitingChildren waiting_children;
+  /// Where to start looking for a late child's place: slots by their parent's slot and their rank.
+  /// Some may have changed since.
+  std::map<std::pair<std::uint32_t, Rank>, std::uint32_t> passed_siblings;
   Prefabs prefabs;
   SavedAt saved_at;
   LastSave last_save;
+  UnloadedVisit unloaded;
   /// A load has begun to replace its objects, and none has ended since.
   bool half_replaced = false;
   /// A load has taken it on, whatever came of that.

@@ -103,6 +103,10 @@ void WorldCapture::begin(Capture& capture, SaveMode mode) {
   world_->capturer.begin(capture, mode, options_, this);
 }
 
+void WorldCapture::announce(std::span<const Object> objects) const {
+  world_->capturer.announce(objects);
+}
+
 bool WorldCapture::step(std::chrono::nanoseconds budget) {
   return !running() || world_->capturer.step(budget);
 }

@@ -22,6 +22,12 @@ struct Move {
   std::uint64_t prefab = 0;
 };
 
+/// An `Object` of a known world, in a third of the room.
+struct ObjectKey {
+  std::uint32_t slot;
+  std::uint32_t generation;
+};
+
 struct WorldData final : Counted, WorldFlags {
   explicit WorldData(const WorldOptions& world_options) noexcept;
 
@@ -37,12 +43,30 @@ struct WorldData final : Counted, WorldFlags {
     return world->objects[object.slot_].generation == object.generation_ ? world : nullptr;
   }
   static std::uint32_t slot_of(const Object& object) noexcept { return object.slot_; }
+  static ObjectKey key_of(const Object& object) noexcept {
+    return {object.slot_, object.generation_};
+  }
+  /// `no_index` unless the object is registered.
+  [[nodiscard]] std::uint32_t slot_of(ObjectKey key) const noexcept {
+    return objects[key.slot].generation == key.generation ? key.slot : no_index;
+  }
+  /// Asks for what announcing the object reads first. It may be of any world, or of none.
+  HITCHLESS_INLINE static void prefetch(const Object& object) noexcept {
+    // Its own size is in its slot, which is not there yet either.
+    constexpr std::size_t usual_size = 192;
+    if (object.generation_ == 0) return;
+    Backend::prefetch(object.self_, usual_size);
+    const ObjectData& data = static_cast<WorldData*>(object.world_)->objects[object.slot_];
+    Backend::prefetch(&data, 1);
+    Backend::prefetch(&data.generation, 1);
+  }
 
   /// Empty for `no_index`.
   Object object_at(std::uint32_t slot) noexcept {
     Object object;
     if (slot == no_index) return object;
     object.world_ = this;
+    object.self_ = objects[slot].self;
     object.slot_ = slot;
     object.generation_ = objects[slot].generation;
     return object;
@@ -50,7 +74,8 @@ struct WorldData final : Counted, WorldFlags {
 
   /// Registrations may outlive the world, and together hold one reference to this.
   void add_registration() noexcept {
-    // Only the world's thread adds one, and a locked instruction would wait for every earlier store.
+    // Only the world's thread adds one, and a locked instruction would wait for every earlier
+    // store.
     const std::size_t earlier = registrations_.load(std::memory_order_relaxed);
     registrations_.store(earlier + 1, std::memory_order_relaxed);
     if (earlier == 0) retain(this);
@@ -149,7 +174,7 @@ struct WorldData final : Counted, WorldFlags {
   /// All scenes that wait for a load or have arrivals, and some that no longer do.
   std::vector<SceneData*> to_load;
   /// Objects of a load that was abandoned in its last step, some of which are owed `post_load`.
-  Vector<Object> unfinished{options.allocator};
+  Vector<ObjectKey> unfinished{options.allocator};
 
   /// What the running load needs to hear of.
   struct Loading {

@@ -1,5 +1,7 @@
 // Objects and components that are registered after their scene has loaded.
 #include <algorithm>
+#include <numeric>
+#include <random>
 
 #include "scene/game.hpp"
 
@@ -120,8 +122,9 @@ TEST(SceneLatecomers, TheyFindTheirPlacesAmongTheirSiblings) {
   for (const char* card : {"d", "a", "c", "b"}) first.author(first.open("table"), card, &hand);
   const Save save = first.save();
   std::string cards = "abcd";
-  do {
+  for (int way = 0; way < 48; ++way, std::next_permutation(cards.begin(), cards.end())) {
     Game game;
+    game.can_insert = way >= 24;
     Scene& table = game.open("table");
     const Node& loaded = game.author(table, "hand");
     game.author(table, cards.substr(0, 1), &loaded);
@@ -132,7 +135,7 @@ TEST(SceneLatecomers, TheyFindTheirPlacesAmongTheirSiblings) {
     must(game.author(table, cards.substr(3, 1), &loaded).self.restore());
     must(third.self.restore());
     EXPECT_EQ(order_of(loaded), "dacb") << cards;
-  } while (std::next_permutation(cards.begin(), cards.end()));
+  }
 }
 
 TEST(SceneLatecomers, ManySiblingsAreAttachedOnceEachInWhateverOrderTheyAreRestored) {
@@ -149,6 +152,36 @@ TEST(SceneLatecomers, ManySiblingsAreAttachedOnceEachInWhateverOrderTheyAreResto
   EXPECT_EQ(game.attachments, int{count});
   EXPECT_TRUE(std::is_sorted(loaded.children.begin(), loaded.children.end(),
                              [](Node* a, Node* b) { return a->self.id() < b->self.id(); }));
+}
+
+TEST(SceneLatecomers, AHostThatCanInsertAttachesSiblingsOnceEachThoughTheyComeOneByOne) {
+  std::vector<std::uint64_t> ids(200);
+  std::iota(ids.rbegin(), ids.rend(), 1);
+  Game first;
+  const ObjectId hand = first.author(first.open("table"), "hand").self.id();
+  std::vector<std::uint64_t> order = ids;
+  std::mt19937 random(4);
+  for (const bool shuffles : {false, true}) {
+    std::reverse(order.begin(), order.end());
+    if (shuffles) std::shuffle(order.begin(), order.end(), random);
+    for (const std::uint64_t id : order) {
+      if (!shuffles) first.make(first.open("table"), {.id = {id}}, "card");
+      Game::reparent(*first.find(ObjectId{id}), first.find(hand));
+    }
+    Game game;
+    game.can_insert = true;
+    const Node& loaded = game.author(game.open("table"), "hand");
+    game.load(first.save());
+    for (const std::uint64_t id : ids)
+      must(game.make(game.open("table"), {.id = {id}, .parent = hand}, "card").self.restore());
+    EXPECT_LE(game.attachments, 200);
+    // The order survives another save too.
+    game.load(game.checkpoint());
+    std::vector<std::uint64_t> found;
+    for (const Node* child : loaded.children) found.push_back(child->self.id().value);
+    EXPECT_EQ(found, order);
+    EXPECT_LE(game.attachments, 200);
+  }
 }
 
 }  // namespace load_latecomers_test

@@ -334,4 +334,33 @@ TEST(SceneObjects, DataThatALoadMemberDropsIsReportedWithItsCause) {
   EXPECT_EQ(narrow.level, 2);
 }
 
+TEST(SceneObjects, ALoadNoticesWhatTheGameDoesToPlainObjectsBetweenItsSteps) {
+  Game first;
+  for (const char* name : {"a", "b", "c"}) {
+    Node& node = first.author(first.open("cave"), name);
+    node.self.remove_component("health");
+    node.value = 5;
+  }
+  const Save save = first.save();
+  for (int steps = 1, ended = 0; ended == 0; ++steps) {
+    Game game;
+    Scene& cave = game.open("cave");
+    const Node& a = game.author(cave, "a");
+    Node& b = game.author(cave, "b");
+    Node& c = game.author(cave, "c");
+    WorldLoad load(game.world, save);
+    for (int i = 0; i < steps; ++i) ended = load.step(0us) ? 1 : 0;
+    const bool is_planning = !load.committed();
+    const bool was_read = c.loads != 0;
+    Game::reparent(b, game.find("a"));
+    game.destroy(c.self);
+    const Node& again = game.author(cave, "c");
+    must(load.finish());
+    if (!was_read) must(again.self.restore());
+    EXPECT_EQ(a.value + b.value, 10) << steps;
+    EXPECT_EQ(again.value, was_read ? 0 : 5) << steps;
+    EXPECT_TRUE(!is_planning || b.parent == nullptr) << steps;
+  }
+}
+
 }  // namespace load_objects_test

@@ -130,6 +130,23 @@ TEST(SceneCapture, AForgottenAnnouncementFailsTheSave) {
 }
 
 #if HITCHLESS_HAS_EXCEPTIONS
+TEST(SceneCapture, ObjectsMayBeAnnouncedAllAtOnce) {
+  Game game;
+  std::vector<Object> objects{Object()};
+  for (int i = 0; i < 40; ++i) objects.push_back(Game::spawn(game.open("cave"), "orc").self);
+  game.destroy(objects[30]);
+  objects.push_back(objects[1]);
+  game.load(must(snapshot([&](Capture& capture) {
+    WorldCapture frames(game.world);
+    frames.begin(capture);
+    frames.announce(objects);
+    for (const auto& [node, owner] : game.nodes) node->value = 1;
+    frames.finish();
+  })));
+  EXPECT_EQ(game.nodes.size(), 39U);
+  for (const auto& [node, owner] : game.nodes) EXPECT_EQ(node->value, 0);
+}
+
 TEST(SceneCapture, TheWorldWorksAfterACallbackThrows) {
   Game game;
   Node& door = game.author(game.open("cave"), "door");

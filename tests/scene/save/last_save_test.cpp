@@ -1,5 +1,6 @@
 // What a scene keeps when it is closed without `leave`.
 #include "scene/game.hpp"
+#include "support/save_bytes.hpp"
 
 namespace save_last_save_test {
 
@@ -137,6 +138,24 @@ TEST(LastSaveOfMoved, AnObjectExistsOnceHoweverItsScenesAreClosed) {
     if (!bit(3)) game.close("town", leaves_town);
     EXPECT_EQ(value_after_restart(game, guard_id, "town"), leaves_town ? 2 : int{was_saved}) << way;
   }
+}
+
+TEST(LastSaveMemory, AnOpenSceneHoldsTwoCopiesOfWhatItIsNow) {
+  test::MeteredAllocator memory;
+  SaveStore store =
+      must(SaveStore::open(std::make_shared<MemoryStorage>(), {.mode = WorkMode::pumped}));
+  Game game({.allocator = &memory});
+  constexpr std::size_t size = 4 << 20;
+  std::string text(size, 'x');
+  Registration self = must(game.open("cave").add(text, {.id = {1}}));
+  game.close("cave");
+  self = must(game.open("cave").add(text, {.id = {1}}));
+  game.load();
+  for (int i = 0; i < 4; ++i) must(save_world(game.world, store, "slot").wait());
+  EXPECT_LT(memory.held, (2 * size) + (size / 2));
+  text.resize(100);
+  for (int i = 0; i < 2; ++i) must(save_world(game.world, store, "slot").wait());
+  EXPECT_LT(memory.held, size / 2);
 }
 
 /// Refuses everything while it is told to.

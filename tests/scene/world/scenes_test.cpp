@@ -151,6 +151,45 @@ TEST(SceneWorld, AVisitWithoutItsLoadCannotBeLeftAndHarmsNothing) {
   EXPECT_EQ(door.value, 1);
 }
 
+TEST(SceneWorld, SavesFailOnceASceneIsSeenToBePlayedWithoutItsLoad) {
+  Game game;
+  const auto save = [&] {
+    return message_of(snapshot([&](Capture& capture) { game.world.save(capture); }));
+  };
+  game.author(game.open("cave"), "door").value = 1;
+  game.close("cave");
+
+  // A loading screen, on which the level is built in two goes.
+  Scene& cave = game.open("cave");
+  Node& door = game.author(cave, "door");
+  EXPECT_EQ(save(), "no error");
+  door.x = 4;
+  game.author(cave, "lever");
+  EXPECT_EQ(save(), "no error");
+  EXPECT_EQ(save(), "no error");
+
+  door.value = 2;
+  Game::spawn(cave, "orc");
+  for (int i = 0; i < 2; ++i) EXPECT_NE(save().find("'cave' is being played"), std::string::npos);
+  game.load();
+  EXPECT_EQ(door.value, 1);
+  EXPECT_EQ(save(), "no error");
+}
+
+TEST(SceneWorld, ASceneThatASaveLacksIsReportedUntilItIsVisited) {
+  Game first;
+  first.author(first.open("cave"), "door");
+  const Save whole = first.checkpoint();
+  Game game;
+  const std::string missing = "missing section: scene 'cave'\n";
+  const auto without_cave = [&](Capture& to) { to.carry(*whole.find_section("scene-index")); };
+  EXPECT_EQ(game.load(must(snapshot(without_cave))).text(), missing);
+  EXPECT_EQ(game.load(game.save()).text(), missing);
+  game.author(game.open("cave"), "door");
+  EXPECT_EQ(game.load().text(), missing);
+  EXPECT_EQ(game.load(game.save()).text(), "");
+}
+
 TEST(SceneWorld, TheLevelsCopyOfAMovedObjectGoesWithoutHarmingOthers) {
   const auto build = [](Game& game) {
     Scene& cave = game.open("cave");

@@ -150,6 +150,8 @@ class Object {
   static inline constinit detail::WorldFlags no_world{};
 
   detail::WorldFlags* world_ = &no_world;
+  /// Only to prefetch: an announcement then waits for the object and for its slot at once.
+  const void* self_ = nullptr;
   std::uint32_t slot_ = 0;
   /// Zero is never a live object's.
   std::uint32_t generation_ = 0;

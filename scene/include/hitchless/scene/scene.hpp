@@ -22,6 +22,12 @@ class SceneHost {
   /// In the last case it must from now on outlive the level that it came from.
   virtual void attach(Object /*object*/, Object /*parent*/, std::string_view /*socket*/) {}
 
+  /// An object that came late belongs in front of its sibling `next`. Attach it there and return
+  /// true. Otherwise `attach` is called for it, and again for every sibling that follows it.
+  virtual bool attach_before(Object /*object*/, Object /*next*/, std::string_view /*socket*/) {
+    return false;
+  }
+
   /// The save has a component that the object lacks. Make it, and call `Object::add_component`.
   /// Otherwise its data is kept, and the report names it.
   virtual void add_component(Object /*object*/, const Key& /*key*/) {}

@@ -20,6 +20,9 @@ class WorldCapture {
   /// when this has ended too.
   void begin(Capture& capture, SaveMode mode = SaveMode::normal);
 
+  /// `Object::announce` for many. It is quicker, since it fetches some while it writes others.
+  void announce(std::span<const Object> objects) const;
+
   /// Captures for about `budget`, and at least one object. True once the capture has ended, which
   /// it also does if the save fails.
   bool step(std::chrono::nanoseconds budget = detail::default_capture_budget);

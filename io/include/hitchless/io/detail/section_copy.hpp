@@ -54,7 +54,8 @@ class SectionCopy {
     SectionCopy* copy_ = nullptr;
   };
 
-  /// Afterwards a section as long as `other` allocates nothing on the thread that writes it.
+  /// Afterwards a section as long as `other` allocates nothing on the thread that writes it, and
+  /// memory for a much longer one is given back. That may cut its own section short.
   void prepare_like(const SectionCopy& other) noexcept;
 
   /// Needs a section that was finished without failure.

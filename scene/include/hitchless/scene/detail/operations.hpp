@@ -3,6 +3,7 @@
 
 #include <hitchless/core/detail/mapping/value_operations.hpp>
 #include <hitchless/core/detail/read/loss_watch.hpp>
+#include <hitchless/core/detail/write/prefetch.hpp>
 #include <hitchless/scene/detail/members.hpp>
 #include <hitchless/scene/save_rules.hpp>
 
@@ -23,6 +24,8 @@ struct Operations {
   std::string_view (*name)(const void*) = nullptr;
   void (*write_traits)(Writer&, const void*, const SaveRules&) = nullptr;
   bool (*read_traits)(const Reader&, void*) = nullptr;
+  /// Asks for what the object has on the heap.
+  void (*prefetch)(const void*) = nullptr;
 
   HITCHLESS_INLINE void write(Writer& out, const Key& key, const void* object,
                               const SaveEvent& event) const {
@@ -140,6 +143,8 @@ constexpr Operations make_object_operations() {
     made.save = &call_save<T>;
   } else if constexpr (HasState<T>) {
     made.value = value_operations<Writer, T>;
+    if constexpr (Mapping<T>::fixed_size == 0)
+      made.prefetch = [](const void* object) { prefetch_contents(*static_cast<const T*>(object)); };
   }
   if constexpr (LoadsItself<T>) made.load = &call_load<T>;
   made.before_save = hook_of<BeforeSaveMember, T, SaveEvent>();
