@@ -29,6 +29,7 @@ std::uint64_t own_size(const detail::Place& value) {
     case Kind::blob:
       return 4 + value.counted_bytes().size();
     case Kind::scope:
+      if (table_of(value) != nullptr) return detail::wire::row_tag_size;
       return 2 + (detail::wire::entry_header_size * size_of(value));
     case Kind::array:
       return 4;

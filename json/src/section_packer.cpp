@@ -53,8 +53,9 @@ void SectionPacker::put(const Type& type, const Node& value) {
   if (out_->failed()) return;
   switch (type.kind) {
     case Kind::scope:
+      if (!out_->enter_scope()) break;
       put_entries(value);
-      out_->put_number(detail::wire::end_tag, 2);
+      if (out_->leave_scope()) out_->put_number(detail::wire::end_tag, 2);
       break;
     case Kind::record:
       put_record(type, value);

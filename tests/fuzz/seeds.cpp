@@ -27,6 +27,21 @@ void write_values(Writer& out) {
   detail::write_part<Point>(out, "parts", 2, 0, unit.path.data(), 1);
 }
 
+/// Rows that are a struct's own layout, rows with rows inside, and rows that are not flat.
+void write_rows(Writer& out) {
+  out.scope("points", [](Writer& points) {
+    for (std::uint64_t i = 0; i < 36; ++i) {
+      points.scope(Key::number(i), [&](Writer& point) {
+        point.write("x", 1.5F);
+        point.write("y", std::int16_t{2});
+        if (i % 2 == 0) return;
+        point.scope("owner", [](Writer& owner) { owner.write("name", "scout"); });
+        point.write("notes", std::vector<std::string>{"a note"});
+      });
+    }
+  });
+}
+
 void write_sections(Capture& capture) {
   capture.root().write("units", std::vector<Unit>(64, {1, "a", {{0, 1}}, {}, {}}));
   capture.section("level", write_values);
@@ -90,6 +105,7 @@ void write_seeds(const std::filesystem::path& folder) {
   put_seed(folder / "container/format-1", test::golden_save("scenes"));
   put_seed(folder / "scene/golden", golden_world());
   put_seed(folder / "values/odd", odd_shapes());
+  put_seed(folder / "values/rows", *test::encode(write_rows));
   put_seed(folder / "values/plain", *test::encode(write_values));
   put_seed(folder / "values/named",
            *test::encode(write_values, {.encoder = {.record_names = true}}));

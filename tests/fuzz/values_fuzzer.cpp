@@ -36,6 +36,7 @@ void read_section(std::span<const std::byte> bytes) {
     static_cast<void>(member.value.get(std::vector<Point>()));
   }
   static_cast<void>(document->root({.report = &report}).get("squad", Squad{}));
+  static_cast<void>(document->root({.report = &report}).get("points", std::vector<Point>()));
   // With a report, the general path does the reading.
   require(document->root().get("outline", Outline{}) ==
           document->root({.report = &report}).get("outline", Outline{}));

@@ -1,5 +1,7 @@
 // The forms of value that format 2 added.
 #include <string>
+#include <variant>
+#include <vector>
 
 #include "golden/golden.hpp"
 
@@ -23,6 +25,37 @@ constexpr auto hitchless_describe(hitchless::TypeTag<Hero> /*type*/) {
 constexpr Element fire_and_poison{5};
 constexpr Element fire_and_unnamed{9};
 constexpr std::wstring_view wide_text = L"é\U0001F5E1";
+constexpr std::int32_t guard_count = 40;
+
+/// Rows of two tables, with a row inside.
+void write_guard(hitchless::Writer& out, std::int32_t i) {
+  out.write("name", "guard " + std::to_string(i));
+  if (i % 4 == 0) out.write("target", -i);
+  out.scope("post", [&](hitchless::Writer& post) {
+    post.write("x", static_cast<float>(i) / 2);
+    post.write(hitchless::Key::number(7), i % 2 == 0);
+  });
+}
+
+bool is_guard(const hitchless::Reader& in, std::int32_t i) {
+  const hitchless::Reader post = in.scope("post");
+  return in.get("name", "") == "guard " + std::to_string(i) &&
+         in.get("target", 1) == (i % 4 == 0 ? -i : 1) &&
+         post.get("x", -1.0F) == static_cast<float>(i) / 2 &&
+         post.get(hitchless::Key::number(7), i % 2 != 0) == (i % 2 == 0);
+}
+
+/// Rows in a list.
+auto loot() {
+  std::vector<std::variant<std::int32_t, float>> all(20);
+  std::int32_t next = 0;
+  for (auto& one : all) one = next++;
+  return all;
+}
+
+hitchless::Key key_of_guard(std::int32_t i) {
+  return hitchless::Key::number(static_cast<std::uint64_t>(i));
+}
 
 }  // namespace
 
@@ -32,6 +65,11 @@ void write_forms(hitchless::Capture& capture) {
   out.write("flags", fire_and_poison);
   out.write("unnamed flag", fire_and_unnamed);
   out.write("wide text", std::wstring(wide_text));
+  out.scope("guards", [](hitchless::Writer& guards) {
+    for (std::int32_t i = 0; i < guard_count; ++i)
+      guards.scope(key_of_guard(i), [&](hitchless::Writer& guard) { write_guard(guard, i); });
+  });
+  out.write("loot", loot());
 
   const auto older = hitchless::snapshot({.data_version = 1}, [](hitchless::Writer& old) {
     old.scope("door", [](hitchless::Writer& door) { door.write("open", true); });
@@ -46,6 +84,9 @@ void check_forms(const hitchless::Save& save) {
   expect(in.get("flags", Element{}) == fire_and_poison, "flags");
   expect(in.get("unnamed flag", Element{}) == fire_and_unnamed, "unnamed flag");
   expect(in.get("wide text", std::wstring()) == wide_text, "wide text");
+  for (std::int32_t i = 0; i < guard_count; ++i)
+    expect(is_guard(in.scope("guards").scope(key_of_guard(i)), i), "guards");
+  expect(in.get("loot", decltype(loot())()) == loot(), "loot");
   expect(in.scope("copied").get("open", false) && in.scope("copied").data_version() == 1, "copied");
 }
 

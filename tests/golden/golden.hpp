@@ -26,7 +26,7 @@ const hitchless::Context& context();
 void write_scenes(hitchless::Capture& capture);
 void check_scenes(const hitchless::Save& save);
 
-/// Histories, flags by name and wide text, which format 1 lacks.
+/// Tables, histories, flags by name and wide text, which format 1 lacks.
 void write_forms(hitchless::Capture& capture);
 void check_forms(const hitchless::Save& save);
 

@@ -60,18 +60,9 @@ Result<Document> DocumentBuilder::finish(Bytes& whole) noexcept {
   return Document(std::move(data_));
 }
 
-Position DocumentData::member_at(const Type& owner, Position at,
-                                 std::uint32_t member) const noexcept {
-  HITCHLESS_ASSERT(member < member_count(owner));
+Position DocumentData::walk_to_member(const Type& owner, Position at,
+                                      std::uint32_t member) const noexcept {
   std::uint32_t passed = 0;
-  if (is_wide(owner) && is_flat(owner)) {
-    const FieldStart start = stored_types.field_start(owner, member);
-    for (const Step& step : owner.steps.first(start.steps)) {
-      at.offset += step.fixed;
-      at.offset += count_before(step, bytes, at.offset) * step.element_size;
-    }
-    return {at.offset + start.offset, at.node};
-  }
   if (is_wide(owner) && member >= checkpoint_interval) {
     const auto all = wide_list.span();
     auto found = static_cast<std::size_t>(

@@ -39,9 +39,20 @@ struct DocumentData final : Counted, Index {
   }
 
   /// Where a member starts, of the record at `at` or of the fixed array whose elements vary. It
-  /// skips fewer than `max_passed_members` others.
-  [[nodiscard]] Position member_at(const Type& owner, Position at,
-                                   std::uint32_t member) const noexcept;
+  /// skips fewer than `max_passed_members` others, or in a row than a table may have keys.
+  [[nodiscard]] HITCHLESS_INLINE Position member_at(const Type& owner, Position at,
+                                                    std::uint32_t member) const noexcept {
+    HITCHLESS_ASSERT(member < member_count(owner));
+    if (owner.kind != Kind::record || !is_flat(owner)) return walk_to_member(owner, at, member);
+    const FieldStart start = stored_types.field_start(owner, member);
+    for (const Step& step : owner.steps.first(start.steps)) {
+      at.offset += step.fixed;
+      at.offset += count_before(step, bytes, at.offset) * step.element_size;
+    }
+    return {at.offset + start.offset, at.node};
+  }
+  [[nodiscard]] Position walk_to_member(const Type& owner, Position at,
+                                        std::uint32_t member) const noexcept;
 
   [[nodiscard]] std::uint64_t seed_of(const Node& scope) const noexcept {
     return table_seed + (tables[scope.table - 1] * 0xC2B2AE3D27D4EB4FULL);
@@ -83,9 +94,6 @@ struct DocumentData final : Counted, Index {
   Vector<std::uint32_t> tables;
   /// From an address, so on most platforms a file cannot choose keys that all collide.
   std::uint64_t table_seed = 0;
-  /// The ordinal after the last one found in a large scope. Keys are mostly read in the order they
-  /// were written, and trying this first spares the table's cache misses. Any thread may set it.
-  mutable std::atomic<std::uint32_t> likely_ordinal{0};
   /// Sorted, without repeats. Two with one key are a hash collision.
   Vector<RecordedName> names;
 };

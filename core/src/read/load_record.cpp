@@ -150,6 +150,7 @@ void RecordTranslation::load(Position& at, void* object) {
 
 bool is_numbered_scope(const Place& in) noexcept {
   if (in.kind() != Kind::scope) return false;
+  if (counts_from_zero(in)) return true;
   const std::uint32_t count = size_of(in);
   for (MemberWalk walk(in); walk.next();) {
     if (!walk.key().is_number || walk.key().value >= count) return false;

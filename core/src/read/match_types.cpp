@@ -86,6 +86,15 @@ bool same_layout(const Place& in, const Type& stored, const Type& wanted) noexce
   return compare_layouts(in, stored, wanted, &known);
 }
 
+// A report learns the names of a scope's keys one by one, and a scope's own history is not its
+// table's.
+bool is_row_like(const Place& scope, const Type& wanted) noexcept {
+  if (scope.type->id != static_cast<std::uint16_t>(Kind::scope) || scope.options.report != nullptr)
+    return false;
+  const Type* table = scope.index->table_at(scope.at);
+  return table != nullptr && same_layout(scope, *table, wanted);
+}
+
 bool same_keys(const Index& index, const Type& stored, const Type& wanted) noexcept {
   if (stored.kind != Kind::record) return false;
   std::atomic<const Type*>& last = DocumentData::of(index).stored_types.matches(stored).keys;

@@ -7,6 +7,7 @@
 namespace hitchless::detail {
 namespace {
 
+constexpr std::string_view no_end = "a scope has no end";
 constexpr std::string_view past_the_end = "a value reaches past the end of its section";
 
 }  // namespace
@@ -209,9 +210,24 @@ HITCHLESS_INLINE bool Parser::begin_elements(const Type& type) noexcept {
   return node != nullptr;
 }
 
+HITCHLESS_INLINE bool Parser::begin_scope() noexcept {
+  const std::uint32_t start = position().offset;
+  if (in_.left() < wire::row_tag_size) return in_.skip(wire::row_tag_size) || damaged(no_end);
+  const Type* table = document_.stored_types.find(in_.rest().little<std::uint16_t>(0));
+  if (table == nullptr || !table->is_table)
+    return open_with_node(*builtin_type(Kind::scope), 0, start);
+
+  in_.skip(wire::row_tag_size);
+  if (is_flat(*table))
+    return frames_.size() > limits_.max_depth ? too_deep() : skip_flat(*table, 1);
+  const bool is_far = start - frames_.back().node_start >= min_node_gap;
+  return is_far ? open_with_node(*table, member_count(*table), start)
+                : open(*table, member_count(*table));
+}
+
 HITCHLESS_INLINE bool Parser::begin_value(const Type& type) noexcept {
   if (is_flat(type)) return skip_flat(type, 1);
-  if (type.kind == Kind::scope) return open_with_node(type, 0, position().offset);
+  if (type.kind == Kind::scope) return begin_scope();
   if (type.kind == Kind::record) return open(type, member_count(type));
   return begin_elements(type);
 }
@@ -220,7 +236,7 @@ HITCHLESS_INLINE bool Parser::begin_value(const Type& type) noexcept {
 HITCHLESS_INLINE bool Parser::step_record() noexcept {
   const std::size_t depth = frames_.size();
   Frame& frame = frames_.back();
-  if (frame.count > max_passed_members) [[unlikely]]
+  if (frame.count > max_passed_members && !frame.type->is_table) [[unlikely]]
     return step_wide();
   const View<const Field> fields(frame.type->fields);
   for (std::uint32_t next = frame.next; next != fields.size(); ++next) {
@@ -281,7 +297,7 @@ HITCHLESS_INLINE bool Parser::step_entry() noexcept {
   }
 
   const auto tag = in_.take<std::uint16_t>();
-  if (in_.overran()) return damaged("a scope has no end");
+  if (in_.overran()) return damaged(no_end);
   if (tag == wire::define_tag) {
     // A definition that is cut short can seem wrong in many ways.
     ran_out_ = !check(types.define(in_, limits_));
@@ -298,6 +314,7 @@ HITCHLESS_INLINE bool Parser::step_entry() noexcept {
   if (in_.overran()) return damaged(past_the_end);
   const Type* type = types.find(tag & wire::last_type);
   if (type == nullptr) return undefined_type(tag & wire::last_type);
+  if (type->is_table) return damaged("a row is not the whole of its scope");
   if (type->is_range) frames_.back().has_parts = true;
   return note(tag) && begin_value(*type);
 }

@@ -14,7 +14,7 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
 /// Validates a section and builds its index, in one pass and without recursion. Readers check
 /// nothing again: that every count and size stays inside the section is established here.
 ///
-/// A node is larger than many values, so not every value gets one. An array or optional goes
+/// A node is larger than many values, so not every value gets one. A row, array or optional goes
 /// without if it is shorter than `min_node_gap` and holds no node, or if it starts that close to
 /// the node around it; one with checkpoints never does. So the index is at most a few times the
 /// section, and a value without a node is still quick to pass: it is small, or soon reaches values
@@ -54,6 +54,7 @@ class Parser {
   bool step_elements() noexcept;
   HITCHLESS_NOINLINE bool step_wide() noexcept;
   bool begin_value(const Type& type) noexcept;
+  bool begin_scope() noexcept;
   bool begin_elements(const Type& type) noexcept;
   bool skip_flat(const Type& type, std::uint32_t count) noexcept;
   bool skip_steps(const Type& type, std::uint32_t count) noexcept;

@@ -10,35 +10,55 @@
 namespace hitchless::detail {
 namespace {
 
-FoundMember find_field(const Place& owner, KeyId key) {
-  const Type& type = *owner.type;
+/// The ordinals after those that this thread last found. Keys are mostly read in the order they
+/// were written, and trying these first spares a search and its cache misses. Any value is safe.
+struct LikelyOrdinals {
+  std::uint32_t field = 0;
+  std::uint32_t entry = 0;
+};
+constinit thread_local LikelyOrdinals likely;
+
+/// `type` is the owner's record or table, whose values start at `at`.
+HITCHLESS_INLINE FoundMember find_field(const Place& owner, const Type& type, Position at,
+                                        KeyId key) {
   const View<const Field> fields(type.fields);
-  const auto found = std::lower_bound(
-      type.by_key.begin(), type.by_key.end(), key,
-      [&](std::uint16_t field, KeyId wanted) { return fields[field].key < wanted; });
-  if (found == type.by_key.end() || fields[*found].key != key) return {owner.inner(nullptr, {})};
-  const Position at = DocumentData::of(*owner.index).member_at(type, owner.at, *found);
-  return {owner.inner(fields[*found].type, at), *found};
+  std::uint32_t ordinal = likely.field < fields.size() ? likely.field : 0;
+  if (fields[ordinal].key != key) {
+    const auto found = std::lower_bound(
+        type.by_key.begin(), type.by_key.end(), key,
+        [&](std::uint16_t field, KeyId wanted) { return fields[field].key < wanted; });
+    if (found == type.by_key.end() || fields[*found].key != key) return {owner.inner(nullptr, {})};
+    ordinal = *found;
+  }
+  likely.field = ordinal + 1;
+  const Position start = DocumentData::of(*owner.index).member_at(type, at, ordinal);
+  return {owner.inner(fields[ordinal].type, start), ordinal};
 }
 
 FoundMember find_entry(const Place& owner, KeyId key) {
   const auto& document = DocumentData::of(*owner.index);
   const Node& node = document.node_at(owner.at);
   const View<const Entry> entries = document.entries_of(node);
-  std::uint32_t ordinal = 0;
-  if (node.table != 0) {
-    ordinal = document.likely_ordinal.load(std::memory_order_relaxed);
-    if (ordinal >= node.entry_count || entries[ordinal].state != Entry::State::live ||
-        document.key_of(entries[ordinal]) != key) {
-      ordinal = View<const std::uint32_t>(document.tables.span())[document.slot_of(node, key)] - 1;
+  std::uint64_t ordinal = 0;
+  if (node.table == Node::counted_keys) {
+    ordinal = key.is_number ? key.value - document.key_of(entries[0]).value : UINT64_MAX;
+  } else if (node.table != 0) {
+    std::uint32_t found = likely.entry;
+    if (found >= node.entry_count || entries[found].state != Entry::State::live ||
+        document.key_of(entries[found]) != key) {
+      found = View<const std::uint32_t>(document.tables.span())[document.slot_of(node, key)] - 1;
     }
-    if (ordinal < node.entry_count)
-      document.likely_ordinal.store(ordinal + 1, std::memory_order_relaxed);
+    if (found < node.entry_count) likely.entry = found + 1;
+    ordinal = found;
   } else {
-    while (ordinal < node.entry_count && document.key_of(entries[ordinal]) != key) ++ordinal;
+    for (const Entry& entry : entries.span()) {
+      if (document.key_of(entry) == key) break;
+      ++ordinal;
+    }
   }
   if (ordinal >= node.entry_count) return {owner.inner(nullptr, {})};
-  return {owner.inner(document.type_of(entries[ordinal]), entries[ordinal].at), ordinal};
+  const Entry& entry = entries[static_cast<std::size_t>(ordinal)];
+  return {owner.inner(document.type_of(entry), entry.at), static_cast<std::uint32_t>(ordinal)};
 }
 
 }  // namespace
@@ -61,7 +81,10 @@ Position skip_varying(const Index& index, const Type& type, Position at) noexcep
   } else if (index.has_node(at)) {
     at = index.nodes[at.node].after;
   } else if (type.kind == Kind::scope) {
-    at.offset += sizeof wire::end_tag;
+    // A row's table, or the End of an empty scope.
+    const Type* table = index.table_at(at);
+    at.offset += wire::row_tag_size;
+    if (table != nullptr) at = skip(index, *table, at);
   } else {
     const bool is_optional = type.kind == Kind::optional;
     std::uint32_t left =
@@ -89,6 +112,7 @@ Place unwrapped(const Place& place) noexcept {
 std::uint32_t size_of(const Place& place) noexcept {
   switch (place.kind()) {
     case Kind::scope:
+      if (const Type* table = table_of(place)) return member_count(*table);
       return place.index->node_at(place.at).live_count;
     case Kind::record:
       return static_cast<std::uint32_t>(place.type->fields.size());
@@ -105,9 +129,23 @@ std::uint32_t size_of(const Place& place) noexcept {
 }
 
 FoundMember find_member(const Place& owner, KeyId key) noexcept {
+  if (const Type* table = table_of(owner))
+    return find_field(owner, *table, owner.index->values_of(*table, owner.at), key);
   if (owner.kind() == Kind::scope) return find_entry(owner, key);
-  if (owner.kind() == Kind::record) return find_field(owner, key);
+  if (owner.kind() == Kind::record) return find_field(owner, *owner.type, owner.at, key);
   return {owner.inner(nullptr, {})};
+}
+
+Place field_of_row(const Place& scope, const Type& table, std::uint32_t ordinal) noexcept {
+  const DocumentData& document = DocumentData::of(*scope.index);
+  return scope.inner(&member_type(table, ordinal),
+                     document.member_at(table, document.values_of(table, scope.at), ordinal));
+}
+
+bool counts_from_zero(const Place& scope) noexcept {
+  const Node& node = scope.index->node_at(scope.at);
+  return node.table == Node::counted_keys &&
+         scope.index->key_of(scope.index->entries[node.first_entry]).value == 0;
 }
 
 std::uint32_t run_count(const Place& owner) noexcept {

@@ -32,6 +32,15 @@ bool repeats_a_key(const DocumentData& document, View<const Entry> entries) {
   return false;
 }
 
+bool counts_up(const DocumentData& document, View<const Entry> entries) {
+  KeyId next{document.key_of(entries[0]).value, true};
+  for (const Entry& entry : entries.span()) {
+    if (document.key_of(entry) != next) return false;
+    ++next.value;
+  }
+  return true;
+}
+
 std::uint32_t part_field(const DocumentData& document, const Entry& entry, std::uint32_t field) {
   return document.u32_at(entry.at.offset + (4 * field));
 }
@@ -126,6 +135,10 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
       View<Entry>(document.entry_list.span()).subview(scope.first_entry, scope.entry_count);
   const View<const Entry> settled(entries.span());
   scope.live_count = scope.entry_count;
+  if (!has_parts && counts_up(document, settled)) {
+    scope.table = Node::counted_keys;
+    return {};
+  }
   if (!has_parts && entries.size() <= max_scanned_keys && !repeats_a_key(document, settled))
     return {};
 

@@ -56,12 +56,17 @@ Result<void> StoredTypes::read_history(ByteScanner& in, Defined& defined) noexce
 
 Result<void> StoredTypes::read_record(ByteScanner& in, Defined& defined) noexcept {
   Type& type = defined.type;
-  const auto role = in.take<std::uint8_t>();
-  type.lists_migrations = role == wire::no_migrations_role;
-  type.role = type.lists_migrations ? Role::none : static_cast<Role>(role);
-  type.name = in.take_name();
+  if (!type.is_table) {
+    const auto role = in.take<std::uint8_t>();
+    type.lists_migrations = role == wire::no_migrations_role;
+    type.role = type.lists_migrations ? Role::none : static_cast<Role>(role);
+    type.name = in.take_name();
+  }
   const auto count = in.take<std::uint16_t>();
-  if (count == 0 || count > in.left() / 12) return bad_type(type, "has a wrong number of fields");
+  const std::size_t most = type.is_table
+                               ? std::min(in.left() / wire::entry_header_size, wire::max_table_keys)
+                               : in.left() / 12;
+  if (count == 0 || count > most) return bad_type(type, "has a wrong number of fields");
   if (!resize_exactly(defined.fields, count) ||
       !resize_exactly(defined.numbers, std::size_t{2} * count)) {
     return out_of_memory();
@@ -72,7 +77,7 @@ Result<void> StoredTypes::read_record(ByteScanner& in, Defined& defined) noexcep
     const auto tag = in.take<std::uint16_t>();
     defined.references[i] = tag & wire::last_type;
     defined.fields[i].key = {in.take<std::uint64_t>(), (tag & wire::number_bit) != 0};
-    defined.fields[i].name = in.take_name();
+    if (!type.is_table) defined.fields[i].name = in.take_name();
   }
   std::iota(order.begin(), order.end(), std::uint16_t{0});
   const auto key = [&](std::uint16_t field) { return defined.fields[field].key; };
@@ -89,8 +94,11 @@ Result<void> StoredTypes::read_record(ByteScanner& in, Defined& defined) noexcep
 Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept {
   const std::size_t id = wire::first_defined_type + defined_.size();
   if (id > wire::last_type) return Error(ErrorCode::damaged, "too many types");
-  if (count() >= max_types(limits)) {
-    return Error(ErrorCode::limit_exceeded, {"a section defines more than the ", count(),
+  const bool is_table = in.left() != 0 && in.rest().little<std::uint8_t>(0) == wire::table_kind;
+  const bool is_free = is_table && free_tables_ != wire::free_tables;
+  if (const std::size_t counted = count() - free_tables_;
+      !is_free && counted >= max_types(limits)) {
+    return Error(ErrorCode::limit_exceeded, {"a section defines more than the ", counted,
                                              " types that max_decoded_size allows"});
   }
   auto defined = Counted::make<Defined>(by_id_.allocator(), by_id_.allocator());
@@ -104,7 +112,10 @@ Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept
     HITCHLESS_TRY(read_history(in, *defined));
     kind = in.take<std::uint8_t>();
   }
-  if (kind > wire::history_kind && kind <= last_reserved_kind) return newer_type();
+  if (kind > wire::history_kind && kind <= last_reserved_kind && kind != wire::table_kind)
+    return newer_type();
+  type.is_table = is_table;
+  if (is_table) kind = static_cast<std::uint8_t>(Kind::record);
   type.is_range = kind == wire::range_kind;
   type.kind = type.is_range ? Kind::array : static_cast<Kind>(kind);
   const bool is_known = has_history(type) ? type.kind == Kind::record || type.kind == Kind::scope
@@ -128,6 +139,7 @@ Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept
   if (in.overran()) return bad_type(type, "is cut short");
   print_ = checksum(in.since(start).span(), print_);
   if (!defined_.push_back(std::move(defined))) return out_of_memory();
+  if (is_free) ++free_tables_;
   return {};
 }
 
@@ -139,6 +151,7 @@ Result<void> StoredTypes::link(Defined& defined) const noexcept {
     if (is_reserved_type(defined.references[i])) return newer_type();
     if (inner == nullptr) return bad_type(type, "refers to a type that is not defined");
     if (inner->is_range) return bad_type(type, "holds a range");
+    if (inner->is_table) return bad_type(type, "holds a table");
     (type.kind == Kind::record ? defined.fields[i].type : type.element) = inner;
   }
   if (type.kind == Kind::duration) {
@@ -162,14 +175,15 @@ Result<void> StoredTypes::measure(Defined& defined, std::uint32_t depth) noexcep
   for (const std::uint16_t id : defined.references.span()) {
     if (id >= wire::first_defined_type) {
       Defined& inner = *defined_[id - wire::first_defined_type];
-      HITCHLESS_TRY(measure(inner, depth + 1));
+      HITCHLESS_TRY(measure(inner, type.is_table ? depth : depth + 1));
       defined.nesting = std::max(defined.nesting, inner.nesting);
     }
     fixed = fixed && by_id_[id]->fixed_size != 0;
     size += by_id_[id]->fixed_size;
   }
   if (type.kind == Kind::fixed_array) size *= type.length;
-  if (++defined.nesting > wire::max_type_nesting) return bad_type(type, "is nested too deeply");
+  if (++defined.nesting > wire::max_type_nesting && !type.is_table)
+    return bad_type(type, "is nested too deeply");
   if (size > wire::max_section_size) return bad_type(type, "is larger than a section");
   type.fixed_size = fixed ? static_cast<std::uint32_t>(size) : 0;
   defined.measured = true;
@@ -189,7 +203,7 @@ Result<void> StoredTypes::lay_out(Defined& defined, FlatLayout& layout) noexcept
     }
     type.steps = defined.steps.span();
   }
-  if (type.kind != Kind::record || !is_wide(type)) return {};
+  if (type.kind != Kind::record) return {};
 
   if (!resize_exactly(defined.starts, type.fields.size())) return out_of_memory();
   FieldStart next;

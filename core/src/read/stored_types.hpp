@@ -29,7 +29,9 @@ inline std::uint32_t member_count(const Type& type) noexcept {
 inline const Type& member_type(const Type& type, std::uint32_t member) noexcept {
   return type.kind == Kind::record ? *View<const Field>(type.fields)[member].type : *type.element;
 }
-inline bool is_wide(const Type& type) noexcept { return member_count(type) > max_passed_members; }
+inline bool is_wide(const Type& type) noexcept {
+  return member_count(type) > max_passed_members && !type.is_table;
+}
 inline bool is_flat(const Type& type) noexcept {
   return type.fixed_size != 0 || !type.steps.empty();
 }
@@ -62,7 +64,7 @@ class StoredTypes {
   }
   [[nodiscard]] std::span<const Type* const> by_id() const noexcept { return by_id_.span(); }
 
-  /// Of a record that is wide and flat.
+  /// Of a flat record.
   [[nodiscard]] FieldStart field_start(const Type& type, std::uint32_t field) const noexcept {
     return defined_[type.id - wire::first_defined_type]->starts[field];
   }
@@ -112,6 +114,8 @@ class StoredTypes {
   Vector<const Type*> by_id_;
   Vector<Shared<Defined>> defined_;
   std::size_t resolved_ = 0;
+  /// Tables that do not count towards `max_types`.
+  std::size_t free_tables_ = 0;
   std::uint64_t print_ = 0;
 };
 

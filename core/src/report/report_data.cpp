@@ -45,7 +45,8 @@ ReportData::Opened& ReportData::opened(const Place& owner) {
     return opened_[last_opened_ = found->second];
 
   const Index& index = *owner.index;
-  const Node* scope = owner.kind() == Kind::scope ? &index.node_at(owner.at) : nullptr;
+  const bool has_entries = owner.kind() == Kind::scope && table_of(owner) == nullptr;
+  const Node* scope = has_entries ? &index.node_at(owner.at) : nullptr;
   const std::size_t first_flag = taken_.size();
   taken_.resize(first_flag + (scope != nullptr ? scope->entry_count : size_of(owner)));
   opened_.push_back({&index, owner.type, owner.at, first_flag, size_of(owner)});

@@ -31,14 +31,12 @@ Hop hop_to_entry(const Place& scope, std::uint32_t offset) {
   return hop_to(scope, index.key_of(entry), {}, index.type_of(entry), entry.at);
 }
 
-Hop hop_to_field(const Place& record, std::uint32_t offset) {
+/// Of a record or a row.
+Hop hop_to_field(const Place& owner, std::uint32_t offset) {
   Hop hop;
-  Position at = record.at;
-  for (const Field& field : record.type->fields) {
-    if (at.offset > offset) break;
-    const Position after = skip(*record.index, *field.type, at);
-    hop = {Hop::Via::field, field.key, field.name, record.inner(field.type, at), after.offset};
-    at = after;
+  for (MemberWalk walk(owner); walk.next() && walk.place().at.offset <= offset;) {
+    const std::string_view name = owner.kind() == Kind::record ? walk.name() : std::string_view();
+    hop = hop_to(owner, walk.key(), name, walk.place().type, walk.place().at);
   }
   return hop;
 }
@@ -102,9 +100,9 @@ std::size_t ValueTrail::move_to(const Place& target) {
   }
   while (!is_target(hops_.back())) {
     const Place owner = hops_.back().place;
-    if (owner.kind() == Kind::scope) {
+    if (owner.kind() == Kind::scope && table_of(owner) == nullptr) {
       hops_.push_back(hop_to_entry(owner, offset));
-    } else if (owner.kind() == Kind::record) {
+    } else if (owner.has_members()) {
       hops_.push_back(hop_to_field(owner, offset));
     } else if (owner.has_elements() || owner.kind() == Kind::optional) {
       hops_.push_back(hop_to_element(owner, offset, hops_.size() == kept ? sibling : Hop{}));

@@ -27,12 +27,15 @@ void copy_value(Encoder& out, const Place& value) {
     out.put_bytes(value.index->bytes.subview(value.at.offset, end - value.at.offset).span());
     return;
   }
-  if (!out.enter()) return;
   if (type.kind == Kind::scope) {
+    if (!out.enter_scope()) return;
     for (MemberWalk walk(value); walk.next();)
       copy_entry(out, {walk.key(), walk.name()}, walk.place());
-    out.put_number(wire::end_tag, 2);
-  } else if (type.kind == Kind::record) {
+    if (out.leave_scope()) out.put_number(wire::end_tag, 2);
+    return;
+  }
+  if (!out.enter()) return;
+  if (type.kind == Kind::record) {
     for (MemberWalk walk(value); walk.next();) copy_value(out, walk.place());
   } else {
     copy_elements(out, value);

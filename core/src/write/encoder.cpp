@@ -7,6 +7,14 @@
 #include <algorithm>
 
 namespace hitchless::detail {
+namespace {
+
+// A second, independent hash lets through another name with the same key, for the reader to see.
+std::uint64_t print_of_name(std::string_view name) {
+  return checksum(std::as_bytes(std::span(name.data(), name.size())), 0);
+}
+
+}  // namespace
 
 void Encoder::begin(const EncoderSettings& settings) noexcept {
   HITCHLESS_ASSERT(buffer_ == nullptr);
@@ -22,7 +30,10 @@ void Encoder::start(BufferExchange& exchange, const EncoderSettings& settings) n
   if (settings_.record_names) recent_names_.fill(0);
   types_.clear();
   depth_ = 0;
-  submitted_ = 0;
+  slots_ = {};
+  trials_.fill({});
+  submitted_ = unfolded_at_ = 0;
+  last_noted_type_ = nullptr;
   status_ = {};
 }
 
@@ -36,6 +47,7 @@ void Encoder::offer_context(const Context* context) noexcept {
 }
 
 Result<void> Encoder::finish() {
+  drop_rows();
   if (const auto submitted = submit(); !submitted) fail(submitted.error());
   exchange_ = nullptr;
   return status_;
@@ -44,6 +56,8 @@ Result<void> Encoder::finish() {
 void Encoder::fail(const Error& error) {
   if (failed()) return;
   status_ = error;
+  drop_rows();
+  row_run_ = {};
   next_ = origin();
   static_cast<void>(submit());
 }
@@ -58,13 +72,18 @@ void Encoder::fail_interrupted() noexcept {
 }
 
 Result<void> Encoder::submit() {
-  if (buffer_ == nullptr) return {};
+  HITCHLESS_ASSERT(open_rows_ == 0);
+  if (buffer_ == nullptr) {
+    next_ = limit_ = entry_limit_ = row_limit_ = 0;
+    return {};
+  }
+  end_row_run();
   Buffer& buffer = *std::exchange(buffer_, nullptr);
   buffer.used = used();
   if (used() == 0) buffer.run_count = 0;
   submitted_ += used();
   bytes_ = {};
-  next_ = limit_ = entry_limit_ = 0;
+  next_ = limit_ = entry_limit_ = row_limit_ = 0;
   HITCHLESS_TRY(exchange_->submit(buffer));
 
   const std::uint64_t most =
@@ -90,34 +109,21 @@ bool Encoder::next_buffer() {
   return true;
 }
 
-// The inline path counts no elements. It cannot pass max_elements within that many bytes, though.
-void Encoder::set_limits() noexcept {
-  const std::size_t unchecked = std::max<std::size_t>(settings_.limits.max_elements, 4);
-  limit_ = next_ + std::min(bytes_.size() - used(), unchecked);
-  entry_limit_ = settings_.record_names ? 0 : limit_;
-}
-
 bool Encoder::make_room(std::uint64_t size) {
-  if (buffer_ == nullptr && !next_buffer()) return false;
+  if (open_rows_ != 0 && size > row_end_ - next_) unfold_all();
+  if (open_rows_ == 0 && buffer_ == nullptr && !next_buffer()) return false;
   // A large value is split rather than leave much of a buffer empty.
   if (size > bytes_.size() - used() && size <= bytes_.size() / 8 && !next_buffer()) return false;
   set_limits();
   return size <= room();
 }
 
-void Encoder::note_run(const Type* type, std::size_t offset, std::size_t count) noexcept {
-  HITCHLESS_ASSERT(buffer_ != nullptr && offset <= used());
-  if (buffer_->run_count == buffer_->runs.size()) return;
-  buffer_->runs[buffer_->run_count++] = {type, static_cast<std::uint32_t>(offset),
-                                         static_cast<std::uint32_t>(used() - offset),
-                                         static_cast<std::uint32_t>(count)};
-}
-
 void Encoder::put_bytes(std::span<const std::byte> bytes) {
+  if (open_rows_ != 0 && bytes.size() > row_end_ - next_) unfold_all();
   while (!bytes.empty()) {
     if (used() == bytes_.size() && !next_buffer()) return;
     const auto piece = bytes.first(std::min(bytes.size(), bytes_.size() - used()));
-    if (buffer_->is_cold) {
+    if (open_rows_ == 0 && buffer_->is_cold) {
       Backend::copy_to_cold(piece, ahead(piece.size()));
     } else {
       std::copy(piece.begin(), piece.end(), ahead(piece.size()).span().begin());
@@ -162,17 +168,23 @@ void Encoder::put_name(std::string_view name) {
   put_bytes(std::as_bytes(std::span(name.data(), name.size())));
 }
 
+// A name has two cells, since two that shared their only one would drive each other out.
+bool Encoder::is_new_name(KeyView key) const noexcept {
+  if (!settings_.record_names || key.id.is_number || key.name.empty()) return false;
+  const std::uint64_t print = print_of_name(key.name);
+  return recent_names_[static_cast<std::uint8_t>(key.id.value)] != print &&
+         recent_names_[static_cast<std::uint8_t>(key.id.value >> 8)] != print;
+}
+
 void Encoder::put_key_name(KeyView key) {
-  if (key.id.is_number || key.name.empty()) return;
   if (key.name.size() > wire::max_name_size) {
     fail({ErrorCode::limit_exceeded,
           {"a name of ", key.name.size(), " bytes is too long to record: ", key.name}});
     return;
   }
-  // A second, independent hash lets through another name with the same key, for the reader to see.
-  const std::uint64_t print =
-      checksum(std::as_bytes(std::span(key.name.data(), key.name.size())), 0);
-  if (std::exchange(recent_names_[static_cast<std::uint8_t>(key.id.value)], print) == print) return;
+  std::uint64_t& first = recent_names_[static_cast<std::uint8_t>(key.id.value)];
+  (first == 0 ? first : recent_names_[static_cast<std::uint8_t>(key.id.value >> 8)]) =
+      print_of_name(key.name);
   put_number(wire::name_tag, 2);
   put_number(key.id.value, 8);
   put_name(key.name);
@@ -227,12 +239,21 @@ void Encoder::put_definition(const Type& type, std::uint32_t written_at) {
   }
 }
 
-std::uint16_t Encoder::put_header(KeyView key, TypeTable::Versioned type) {
+std::uint16_t Encoder::put_header(KeyView key, TypeTable::Versioned type, const Type* lasting) {
   if (failed()) return 0;
   const auto id = types_.id_of(type);
   if (!id) {
     fail(id.error());
     return 0;
+  }
+  const std::uint16_t tag = wire::tag_of(*id, key.id.is_number);
+  const bool needs_name = is_new_name(key);
+  if (is_in_row()) {
+    // A row holds values alone, and each under a key of its own.
+    const bool is_value = !needs_name && !types_.has_undefined() && !type.type->is_range;
+    if (*id < wire::first_defined_type) lasting = &builtin_types[*id];
+    if (is_value && put_row_key(key.id.value, tag, lasting)) return *id;
+    unfold_innermost();
   }
   for (auto next = types_.take_undefined(); next.type != nullptr; next = types_.take_undefined())
     put_definition(*next.type, next.written_at);
@@ -240,23 +261,29 @@ std::uint16_t Encoder::put_header(KeyView key, TypeTable::Versioned type) {
     fail({ErrorCode::limit_exceeded,
           {"a section defines more than the ", most, " types that max_decoded_size allows"}});
   }
-  if (settings_.record_names) put_key_name(key);
-  put_number(wire::tag_of(*id, key.id.is_number), 2);
+  if (needs_name) put_key_name(key);
+  put_number(tag, 2);
   put_number(key.id.value, 8);
   return *id;
 }
 
 std::uint16_t Encoder::put_entry_header(KeyView key, const Type& type) {
-  return put_header(key, {&type});
+  return put_header(key, {&type}, nullptr);
 }
 
 void Encoder::put_copied_header(KeyView key, const Type& type, std::uint32_t written_at) {
   const bool is_same = written_at == settings_.data_version;
-  put_header(key, {&type, is_same ? section_version : std::min(written_at, section_version - 1)});
+  put_header(key, {&type, is_same ? section_version : std::min(written_at, section_version - 1)},
+             nullptr);
 }
 
 void Encoder::put_entry_header(KeyView key, const Type& type, std::uint8_t cache_line) {
-  const std::uint16_t id = put_entry_header(key, type);
+  if (row_limit_ != 0 && types_.is_cached(&type, cache_line) && !type.is_range &&
+      put_row_key(key.id.value, wire::tag_of(types_.cached_id(cache_line), key.id.is_number),
+                  &type)) {
+    return;
+  }
+  const std::uint16_t id = put_header(key, {&type}, &type);
   if (id >= wire::first_defined_type) types_.cache(&type, cache_line, id);
 }
 

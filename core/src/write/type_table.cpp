@@ -6,11 +6,20 @@
 namespace hitchless::detail {
 
 void TypeTable::clear() noexcept {
+  tables_ = 0;
   if (in_order_.empty()) return;
   ids_.clear();
   cached_types_.fill(nullptr);
   in_order_.truncate(0);
   defined_ = 0;
+}
+
+std::uint16_t TypeTable::add_table() noexcept {
+  HITCHLESS_ASSERT(!has_undefined());
+  const std::size_t id = wire::first_defined_type + in_order_.size() + tables_;
+  if (id > wire::last_type) return 0;
+  ++tables_;
+  return static_cast<std::uint16_t>(id);
 }
 
 Result<std::uint16_t> TypeTable::id_of(Versioned versioned) noexcept {
@@ -23,7 +32,7 @@ Result<std::uint16_t> TypeTable::id_of(Versioned versioned) noexcept {
   if (const std::uint32_t known = ids_.find(identity); known != HashIndex::none)
     return static_cast<std::uint16_t>(known);
 
-  const std::size_t id = wire::first_defined_type + in_order_.size();
+  const std::size_t id = wire::first_defined_type + in_order_.size() + tables_;
   if (id > wire::last_type) {
     return Error(ErrorCode::limit_exceeded,
                  {"more than ", in_order_.size(), " different types in one section"});

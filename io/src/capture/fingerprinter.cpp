@@ -9,7 +9,7 @@ Result<void> Fingerprinter::start(const EncoderSettings& settings) {
   static_cast<void>(encoder_.finish());
   if (!reserve()) return out_of_memory();
   EncoderSettings nameless = settings;
-  nameless.record_names = nameless.shape_names = false;
+  nameless.record_names = nameless.shape_names = nameless.use_tables = false;
   encoder_.start(*this, nameless);
   print_ = 0;
   size_ = 0;

@@ -58,7 +58,7 @@ Result<void> Engine::start(std::shared_ptr<Storage> storage) noexcept {
   folder_ = make<SlotFolder>(environment_.allocator(), environment_, std::move(storage));
   if (!mailbox_ || !folder_) return out_of_memory();
   HITCHLESS_TRY(folder_->configure());
-  HITCHLESS_TRY(pool_.fill(*mailbox_));
+  HITCHLESS_TRY(pool_.fill(*mailbox_, environment_.options().mode != WorkMode::straight_through));
   if (!jobs_.stock(pool_.options().pending_saves, [&] { return make_job(); }))
     return out_of_memory();
   agenda_.open(*mailbox_, *folder_);

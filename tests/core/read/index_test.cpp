@@ -412,7 +412,7 @@ TEST(Index, ManySectionsOfManyTypesLoadWithoutHoldingThemAll) {
 
 TEST(Index, ReservedTypesAreANewerFormat) {
   RawSection by_kind;
-  by_kind.holder(static_cast<Kind>(28), RawSection::u8);
+  by_kind.holder(static_cast<Kind>(29), RawSection::u8);
   RawSection by_element;
   by_element.holder(Kind::array, 18);
   for (const RawSection& raw : {by_kind, by_element, RawSection().entry(31)}) {

@@ -69,7 +69,14 @@ SECTIONS = keyed({
     "empty": {},
 })
 
-FORMS = keyed({"hero": keyed(health=700), "flags": "fire|poison", "unnamed flag": "fire|#8",
+
+def guard(i):
+    target = {"target": -i} if i % 4 == 0 else {}
+    return keyed(target, name=f"guard {i}", post=keyed({7: i % 2 == 0}, x=i / 2))
+
+
+FORMS = keyed({"guards": numbered(*map(guard, range(40))), "loot": [keyed(i32=i) for i in range(20)],
+               "hero": keyed(health=700), "flags": "fire|poison", "unnamed flag": "fire|#8",
                "wide text": [0xE9, 0x1F5E1], "copied": keyed(open=True)})
 HISTORIES = [(0xFFFFFFFF, [(9, key("Hero")[1] & 0xFFFFFFFF)]), (1, [])]
 
@@ -116,6 +123,7 @@ def check(path):
     if path.stem == "forms":
         expect(root.root, FORMS, f"{path}: root")
         expect([defined.history for defined in root.types if defined.history], HISTORIES, f"{path}: histories")
+        expect(root.rows > 60, True, f"{path}: rows")
         expect(metadata[key("data_version")], 3, f"{path}: the metadata's data version")
         lineage = metadata[key("lineage")]
         expect([lineage[0], key("run") in Section(lineage[2:]).root], [1, True], f"{path}: lineage")

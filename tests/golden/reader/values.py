@@ -9,6 +9,7 @@ import xxhash
 END, DEFINITION, NAME = 0, 1, 2
 BOOL, STRING, BLOB, SCOPE, CHAR = 3, 14, 15, 16, 17
 ARRAY, FIXED_ARRAY, OPTIONAL, RECORD, DURATION, RANGE, HISTORY = range(17, 24)
+TABLE = 28
 NUMBERS = dict(enumerate("bBhHiIqQfd", start=4)) | {CHAR: "b"}
 FIRST_DEFINED_ID = 32
 NUMBER_FLAG = 0x8000
@@ -80,6 +81,7 @@ class Section:
         self.input = Bytes(data)
         self.types = []
         self.names = {}
+        self.rows = 0
         self.root = self._scope(is_root=True)
 
     def _keyed_type(self, tag):
@@ -87,6 +89,10 @@ class Section:
 
     def _definition(self):
         kind = self.input.unpack("B")
+        if kind == TABLE:
+            keys = [self._keyed_type(self.input.unpack("H")) for _ in range(self.input.unpack("H"))]
+            require(1 <= len(keys) <= 128, "a table has a wrong number of keys")
+            return Type(kind, fields=[(entry_key, type_id) for type_id, entry_key in keys])
         if kind != HISTORY:
             require(ARRAY <= kind <= RANGE, f"unknown kind {kind}")
             return self._definition_of(kind)
@@ -116,6 +122,17 @@ class Section:
     def _defined(self, type_id):
         require(0 <= type_id - FIRST_DEFINED_ID < len(self.types), f"undefined type {type_id}")
         return self.types[type_id - FIRST_DEFINED_ID]
+
+    def _fields(self, defined):
+        return {field_key: self._value(field_type) for field_key, field_type in defined.fields}
+
+    def _nested_scope(self):
+        tag = self.input.unpack("H")
+        if FIRST_DEFINED_ID <= tag < NUMBER_FLAG and self._defined(tag).kind == TABLE:
+            self.rows += 1
+            return self._fields(self._defined(tag))
+        self.input.position -= 2
+        return self._scope()
 
     def _scope(self, is_root=False):
         entries, ranges = {}, {}
@@ -157,13 +174,13 @@ class Section:
             data = self.input.take(self.input.unpack("I"))
             return data if type_id == BLOB else data.decode(errors="surrogateescape")
         if type_id == SCOPE:
-            return self._scope()
+            return self._nested_scope()
         defined = self._defined(type_id)
-        require(defined.kind != RANGE, "a range inside another type")
+        require(defined.kind not in (RANGE, TABLE), "a range or a table as the type of a value")
         if defined.kind == SCOPE:
-            return self._scope()
+            return self._nested_scope()
         if defined.kind == RECORD:
-            return {field_key: self._value(field_type) for field_key, field_type in defined.fields}
+            return self._fields(defined)
         if defined.kind == DURATION:
             return self._value(defined.element) * defined.unit
         count = defined.length or self.input.unpack("B" if defined.kind == OPTIONAL else "I")

@@ -3,6 +3,7 @@
 #include <hitchless/core/detail/container/varint.hpp>
 
 #include "blocks/put_little.hpp"
+#include "write/buffer_runs.hpp"
 
 namespace hitchless::detail {
 namespace {
@@ -146,13 +147,12 @@ class RecipeMaker {
 }  // namespace
 
 bool append_recipe(const Buffer& buffer, Bytes& recipe) noexcept {
-  const auto runs = std::span(buffer.runs).first(buffer.run_count);
+  const BufferRuns listed(buffer);
+  const auto runs = listed.runs();
   RecipeMaker maker;
   std::array<std::uint8_t, std::tuple_size_v<decltype(buffer.runs)>> tables{};
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    if (runs[i].type != nullptr && runs[i].count != 0)
-      tables[i] = static_cast<std::uint8_t>(maker.table_for(*runs[i].type));
-  }
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    tables[i] = static_cast<std::uint8_t>(maker.table_for(*runs[i].type));
   if (!maker.has_tables()) return true;
 
   const std::size_t start = recipe.size();

@@ -58,7 +58,7 @@ Pool::Pool(const PoolOptions& options, bool is_cold, Allocator* allocator) noexc
       extra_parcels_(allocator),
       lanes_(allocator) {}
 
-Result<void> Pool::fill(Mailbox& mailbox) noexcept {
+Result<void> Pool::fill(Mailbox& mailbox, bool with_tables) noexcept {
   mailbox_ = &mailbox;
   const std::size_t buffers = buffer_count(options_);
   const auto touched_parcel = [&] {
@@ -67,7 +67,10 @@ Result<void> Pool::fill(Mailbox& mailbox) noexcept {
     return parcel;
   };
   // Each buffer may come with a part that only ends its section.
-  const auto warm_lane = [&] { return make_lane((2 * buffers) + options_.carried_sections); };
+  const auto warm_lane = [&] {
+    Shared<Lane> lane = make_lane((2 * buffers) + options_.carried_sections);
+    return lane && (!with_tables || lane->reserve_tables()) ? lane : Shared<Lane>();
+  };
   if (parcels_.stock(buffers, touched_parcel) && lanes_.stock(options_.open_sections, warm_lane)) {
     return {};
   }

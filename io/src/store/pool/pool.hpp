@@ -21,7 +21,8 @@ class Pool {
 
   /// Allocates and touches what the options ask for, and gives every lane a way into `mailbox`,
   /// which must outlive the pool. Without this call the pool starts empty, and has no mailbox.
-  Result<void> fill(Mailbox& mailbox) noexcept;
+  /// Unless `with_tables`, a lane takes the memory for those when it first needs it.
+  Result<void> fill(Mailbox& mailbox, bool with_tables) noexcept;
   /// Frees the buffers that it grew by, unless they are lent out.
   void shrink() noexcept;
   /// Frees the memory of all buffers that are not lent out. The pool is not used afterwards.

@@ -69,6 +69,8 @@ struct Type {
 
   // The rest is known only for built-in types and those read from a save.
   std::uint16_t id = 0;
+  /// A record that only lays out scopes, which are its rows. No value has it as its type.
+  bool is_table = false;
   /// Tells apart types of different saves that come to lie at one address.
   std::uint32_t origin = 0;
   /// Empty unless the type is flat and its size varies.

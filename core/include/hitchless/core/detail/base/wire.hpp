@@ -27,11 +27,17 @@ inline constexpr std::uint16_t last_type = 0x7FFF;
 inline constexpr std::uint8_t range_kind = 22;
 /// The kind byte that puts a history before the definition of a record or a scope.
 inline constexpr std::uint8_t history_kind = 23;
+/// The kind byte that defines a table: the keys and types of the scopes that are its rows.
+inline constexpr std::uint8_t table_kind = 28;
 /// In place of a record's role: it has none, and the build that wrote it had no migrations for it.
 inline constexpr std::uint8_t no_migrations_role = 128;
 
 inline constexpr std::size_t entry_header_size = 10;
 inline constexpr std::size_t part_header_size = 12;
+inline constexpr std::uint32_t row_tag_size = 2;
+inline constexpr std::size_t max_table_keys = 128;
+/// So many tables of a section do not count towards `max_types`. A writer defines no more.
+inline constexpr std::size_t free_tables = 256;
 inline constexpr std::size_t max_name_size = 0xFFFF;
 inline constexpr std::uint32_t max_section_size = 0xFFFFFFFE;
 /// Records and fixed arrays directly inside one another.

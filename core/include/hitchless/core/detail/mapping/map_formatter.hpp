@@ -19,11 +19,10 @@ HITCHLESS_INLINE bool accepted(Read&& read) {
 /// Writes a scope's entries, by `write(BasicWriter<C>&)`, and its end.
 template <Cursor C, class Write>
 HITCHLESS_INLINE void put_scope(Encoder& out, Write&& write) {
-  if (!out.enter()) return;
+  if (!out.enter_scope()) return;
   BasicWriter<C> writer(out);
   write(writer);
-  out.leave();
-  put_value<C>(out, wire::end_tag);
+  if (out.leave_scope()) put_value<C>(out, wire::end_tag);
 }
 
 /// `Reader`, by a name that is only looked into once `T` is known: it is defined later.

@@ -200,12 +200,18 @@ HITCHLESS_INLINE bool can_unpack(const Place& in, const Type& stored) {
          same_layout(in, stored, *type_of<T>());
 }
 
+template <class T>
+HITCHLESS_INLINE bool is_own_layout(const Place& in) {
+  return builtin_id<T> != 0 ? in.type->id == builtin_id<T> : can_unpack<T>(in, *in.type);
+}
+
 /// The quick way to read, for data in the type's own layout. False has done nothing.
 template <class T>
 HITCHLESS_INLINE bool try_unpack(const Place& in, T& value) {
   if constexpr (traits_of<T>.has_unpack()) {
-    if (builtin_id<T> != 0 ? in.type->id == builtin_id<T> : can_unpack<T>(in, *in.type)) {
-      Unpacker at = in.unpacker();
+    const bool is_row = family_of<T>() == Family::described && in.type->kind == Kind::scope;
+    if (is_row ? is_row_like(in, *type_of<T>()) : is_own_layout<T>(in)) {
+      Unpacker at(in.index->bytes, in.at.offset + (is_row ? wire::row_tag_size : 0));
       Mapping<T>::unpack(at, value);
       return true;
     }

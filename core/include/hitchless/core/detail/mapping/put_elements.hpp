@@ -84,18 +84,27 @@ void put_elements(Encoder& out, Iterator at, std::size_t count) {
       return;
     }
   }
-  while (count != 0 && !out.failed()) {
-    if constexpr (traits_of<Element>.packable) {
+  if constexpr (traits_of<Element>.packable) {
+    while (count != 0 && !out.failed()) {
       if (const auto size = packed_size<Element>(*at); size <= out.room() || out.make_room(size)) {
         count -= pack_while_room<Element, C>(out, at, count);
         continue;
       }
       put_value_slowly<C, Element>(out, *at);
-    } else {
-      put_value<C, Element>(out, *at);
+      ++at;
+      --count;
     }
-    ++at;
-    --count;
+  } else {
+    // They are noted a stretch at a time, since any of them may end the buffer.
+    std::uint64_t start = out.position();
+    std::size_t noted = 0;
+    for (std::size_t done = 1; done <= count && !out.failed(); ++done, ++at) {
+      put_value<C, Element>(out, *at);
+      if (out.position() - start >= min_run_size || (done == count && noted != 0)) [[unlikely]] {
+        out.note_values(type_of<Element>(), start, done - std::exchange(noted, done));
+        start = out.position();
+      }
+    }
   }
 }
 

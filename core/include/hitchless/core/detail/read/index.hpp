@@ -16,7 +16,7 @@ struct Position {
 };
 
 /// Of a scope, or of an array or optional that is not flat, in order of their starts. An empty
-/// scope has none, and nor have many small values: the parser says which.
+/// scope and a flat row have none, and nor have many small values: the parser says which.
 struct Node {
   std::uint32_t start = 0;
   Position after;
@@ -27,6 +27,9 @@ struct Node {
   std::uint32_t live_count = 0;
   /// Where that range's parts start, or a scope's hash table; 0 for none.
   std::uint32_t table = 0;
+
+  /// In place of a hash table: the scope's keys are numbers, each one more than the last.
+  static constexpr std::uint32_t counted_keys = UINT32_MAX;
 };
 inline constexpr std::uint32_t checkpoint_interval = 16;
 
@@ -76,6 +79,17 @@ struct Index {
   [[nodiscard]] const Node& node_at(Position at) const noexcept {
     static constexpr Node none;
     return has_node(at) ? nodes[at.node] : none;
+  }
+  /// The table of the scope at `at`, if that is a row. The root never is.
+  [[nodiscard]] HITCHLESS_INLINE const Type* table_at(Position at) const noexcept {
+    if (at.offset == 0) return nullptr;
+    const Type* first = types[bytes.little<std::uint16_t>(at.offset) & wire::last_type];
+    return first != nullptr && first->is_table ? first : nullptr;
+  }
+  /// Where the values of the row at `at` start.
+  [[nodiscard]] HITCHLESS_INLINE Position values_of(const Type& table, Position at) const noexcept {
+    const bool is_flat = table.fixed_size != 0 || !table.steps.empty();
+    return {at.offset + wire::row_tag_size, at.node + (!is_flat && has_node(at) ? 1 : 0)};
   }
   [[nodiscard]] View<const Entry> entries_of(const Node& node) const noexcept {
     return entries.subview(node.first_entry, node.entry_count);

@@ -38,6 +38,19 @@ struct Place {
   }
 };
 
+/// The record that lays out a scope which is stored as a row, or null. Scopes with the same keys
+/// and types mostly share one.
+HITCHLESS_INLINE const Type* table_of(const Place& scope) noexcept {
+  return scope.kind() == Kind::scope ? scope.index->table_at(scope.at) : nullptr;
+}
+Place field_of_row(const Place& scope, const Type& table, std::uint32_t ordinal) noexcept;
+
+/// Whether `scope` is a row whose values can be unpacked as the struct `wanted`.
+bool is_row_like(const Place& scope, const Type& wanted) noexcept;
+
+/// Whether it is known without a walk that the keys of `scope` are the numbers from 0 up, in order.
+bool counts_from_zero(const Place& scope) noexcept;
+
 /// Whether values of `stored`, a type of the section of `in`, can be unpacked as `wanted`: they are
 /// laid out alike all the way down, and no migration stands between them.
 bool same_layout(const Place& in, const Type& stored, const Type& wanted) noexcept;
@@ -81,6 +94,11 @@ class MemberWalk {
     if (owner.kind() == Kind::record) {
       fields_ = owner.type->fields;
       end_ = static_cast<std::uint32_t>(owner.type->fields.size());
+    } else if (const Type* table = table_of(owner)) {
+      fields_ = table->fields;
+      end_ = static_cast<std::uint32_t>(table->fields.size());
+      place_.at = owner.index->values_of(*table, owner.at);
+      is_row_ = true;
     } else if (owner.kind() == Kind::scope) {
       const Node& node = owner.index->node_at(owner.at);
       entries_ = owner.index->entries_of(node);
@@ -111,7 +129,8 @@ class MemberWalk {
   [[nodiscard]] KeyId key() const noexcept { return key_; }
   [[nodiscard]] std::uint32_t ordinal() const noexcept { return next_ - 1; }
   [[nodiscard]] std::string_view name() const noexcept {
-    return fields_.size() != 0 ? fields_[ordinal()].name : recorded_name(*place_.index, key_);
+    return fields_.size() != 0 && !is_row_ ? fields_[ordinal()].name
+                                           : recorded_name(*place_.index, key_);
   }
 
  private:
@@ -121,6 +140,7 @@ class MemberWalk {
   View<const Entry> entries_;
   std::uint32_t next_ = 0;
   std::uint32_t end_ = 0;
+  bool is_row_ = false;
 };
 
 /// Elements that lie one after another. An array is one run, a range one for each part.

@@ -29,10 +29,13 @@ class BasicWriter {
   HITCHLESS_INLINE void write(const Key& key, const T& value) {
     if constexpr (traits_of<T>.packable) {
       const std::uint64_t size = wire::entry_header_size + packed_size(value);
-      if (HeaderOf<T>::fits(out_, size) && !is_long_list(value)) [[likely]] {
-        const Encoder::Mark end = out_.mark_after(size);
-        C cursor = HeaderOf<T>::put(out_, key);
+      const bool is_keyed = HeaderOf<T>::fits(out_, size);
+      if ((is_keyed || HeaderOf<T>::is_expected(out_, key, size)) && !is_long_list(value))
+          [[likely]] {
+        const Encoder::Mark end = out_.mark_after(is_keyed ? size : size - wire::entry_header_size);
+        C cursor = is_keyed ? HeaderOf<T>::put(out_, key) : C(out_.bytes(), out_.used());
         Mapping<T>::pack(cursor, value);
+        if (!is_keyed) out_.take_slot();
         out_.advance_to(end);
         return;
       }
@@ -75,7 +78,7 @@ class BasicWriter {
   using ScopeHeader = EntryHeader<C, BuiltinDefinition<static_cast<std::uint16_t>(Kind::scope)>,
                                   static_cast<std::uint16_t>(Kind::scope)>;
 
-  /// Such a list is streamed even where it fits, which marks it for regrouping.
+  /// Such a list is streamed even where it fits, which marks it as a run.
   template <class T>
   HITCHLESS_INLINE static bool is_long_list(const T& value) {
     if constexpr (family_of<T>() == Family::sequence) {

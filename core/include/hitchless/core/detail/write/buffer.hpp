@@ -14,22 +14,29 @@ namespace hitchless::detail {
 inline constexpr std::size_t min_buffer_size = 64;
 inline constexpr std::size_t max_block_size = std::size_t{16} << 20;
 
-/// Consecutive flat values of one type, which can be regrouped before compression.
+/// Consecutive values of one type, which can be stored as columns. Read them through `BufferRuns`:
+/// a run of rows has no type that outlasts its encoder, so it comes with a list of *pieces*. Those
+/// are runs without values, which give the types that lie one after another in each row.
 struct PackedRun {
+  /// Null for a run of rows.
   const Type* type = nullptr;
   std::uint32_t offset = 0;
   std::uint32_t size = 0;
   std::uint32_t count = 0;
+  /// Of a run of rows: the index of its first piece among the buffer's runs.
+  std::uint32_t first_piece = 0;
 };
 
-/// Fewer values than this compress no better for being regrouped.
+/// Fewer flat values than this, or fewer bytes of others, are no smaller as columns.
 inline constexpr std::size_t min_packed_run = 64;
+inline constexpr std::size_t min_run_size = 1024;
+inline constexpr std::size_t max_runs = 128;
 
 struct Buffer {
   std::span<std::byte> bytes;
   std::size_t used = 0;
-  /// The first runs in `bytes` that are worth regrouping, in order.
-  std::array<PackedRun, 16> runs{};
+  /// The first runs in `bytes`, in order.
+  std::array<PackedRun, max_runs> runs{};
   std::size_t run_count = 0;
   /// It is not in this core's caches, and this core will not read it soon.
   bool is_cold = false;

@@ -6,8 +6,12 @@
 #include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/wire.hpp>
 #include <hitchless/core/detail/write/buffer.hpp>
+#include <hitchless/core/detail/write/table_set.hpp>
 #include <hitchless/core/detail/write/type_table.hpp>
 #include <hitchless/core/limits.hpp>
+
+#include <algorithm>
+#include <optional>
 
 namespace hitchless::detail {
 
@@ -18,16 +22,21 @@ struct EncoderSettings {
   bool record_names = false;
   /// False leaves the names out of shapes, for messages.
   bool shape_names = true;
+  /// False stores every scope with its keys, and needs no memory for tables.
+  bool use_tables = true;
 };
 
 /// Encodes one section at a time, on one thread at a time. After a failure it has no room, so
 /// every write takes the slow path and is dropped there.
 class Encoder {
  public:
-  explicit Encoder(Allocator* allocator) noexcept : types_(allocator) {}
+  explicit Encoder(Allocator* allocator) noexcept : types_(allocator), tables_(allocator) {}
 
   /// Must succeed once before `start`. Up to `types` types per section then allocate nothing.
   [[nodiscard]] bool reserve(std::size_t types) noexcept { return types_.reserve(types); }
+
+  /// Otherwise the memory for tables is taken when a section first has many scopes.
+  [[nodiscard]] bool reserve_tables() noexcept { return tables_.reserve(); }
 
   /// Takes no buffer until the first write.
   void start(BufferExchange& exchange, const EncoderSettings& settings) noexcept;
@@ -67,9 +76,19 @@ class Encoder {
     next_ = static_cast<std::uintptr_t>(end);
   }
 
-  /// Whether an entry of this size may be written inline. Never, while names are recorded.
+  /// Whether an entry of this size may be written inline. Never in a row, or while names are
+  /// recorded.
   [[nodiscard]] HITCHLESS_INLINE bool entry_fits(std::uint64_t size) const noexcept {
     return next_ + size <= entry_limit_;
+  }
+  /// The same for an entry of a row, which is stored without its header if it is the one in
+  /// `slot()`. Call `take_slot` before advancing past its value.
+  [[nodiscard]] HITCHLESS_INLINE bool fits_row(std::uint64_t size) const noexcept {
+    return next_ + size <= row_limit_;
+  }
+  [[nodiscard]] HITCHLESS_INLINE const TableSlot& slot() const noexcept { return slots_[slot_]; }
+  HITCHLESS_INLINE void take_slot() noexcept {
+    slots_[slot_++].start = static_cast<std::uint16_t>(next_);
   }
   [[nodiscard]] HITCHLESS_INLINE const TypeTable& types() const noexcept { return types_; }
 
@@ -77,8 +96,14 @@ class Encoder {
   /// that is better written in pieces; a number always finds room.
   bool make_room(std::uint64_t size);
 
-  /// Marks the `count` values written from `offset` on as worth regrouping.
+  /// Marks the `count` values written from `offset` on as a run.
   void note_run(const Type* type, std::size_t offset, std::size_t count) noexcept;
+  /// The same for values that were written in pieces since `position()` was `start`. It joins
+  /// them to a run that they continue, and does nothing if they are not whole in this buffer.
+  void note_values(const Type* type, std::uint64_t start, std::size_t count) noexcept;
+  [[nodiscard]] HITCHLESS_INLINE std::uint64_t position() const noexcept {
+    return submitted_ + used();
+  }
 
   // The slow path: each call checks for room, and may go on in a new buffer.
   /// Returns the type's id, or 0 after a failure.
@@ -113,6 +138,22 @@ class Encoder {
     --depth_;
   }
 
+  /// `enter`, for the entries of a scope. It may make the scope a row.
+  HITCHLESS_INLINE bool enter_scope() {
+    if (!enter()) return false;
+    if (std::uint8_t& wait = trials_[trial_level()].wait; wait != 0 && open_rows_ == 0) {
+      --wait;
+    } else {
+      begin_row();
+    }
+    return true;
+  }
+  /// True if the scope still needs its End.
+  [[nodiscard]] HITCHLESS_INLINE bool leave_scope() {
+    leave();
+    return open_rows_ == 0 || !end_row();
+  }
+
   /// Fails the section if it is destroyed by an exception, which leaves a value half written.
   class Unfinished {
    public:
@@ -129,6 +170,67 @@ class Encoder {
   };
 
  private:
+  /// How the scopes at one depth have fared as rows. One that fails costs more than a plain scope,
+  /// so the first few are not tried, and while they keep failing ever fewer are.
+  struct Trial {
+    void succeed() noexcept;
+    void fail() noexcept;
+
+    /// That of the last row.
+    std::uint16_t table = TableSet::none;
+    /// Scopes to pass over before the next trial, and how many that was the last time.
+    std::uint8_t wait = 8;
+    std::uint8_t pause = 0;
+    /// Failures that cause no pause.
+    std::uint8_t credit = 4;
+  };
+
+  struct OpenRow {
+    std::uintptr_t start = 0;
+    /// The slots that it follows, and the table that they are or are a copy of.
+    std::size_t table = 0;
+    std::size_t original = 0;
+    /// Its `slot_`, while a row inside it is open.
+    std::size_t slot = 0;
+    /// Open scopes inside it that are no rows.
+    std::uint32_t plain_inside = 0;
+    std::uint8_t trial = 0;
+    /// It is the value of an entry of the row around it.
+    bool is_field = false;
+  };
+
+  /// The tables of the rows inside a row, in the order of their ends.
+  struct NestedRows {
+    friend bool operator==(const NestedRows& a, const NestedRows& b) noexcept {
+      bool same = a.count == b.count;
+      for (std::uint32_t i = 0; same && i < a.count; ++i) same = a.tables[i] == b.tables[i];
+      return same;
+    }
+
+    std::array<std::uint16_t, 24> tables{};
+    std::uint32_t count = 0;
+    /// They are all the scopes in it, and none is in a list. So they tell its layout.
+    bool is_regular = true;
+  };
+
+  /// The latest rows of the buffer in hand, which have one layout and equal gaps before them.
+  struct RowRun {
+    static constexpr std::size_t no_gap = SIZE_MAX;
+
+    std::size_t start = 0;
+    std::size_t end = 0;
+    std::size_t gap = no_gap;
+    std::uint32_t count = 0;
+    std::uint16_t table = TableSet::none;
+    NestedRows nested;
+  };
+
+  /// Where the buffer in hand was left for the scratch room.
+  struct Diversion {
+    std::span<std::byte> bytes;
+    std::uintptr_t next = 0;
+  };
+
   [[nodiscard]] HITCHLESS_INLINE std::uintptr_t origin() const noexcept {
     return Backend::origin_of(bytes_);
   }
@@ -139,10 +241,21 @@ class Encoder {
   void begin(const EncoderSettings& settings) noexcept;
   bool next_buffer();
   Result<void> submit();
-  void set_limits() noexcept;
+  // The inline path counts no elements. It cannot pass max_elements within that many bytes, though.
+  HITCHLESS_INLINE void set_limits() noexcept {
+    const std::size_t unchecked = (std::max<std::size_t>)(settings_.limits.max_elements, 4);
+    limit_ =
+        next_ + (std::min)(open_rows_ != 0 ? std::size_t{row_end_ - next_} : bytes_.size() - used(),
+                           unchecked);
+    const bool is_inline = !settings_.record_names;
+    entry_limit_ = is_inline && !is_in_row() ? limit_ : 0;
+    row_limit_ = is_inline && is_in_row() ? limit_ + wire::entry_header_size : 0;
+  }
+  [[nodiscard]] bool is_new_name(KeyView key) const noexcept;
   void put_name(std::string_view name);
   void put_key_name(KeyView key);
-  std::uint16_t put_header(KeyView key, TypeTable::Versioned type);
+  /// `lasting` is the type if it is known at compile time.
+  std::uint16_t put_header(KeyView key, TypeTable::Versioned type, const Type* lasting);
   void put_type_reference(TypeTable::Versioned type, bool key_is_number);
   void put_history(const Type& type, std::uint32_t written_at);
   void put_definition(const Type& type, std::uint32_t written_at);
@@ -150,18 +263,76 @@ class Encoder {
   void fail_too_many(std::uint64_t count);
   void fail_interrupted() noexcept;
 
+  // Rows, which rows.cpp explains.
+  [[nodiscard]] HITCHLESS_INLINE std::size_t trial_level() const noexcept {
+    return depth_ % trials_.size();
+  }
+  /// Whether the innermost scope is a row.
+  [[nodiscard]] HITCHLESS_INLINE bool is_in_row() const noexcept {
+    return open_rows_ != 0 && rows_[open_rows_ - 1].plain_inside == 0;
+  }
+  void begin_row();
+  /// False if the innermost scope is plain, or has now become so.
+  bool end_row();
+  void end_without_table();
+  /// False if the row has too many.
+  bool put_row_key(std::uint64_t key, std::uint16_t tag, const Type* lasting) noexcept;
+  /// Where the innermost row finds the table that it is likely to have.
+  std::uint16_t& last_table(const OpenRow& row) noexcept;
+  [[nodiscard]] bool is_followed_outside(std::size_t table) const noexcept;
+  void follow(std::size_t table) noexcept;
+  void follow_copy_of(std::size_t table) noexcept;
+  void pop_row() noexcept;
+  void unfold() noexcept;
+  void settle_unfolded();
+  void unfold_innermost();
+  void unfold_all();
+  void drop_rows() noexcept;
+  /// Copies the scratch room to the stream. True if that went into one buffer.
+  bool leave_scratch();
+
+  /// For the outermost row, which has just ended.
+  HITCHLESS_INLINE void note_row(std::uint16_t table, std::size_t size) noexcept {
+    if (used() - size - row_run_.end == row_run_.gap && row_run_.table == table &&
+        row_run_.nested == nested_) [[likely]] {
+      row_run_.end = used();
+      ++row_run_.count;
+    } else {
+      note_other_row(table, size);
+    }
+  }
+  void note_other_row(std::uint16_t table, std::size_t size) noexcept;
+  void end_row_run() noexcept;
+
   std::span<std::byte> bytes_;
   // Indices into `bytes_`, each plus `origin()`.
   std::uintptr_t next_ = 0;
   std::uintptr_t limit_ = 0;
   std::uintptr_t entry_limit_ = 0;
+  std::uintptr_t row_limit_ = 0;
+  /// The outermost open row may not pass this.
+  std::uintptr_t row_end_ = 0;
+  /// Empty until the section's first trial.
+  View<TableSlot> slots_;
+  std::size_t slot_ = 0;
   std::uint32_t depth_ = 0;
+  std::uint32_t open_rows_ = 0;
+  std::array<Trial, 8> trials_;
+  std::array<OpenRow, TableSet::max_open_rows> rows_;
+  NestedRows nested_;
+  RowRun row_run_;
+  std::optional<Diversion> diverted_;
   EncoderSettings settings_;
   bool has_context_ = false;
   TypeTable types_;
+  TableSet tables_;
   BufferExchange* exchange_ = nullptr;
   Buffer* buffer_ = nullptr;
   std::uint64_t submitted_ = 0;
+  /// Values that began before this position may have moved since.
+  std::uint64_t unfolded_at_ = 0;
+  const Type* last_noted_type_ = nullptr;
+  bool last_noted_has_scope_ = false;
   /// Second hashes of recently recorded names, so that a repeated key stores its name once.
   std::array<std::uint64_t, 256> recent_names_{};
   Result<void> status_;

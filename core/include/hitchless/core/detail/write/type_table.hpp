@@ -41,17 +41,23 @@ class TypeTable {
   /// The type's id. A type met for the first time gets the next one.
   Result<std::uint16_t> id_of(Versioned versioned) noexcept;
 
+  /// The next id, for a table that is defined at once. It is 0 if there are none left.
+  std::uint16_t add_table() noexcept;
+
+  /// Without the tables.
   [[nodiscard]] std::size_t count() const noexcept { return in_order_.size(); }
 
+  [[nodiscard]] bool has_undefined() const noexcept { return defined_ < in_order_.size(); }
   /// The next type that has an id but no definition yet, or null.
   Versioned take_undefined() noexcept {
-    return defined_ < in_order_.size() ? in_order_[defined_++] : Versioned();
+    return has_undefined() ? in_order_[defined_++] : Versioned();
   }
 
  private:
   HashIndex ids_;
   Vector<Versioned> in_order_;
   std::size_t defined_ = 0;
+  std::size_t tables_ = 0;
   std::array<const Type*, 256> cached_types_{};
   std::array<std::uint16_t, 256> cached_ids_{};
 };

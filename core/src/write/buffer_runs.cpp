@@ -1,0 +1,206 @@
+// Noting which stretches of a buffer are values of one type, and reading those notes.
+#include "write/buffer_runs.hpp"
+
+#include <hitchless/core/detail/write/encoder.hpp>
+
+#include <algorithm>
+
+namespace hitchless::detail {
+namespace {
+
+constexpr std::uint32_t min_rows_in_run = 8;
+
+bool is_piece(const PackedRun& run) { return run.count == 0; }
+
+/// The pieces of the layout that starts at `first`.
+std::span<const PackedRun> pieces_at(std::span<const PackedRun> runs, std::size_t first) {
+  const auto rest = runs.subspan(first);
+  return {rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_piece)};
+}
+
+std::size_t end_of_runs(const Buffer& buffer) {
+  if (buffer.run_count == 0) return 0;
+  const PackedRun& last = buffer.runs[buffer.run_count - 1];
+  return std::size_t{last.offset} + last.size;
+}
+
+struct Enclosing {
+  const Type* type;
+  const Enclosing* outer;
+};
+
+/// Types that all hold each other have very many paths, so it says yes once `steps` run out.
+// NOLINTNEXTLINE(misc-no-recursion)
+bool may_hold_scope(const Type& type, const Enclosing* outer, std::uint32_t& steps) {
+  for (const Enclosing* one = outer; one != nullptr; one = one->outer) {
+    if (one->type == &type) return false;
+  }
+  if (type.fixed_size != 0) return false;
+  if (type.kind == Kind::scope || steps == 0) return true;
+  --steps;
+  const Enclosing own{&type, outer};
+  for (const Field& field : type.fields) {
+    if (may_hold_scope(*field.type, &own, steps)) return true;
+  }
+  return type.element != nullptr && may_hold_scope(*type.element, &own, steps);
+}
+
+/// Lists the types that a row is made of, the last first.
+class RowLayout {
+ public:
+  RowLayout(View<TableSlot> slots, std::span<const std::uint16_t> nested, std::span<PackedRun> room)
+      : slots_(slots), nested_(nested), room_(room) {}
+
+  /// False if there is no room, or if a type will not outlast the capture.
+  bool add(const Type* type) {
+    if (type == nullptr || size_ == room_.size()) return false;
+    room_[size_++] = {.type = type};
+    return true;
+  }
+  bool add(Kind kind) { return add(builtin_type(kind)); }
+
+  // Nested tables are listed as their rows ended, so from the back each comes before those in it.
+  bool add_row(std::size_t table) {  // NOLINT(misc-no-recursion)
+    std::size_t end = table;
+    while (table != TableSet::none && slots_[end].tag != wire::end_tag) ++end;
+    for (; end != table; --end) {
+      const TableSlot& slot = slots_[end - 1];
+      if (slot.tag % wire::number_bit == static_cast<std::uint16_t>(Kind::scope)) {
+        if (nested_.empty()) return false;
+        const std::uint16_t inner = nested_.back();
+        nested_ = nested_.first(nested_.size() - 1);
+        if (!add_row(inner)) return false;
+      } else if (!add(slot.types[slot.tag / wire::number_bit])) {
+        return false;
+      }
+    }
+    return add(Kind::u16);
+  }
+
+  bool add_gap(std::size_t size) {
+    if (size == wire::entry_header_size) return add(Kind::u64) && add(Kind::u16);
+    while (size != 0 && add(Kind::u8)) --size;
+    return size == 0;
+  }
+
+  std::span<PackedRun> finish() {
+    const auto pieces = room_.first(size_);
+    std::reverse(pieces.begin(), pieces.end());
+    return pieces;
+  }
+
+ private:
+  View<TableSlot> slots_;
+  std::span<const std::uint16_t> nested_;
+  std::span<PackedRun> room_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace
+
+void Encoder::note_run(const Type* type, std::size_t offset, std::size_t count) noexcept {
+  // The values of an open row may yet move.
+  if (open_rows_ != 0) return;
+  HITCHLESS_ASSERT(buffer_ != nullptr && offset <= used());
+  end_row_run();
+  if (buffer_->run_count == max_runs) return;
+  buffer_->runs[buffer_->run_count++] = {type, static_cast<std::uint32_t>(offset),
+                                         static_cast<std::uint32_t>(used() - offset),
+                                         static_cast<std::uint32_t>(count)};
+}
+
+void Encoder::note_values(const Type* type, std::uint64_t start, std::size_t count) noexcept {
+  if (open_rows_ != 0 || buffer_ == nullptr || start < std::max(submitted_, unfolded_at_)) return;
+  if (std::exchange(last_noted_type_, type) != type) {
+    std::uint32_t steps = 1024;
+    last_noted_has_scope_ = may_hold_scope(*type, nullptr, steps);
+  }
+  if (last_noted_has_scope_) return;
+
+  const auto offset = static_cast<std::uint32_t>(start - submitted_);
+  std::size_t& runs = buffer_->run_count;
+  // These values take the place of the lists inside them. Having no scopes, they hold no rows.
+  while (runs != 0 && buffer_->runs[runs - 1].offset >= offset) --runs;
+  PackedRun* last = runs != 0 ? &buffer_->runs[runs - 1] : nullptr;
+  if (last != nullptr && last->type == type && last->offset + last->size == offset) {
+    last->size = static_cast<std::uint32_t>(used()) - last->offset;
+    last->count += static_cast<std::uint32_t>(count);
+  } else if (used() - offset >= min_run_size) {
+    note_run(type, offset, count);
+  }
+}
+
+void Encoder::note_other_row(std::uint16_t table, std::size_t size) noexcept {
+  const std::size_t start = used() - size;
+  RowRun& run = row_run_;
+  // The second row shows what lies between two: the header of an entry, or nothing in a list.
+  const std::size_t gap = start - run.end;
+  if (run.count == 1 && run.table == table && run.nested == nested_ &&
+      gap <= wire::entry_header_size && run.start >= end_of_runs(*buffer_) + gap) {
+    run.start -= gap;
+    run.gap = gap;
+    ++run.count;
+  } else {
+    if (run.count >= min_rows_in_run) end_row_run();
+    run.table = table;
+    run.nested = nested_;
+    run.start = start;
+    run.gap = RowRun::no_gap;
+    run.count = 1;
+  }
+  run.end = used();
+}
+
+void Encoder::end_row_run() noexcept {
+  const RowRun run = std::exchange(row_run_, {});
+  if (run.count < min_rows_in_run) return;
+  std::array<PackedRun, max_runs - 1> room;
+  RowLayout layout(slots_, std::span(run.nested.tables).first(run.nested.count), room);
+  if (!layout.add_row(run.table) || !layout.add_gap(run.gap)) return;
+  const auto pieces = layout.finish();
+
+  std::size_t& size = buffer_->run_count;
+  const auto noted = std::span(buffer_->runs).first(size);
+  const auto same = std::find_if(noted.begin(), noted.end(), [&](const PackedRun& earlier) {
+    if (earlier.type != nullptr) return false;
+    const auto its = pieces_at(noted, earlier.first_piece);
+    return std::equal(its.begin(), its.end(), pieces.begin(), pieces.end(),
+                      [](const PackedRun& a, const PackedRun& b) { return a.type == b.type; });
+  });
+  const bool is_new = same == noted.end();
+  if (size + (is_new ? pieces.size() : 0) >= max_runs) return;
+  const auto first_piece = is_new ? static_cast<std::uint32_t>(size) : same->first_piece;
+  for (const PackedRun& piece : pieces.first(is_new ? pieces.size() : 0))
+    buffer_->runs[size++] = piece;
+  buffer_->runs[size++] = {nullptr, static_cast<std::uint32_t>(run.start),
+                           static_cast<std::uint32_t>(run.end - run.start), run.count, first_piece};
+}
+
+BufferRuns::BufferRuns(const Buffer& buffer) noexcept {
+  const auto noted = std::span(buffer.runs).first(buffer.run_count);
+  std::array<const Type*, max_runs> layout_at{};
+  std::size_t layouts = 0;
+  for (std::size_t i = 0; i < noted.size(); ++i) {
+    PackedRun run = noted[i];
+    if (is_piece(run)) {
+      fields_[i].type = run.type;
+      continue;
+    }
+    if (run.type == nullptr) {
+      if (layout_at[run.first_piece] == nullptr && layouts != max_layouts) {
+        const std::size_t pieces = pieces_at(noted, run.first_piece).size();
+        Type& layout = layouts_[layouts++];
+        layout.kind = Kind::record;
+        layout.fields = std::span(fields_).subspan(run.first_piece, pieces);
+        for (const Field& field : layout.fields) layout.fixed_size += field.type->fixed_size;
+        const auto varies = [](const Field& field) { return field.type->fixed_size == 0; };
+        if (std::any_of(layout.fields.begin(), layout.fields.end(), varies)) layout.fixed_size = 0;
+        layout_at[run.first_piece] = &layout;
+      }
+      run.type = layout_at[run.first_piece];
+    }
+    if (run.type != nullptr) runs_[count_++] = run;
+  }
+}
+
+}  // namespace hitchless::detail

@@ -1,0 +1,85 @@
+#include <hitchless/core/detail/write/table_set.hpp>
+
+#include <hitchless/core/detail/base/hash_index.hpp>
+
+#include <algorithm>
+
+namespace hitchless::detail {
+namespace {
+
+constexpr std::size_t first_table_slot = TableSet::draft_of(TableSet::max_open_rows);
+constexpr std::size_t table_slots = 1536;
+/// Enough that a search always ends at an empty cell.
+constexpr std::size_t step_cells = 2048;
+constexpr std::size_t seen_cells = 256;
+
+bool has_distinct_keys(std::span<const TableSlot> keys) {
+  for (std::size_t i = 1; i < keys.size(); ++i) {
+    const auto is_same = [&](const TableSlot& earlier) {
+      return earlier.key == keys[i].key && ((earlier.tag ^ keys[i].tag) & wire::number_bit) == 0;
+    };
+    if (std::any_of(keys.begin(), keys.first(i).end(), is_same)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool TableSet::reserve() noexcept {
+  const auto give = [](auto& items, std::size_t size) {
+    return items.reserve(size) && items.resize(size);
+  };
+  return give(slots_, first_table_slot + table_slots) && give(steps_, step_cells) &&
+         give(seen_, seen_cells) && give(scratch_, row_window);
+}
+
+bool TableSet::reset() noexcept {
+  if (!reserve()) return false;
+  std::fill(steps_.begin(), steps_.end(), none);
+  std::fill(seen_.begin(), seen_.end(), 0);
+  used_ = first_table_slot;
+  count_ = 0;
+  return true;
+}
+
+std::size_t TableSet::step_of(std::uint16_t prefix, std::uint64_t key,
+                              std::uint16_t tag) const noexcept {
+  for (std::size_t cell = scatter(key, (std::uint64_t{prefix} << 48) | (std::uint64_t{tag} << 32));;
+       ++cell) {
+    cell %= step_cells;
+    if (steps_[cell] == none) return cell;
+    const TableSlot& slot = slots_[steps_[cell]];
+    if (slot.key == key && slot.tag == tag && slot.prefix == prefix) return cell;
+  }
+}
+
+bool TableSet::is_worth_adding(std::span<const TableSlot> keys) noexcept {
+  if (count_ == wire::free_tables || keys.size() >= slots_.size() - used_) return false;
+  std::uint32_t print = 0;
+  for (const TableSlot& slot : keys)
+    print = scatter(slot.key, (std::uint64_t{print} << 32) | (std::uint64_t{slot.tag} << 16));
+  // With one cell each, two shapes that take turns could drive each other out for ever.
+  std::uint32_t& first = seen_[print % seen_cells];
+  std::uint32_t& second = seen_[(print / seen_cells) % seen_cells];
+  if (first == print || second == print) return has_distinct_keys(keys);
+  (first == 0 ? first : second) = print;
+  return false;
+}
+
+std::uint16_t TableSet::add(std::span<const TableSlot> keys, std::uint16_t type_id) noexcept {
+  const auto table = static_cast<std::uint16_t>(used_);
+  std::uint16_t prefix = 0;
+  const auto append = [&](TableSlot slot) {
+    slot.prefix = prefix;
+    std::uint16_t& step = steps_[step_of(prefix, slot.key, slot.tag)];
+    if (step == none) step = static_cast<std::uint16_t>(used_);
+    prefix = step;
+    slots_[used_++] = slot;
+  };
+  for (const TableSlot& slot : keys) append(slot);
+  append({0, {}, wire::end_tag, 0, type_id, 0});
+  ++count_;
+  return table;
+}
+
+}  // namespace hitchless::detail
