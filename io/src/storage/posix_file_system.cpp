@@ -147,7 +147,9 @@ class PosixWritableFile final : public WritableFile {
       if (count == 0) errno = ENOSPC;
       if (count <= 0) return last_error("write", path_);
       bytes = bytes.subspan(static_cast<std::size_t>(count));
+      size_ += count;
     }
+    start_writing_back();
     return {};
   }
 
@@ -162,8 +164,22 @@ class PosixWritableFile final : public WritableFile {
   }
 
  private:
+  /// Lets the drive work while the next blocks are compressed. Only `sync` makes anything durable,
+  /// and it also reports a failure of these writes.
+  void start_writing_back() {
+    constexpr off_t stride = off_t{512} << 10;
+    const off_t end = size_ / stride * stride;
+#ifdef __linux__
+    if (end != started_)
+      ::sync_file_range(file_.number(), started_, end - started_, SYNC_FILE_RANGE_WRITE);
+#endif
+    started_ = end;
+  }
+
   std::string path_;
   Descriptor file_;
+  off_t size_ = 0;
+  off_t started_ = 0;
 };
 
 #ifdef __EMSCRIPTEN__
