@@ -14,6 +14,7 @@ namespace hitchless {
 namespace detail {
 
 Result<const Codec*> find_codec(const Codecs& codecs, std::uint8_t id) {
+  if (id == Codec::columns_id) return &columns_alone();
   for (const auto& codec : codecs) {
     if (codec && codec->id() == id) return codec.get();
   }

@@ -258,7 +258,7 @@ TEST(Format, ReservedCodesAreANewerFormatOnlyBehindGoodChecksums) {
       {12, 2},         // A feature.
       {root + 4, 8},   // A role.
       {root + 5, 6},   // A flag.
-      {root + 6, 2},   // A codec.
+      {root + 6, 3},   // A codec.
       {root + 7, 2},   // A filter.
       {listing, 10}};  // A flag of the directory.
   for (const auto& [at, code] : changes) {
