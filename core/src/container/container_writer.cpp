@@ -240,7 +240,9 @@ Result<BlockPlace> ContainerWriter::State::next_place(Stream stream, std::size_t
                                                       bool last) {
   DirectoryEntry& entry = streams_[stream].entry;
   raw_bytes_ += raw_size;
-  HITCHLESS_TRY(check_body_limits(raw_bytes_, section_count_, settings_.limits));
+  // A pack is read one section at a time.
+  if (settings_.kind != FileKind::pack)
+    HITCHLESS_TRY(check_body_limits(raw_bytes_, section_count_, settings_.limits));
   HITCHLESS_TRY(check_section_size(std::uint64_t{entry.raw_size} + raw_size));
   entry.raw_size += static_cast<std::uint32_t>(raw_size);
   streams_[stream].closed = last;
@@ -398,7 +400,8 @@ Result<void> ContainerWriter::State::finish(const Metadata& metadata,
 
 Result<void> ContainerWriter::State::append(std::span<const std::byte> bytes) {
   if (bytes.empty()) return {};
-  HITCHLESS_TRY(check_file_size(stored_bytes_ + bytes.size(), settings_.limits));
+  if (settings_.kind != FileKind::pack)
+    HITCHLESS_TRY(check_file_size(stored_bytes_ + bytes.size(), settings_.limits));
   HITCHLESS_TRY(sink_->append(bytes));
   stored_bytes_ += bytes.size();
   return {};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/detail/base/vector.hpp>
+#include <hitchless/core/detail/container/section_handle.hpp>
 #include <hitchless/core/limits.hpp>
 
 #include "blocks/headers.hpp"
@@ -12,10 +13,6 @@ namespace hitchless::detail {
 inline bool comes_before(const StreamInfo& a, const StreamInfo& b) noexcept {
   return a.role != b.role ? a.role < b.role : a.id < b.id;
 }
-
-/// Such as "the root" or "section #7", as the message of an error.
-Error name_of(const StreamInfo& stream) noexcept;
-Error repeated(const StreamInfo& stream) noexcept;
 
 // The limits, checked alike by whatever writes and whatever reads.
 Result<void> check_limit(std::string_view what, std::uint64_t amount, std::string_view limit_name,

@@ -1,12 +1,25 @@
 #include <hitchless/core/detail/container/pack.hpp>
 
+#include <hitchless/core/detail/base/hash.hpp>
 #include <hitchless/core/detail/base/try.hpp>
 
 #include <algorithm>
 
+#include "container/section_decoder.hpp"
 #include "packs/pack_tail.hpp"
 
 namespace hitchless::detail {
+
+Result<std::uint64_t> digest_of(const SectionData& section) {
+  if (!section.compressed()) return checksum(section.payloads(), 0);
+  const auto raw = SectionDecoder(section).bytes();
+  HITCHLESS_TRY(raw);
+  return checksum(raw->span(), 0);
+}
+
+Result<void> check_size_of(const SectionData& section, const Limits& limits) noexcept {
+  return check_body_limits(section.raw_size(), 0, limits);
+}
 
 Pack::Pack(PackId id, std::uint64_t file_size, ReadSettings settings) noexcept
     : id_(id),
@@ -53,6 +66,7 @@ Result<void> Pack::read_index() {
   const auto tail = read_pack_tail(*source_, *header, settings_);
   HITCHLESS_TRY(tail);
   header_ = header->bytes;
+  encrypted_ = header->cipher() != 0;
   body_end_ = tail->body_end;
 
   const Directory& directory = tail->directory;
@@ -76,6 +90,7 @@ Result<void> Pack::read_index() {
     }
   }
   if (!add_removals(table.removed)) return out_of_memory();
+  for (const PackEntry& entry : entries_) weight_ += entry.weight();
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <hitchless/core/detail/base/try.hpp>
 
+#include "store/requests/request.hpp"
 #include "store/save_job.hpp"
 #include "store/slots/slot_folder.hpp"
 
@@ -71,6 +72,8 @@ void Engine::close() noexcept {
     retain(this);
     return;
   }
+  closing_ = true;
+  if (saves_incrementally_) start_last_reclaiming(*this);
   static_cast<void>(wait_until_idle(Duration::max()));
   closed_ = true;
   driver_.stop();

@@ -19,6 +19,8 @@ class Engine final : public Counted, private Steppable {
   /// Finishes or ends every operation, and lets go of the storage and the thread. Where the storage
   /// cannot be waited for, the rest of that happens later, from the event loop.
   void close() noexcept;
+  [[nodiscard]] bool is_closing() const noexcept { return closing_; }
+  void note_incremental_save() noexcept { saves_incrementally_ = true; }
   [[nodiscard]] bool is_closed() const noexcept { return closed_; }
 
   [[nodiscard]] const Environment& environment() const noexcept { return environment_; }
@@ -72,6 +74,8 @@ class Engine final : public Counted, private Steppable {
   std::atomic<std::uint32_t> jobs_lent_{0};
   std::atomic<int> open_captures_{0};
   std::atomic<std::uint32_t> hurries_{0};
+  std::atomic<bool> saves_incrementally_{false};
+  std::atomic<bool> closing_{false};
   std::atomic<bool> closed_{false};
 };
 

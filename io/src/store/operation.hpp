@@ -54,6 +54,9 @@ class Operation : public Recyclable {
   /// before this operation runs.
   [[nodiscard]] virtual bool reads(std::string_view /*slot*/) const noexcept { return false; }
 
+  /// Whether it needs the sections of the save that was started last before it.
+  [[nodiscard]] virtual bool reads_current_save() const noexcept { return false; }
+
   /// An operation that started later has changed this slot for good.
   virtual void overtaken_at(std::string_view /*slot*/) noexcept {}
 

@@ -22,11 +22,13 @@ bool SaveCapture::prepare() noexcept {
 void SaveCapture::begin(const Slot& slot, const SaveOptions& options, bool only_changes,
                         Duration started, std::uint32_t growth) noexcept {
   restart(growth);
-  sent_ = 0;
+  sent_ = body_sent_ = 0;
   ended_ = has_called_writer_ = false;
   last_sent_at_ = started.count();
   order_ = {slot.kind(), slot.name(), options, engine_->environment().clock().now(), started};
   order_.only_changes = only_changes;
+  order_.is_incremental = only_changes || engine_->environment().options().incremental;
+  if (order_.is_incremental) engine_->note_incremental_save();
   order_.options.data_version = inherited_version(options.data_version);
   order_.options.context = nullptr;
   order_.options.thumbnail = {};
@@ -91,13 +93,15 @@ Result<void> SaveCapture::send(Lane& lane, Part&& part) noexcept {
   const Duration now = engine_->environment().clock().steady();
   // Counted first, so that the writer has never handled more than were sent.
   if (sent_++ == 0) first_sent_at_ = now.count();
-  if (part.stream.role != StreamRole::thumbnail) ticket_->openness.advance();
+  const bool is_body = part.stream.role != StreamRole::thumbnail;
+  if (is_body) ticket_->openness.advance();
   const Part lent{.parcel = part.parcel, .copy = part.copy};
   if (!lane.sender().send(std::move(part))) {
     --sent_;
     pool().give(lent);
     return out_of_memory();
   }
+  if (is_body) ++body_sent_;
   if (should_call_writer(now)) has_called_writer_ = true;
   if (has_called_writer_) engine_->driver().announce_work();
   return {};

@@ -21,6 +21,7 @@ struct SaveOrder {
   Duration started = {};
   /// It comes from `save_changes`.
   bool only_changes = false;
+  bool is_incremental = false;
 };
 
 /// Sends a capture's parts to the writer, which reads only what is marked for it here. Within the
@@ -41,6 +42,8 @@ class SaveCapture final : public CaptureTarget {
   [[nodiscard]] SaveJob& job() const noexcept { return *job_; }
   [[nodiscard]] const SaveOrder& order() const noexcept { return order_; }
   [[nodiscard]] std::uint32_t parts_sent() const noexcept { return sent_; }
+  /// All but those of the thumbnail.
+  [[nodiscard]] std::uint32_t body_parts_sent() const noexcept { return body_sent_; }
   [[nodiscard]] Duration first_sent_at() const noexcept { return Duration(first_sent_at_); }
   /// Whether it wants its parts written although it may still be open.
   [[nodiscard]] bool has_called_writer() const noexcept { return has_called_writer_; }
@@ -67,6 +70,7 @@ class SaveCapture final : public CaptureTarget {
   /// It holds the engine, so the capture may outlive the store.
   Shared<TicketState> ticket_;
   std::atomic<std::uint32_t> sent_{0};
+  std::atomic<std::uint32_t> body_sent_{0};
   std::atomic<Duration::rep> first_sent_at_{0};
   std::atomic<Duration::rep> last_sent_at_{0};
   std::atomic<bool> has_called_writer_{false};

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "capture/save_settings.hpp"
-#include "store/engine.hpp"
+#include "store/requests/request.hpp"
 
 namespace hitchless::detail::store {
 
@@ -26,6 +26,7 @@ bool SaveJob::prepare() noexcept {
 
 void SaveJob::receive(Part&& part) noexcept {
   Part held = std::move(part);
+  if (held.stream.role != StreamRole::thumbnail) ++writing_->body_parts_received;
   if (writing_->inbox.push_back(held)) return;
   discard(held);
   capture_.fail(out_of_memory());
@@ -50,6 +51,7 @@ const SaveId& SaveJob::id() {
 bool SaveJob::is_needed() const noexcept {
   for (const Operation* later = next; later != nullptr; later = later->next) {
     if (later->reads(capture_.order().slot)) return true;
+    if (later->reads_current_save() && !capture_.order().is_incremental) return true;
   }
   return engine_->is_hurried();
 }
@@ -62,7 +64,13 @@ bool SaveJob::can_drain() const noexcept {
 }
 
 bool SaveJob::can_run(Duration& rest) noexcept {
-  if (can_drain() || (is_lost() ? writing_->file.has_value() : !writing_->place)) return true;
+  const Writing& writing = *writing_;
+  if (can_drain() || !writing.has_taken_stage ||
+      (is_lost() ? writing.file.has_value() : !writing.place)) {
+    return true;
+  }
+  if (!is_lost() && writing.incremental && writing.incremental->is_busy()) return true;
+  if (!is_lost() && is_gathering() && has_whole_body()) return true;
   if (capture_.has_ended() && ticket->thumbnail == LateThumbnail::awaited) {
     using std::chrono::milliseconds;
     const Duration timeout = std::clamp<milliseconds>(environment().options().thumbnail_timeout, {},
@@ -89,7 +97,10 @@ void SaveJob::discard_first() noexcept {
 }
 
 void SaveJob::discard_all() noexcept {
-  while (has_mail()) discard_first();
+  for (; has_mail(); discard_first()) {
+    if (writing_->incremental && is_gathering())
+      writing_->incremental->note_lost(writing_->inbox[writing_->inbox_start]);
+  }
   writing_->commit.reset();
   writing_->old_file.reset();
   writing_->file.reset();
@@ -102,6 +113,7 @@ Result<Turn> SaveJob::step() {
     HITCHLESS_TRY(done);
     return *done ? Turn::done : Turn::keep;
   }
+  if (!std::exchange(writing.has_taken_stage, true)) HITCHLESS_TRY(take_stage());
   // Read first: a capture that has ended can no longer fail.
   const bool is_whole = has_everything();
   if (is_lost()) {
@@ -111,6 +123,8 @@ Result<Turn> SaveJob::step() {
   }
   if (!writing.place) {
     take_place();
+  } else if (writing.incremental) {
+    return step_incremental(is_whole);
   } else if (!writing.file) {
     HITCHLESS_TRY(begin_file());
   } else if (has_mail()) {
@@ -118,14 +132,119 @@ Result<Turn> SaveJob::step() {
   } else if (is_verifying()) {
     writing.old_file->advance(1);
   } else if (is_whole) {
-    begin_commit();
+    begin_commit(*writing.file);
     return Turn::keep;
   }
   return is_verifying() ? Turn::keep : Turn::yield;
 }
 
+Result<Turn> SaveJob::step_incremental(bool is_whole) {
+  Writing& writing = *writing_;
+  IncrementalSave& save = *writing.incremental;
+  const Result<bool> had_chore = save.assembly() != nullptr ? false : save.do_chore(*writing.stage);
+  HITCHLESS_TRY(had_chore);
+  if (*had_chore) {
+    // It may have made a change.
+  } else if (has_mail()) {
+    HITCHLESS_TRY(gather_mail());
+  } else if (is_gathering()) {
+    // Asked again, since a capture that has ended only now may have failed.
+    if (has_whole_body() && !capture_.has_failed()) save.end_capture(*writing.stage);
+  } else if (is_whole) {
+    HITCHLESS_TRY(assemble());
+    return Turn::keep;
+  }
+  return engine_->folder().is_settling() ? Turn::keep : Turn::yield;
+}
+
+Result<void> SaveJob::gather_mail() {
+  const Result<bool> whole =
+      incremental().add(writing_->inbox[writing_->inbox_start], writing_->stage.get());
+  HITCHLESS_TRY(whole);
+  if (*whole) discard_first();
+  note_progress();
+  return {};
+}
+
+Result<void> SaveJob::assemble() {
+  Writing& writing = *writing_;
+  const SaveOrder& order = capture_.order();
+  const std::shared_ptr<Stage>& later = writing.stage->passed_by;
+  if (writing.incremental->assembly() == nullptr) {
+    if (order.kind == SaveKind::manual) HITCHLESS_TRY(SlotFiles::of(order.slot));
+    // A later save was durable without this one. So this one holds both, and counts as the later.
+    if (later && engine_->folder().current().builds_on(*later)) {
+      writing.place->has_failed = true;
+      writing.sequence = 0;
+      take_place();
+    }
+  }
+  const Result<bool> done = writing.incremental->assemble(later ? later : writing.stage,
+                                                          writing.place->record, order.slot);
+  // It would fail every later save too.
+  if (failed_with(done, ErrorCode::limit_exceeded)) writing.stage->changes.turn_into_debt();
+  HITCHLESS_TRY(done);
+  if (*done) begin_commit(writing.incremental->assembly()->file());
+  return {};
+}
+
+IncrementalSave& SaveJob::incremental() {
+  if (!writing_->incremental) {
+    writing_->first_step = environment().clock().steady();
+    writing_->incremental.emplace(engine_->folder(), !capture_.order().only_changes, ticket->stats);
+  }
+  return *writing_->incremental;
+}
+
+Result<void> SaveJob::take_stage() {
+  const SaveOrder& order = capture_.order();
+  CurrentSave& current = engine_->folder().current();
+  const std::string_view playthrough = order.options.playthrough;
+  if (order.only_changes && !playthrough.empty() && !current.playthrough.empty() &&
+      playthrough != current.playthrough) {
+    writing_->is_void = true;
+    return Error(ErrorCode::invalid_argument,
+                 {"the save to change is of playthrough '", current.playthrough, "': load one of '",
+                  playthrough, "', or call forget_parent for a new game"});
+  }
+  writing_->stage = current.begin(!order.is_incremental);
+  if (!playthrough.empty()) current.playthrough = playthrough;
+  if (order.is_incremental) incremental();
+  return {};
+}
+
+bool SaveJob::was_withdrawn() const noexcept {
+  return failed_with(capture_.status(), ErrorCode::cancelled) && !capture_.was_forgotten() &&
+         !writing_->failed;
+}
+
+void SaveJob::leave_stage() noexcept {
+  Writing& writing = *writing_;
+  if (!writing.stage) {
+    // Memory ran out. Nothing may be built on the saves before this one.
+    if (!writing.is_void) engine_->folder().current().reset();
+    return;
+  }
+  Stage& stage = *writing.stage;
+  stage.has_job = false;
+  stage.passed_by.reset();
+  if (writing.incremental) engine_->folder().packs().wish_for_sweep();
+  if (writing.incremental && is_durable()) writing.incremental->release_carried();
+  if (stage.state != Stage::State::capturing) return;
+  stage.state = Stage::State::captured;
+  if (was_withdrawn()) return;
+  stage.changes.owes_everything = true;
+  static_cast<void>(without_exceptions([&]() -> Result<void> {
+    if (is_durable()) stage.settle({writing.commit->file_name(), writing.id});
+    if (writing.incremental) stage.changes = writing.incremental->take_debt();
+    return {};
+  }));
+}
+
 // The body of a file does not depend on the save's place, so it can be written before its turn.
 Result<void> SaveJob::drain() {
+  if (capture_.order().is_incremental) incremental();
+  if (!is_lost() && writing_->incremental) return gather_mail();
   if (!is_lost()) return writing_->file ? write_mail(nullptr) : begin_file();
   discard_all();
   return {};
@@ -184,15 +303,18 @@ Result<void> SaveJob::write_mail(SideWork* meanwhile) {
   } while (end < writing_->inbox.size() && file.wants_more());
   HITCHLESS_TRY(file.flush(meanwhile));
   for (std::size_t count = end - writing_->inbox_start; count != 0; --count) discard_first();
-  if (capture_.has_ended()) {
-    constexpr float share_of_blocks = 0.9F;
-    ticket->raise_progress(share_of_blocks * static_cast<float>(writing_->handled) /
-                           static_cast<float>(capture_.parts_sent()));
-  }
+  note_progress();
   return {};
 }
 
-void SaveJob::begin_commit() {
+void SaveJob::note_progress() noexcept {
+  if (!capture_.has_ended()) return;
+  constexpr float share_of_blocks = 0.9F;
+  ticket->raise_progress(share_of_blocks * static_cast<float>(writing_->handled) /
+                         static_cast<float>(capture_.parts_sent()));
+}
+
+void SaveJob::begin_commit(SaveFile& file) {
   const SaveOrder& order = capture_.order();
   Metadata metadata = metadata_of(order.options);
   metadata.id = writing_->place->record.id;
@@ -200,9 +322,10 @@ void SaveJob::begin_commit() {
   metadata.time = order.time;
   metadata.data_version = order.options.data_version;
   const bool with_thumbnail = ticket->thumbnail == LateThumbnail::arrived;
-  writing_->commit.emplace(*engine_, *this, *writing_->file, *writing_->place, order.slot,
-                           std::move(metadata), with_thumbnail,
-                           writing_->old_file ? writing_->old_file->verified() : SaveId());
+  writing_->commit.emplace(*engine_, *this, file, *writing_->place, order.slot, std::move(metadata),
+                           with_thumbnail,
+                           writing_->old_file ? writing_->old_file->verified() : SaveId(),
+                           writing_->incremental ? writing_->incremental->assembly() : nullptr);
 }
 
 Turn SaveJob::recover(const Error& error) noexcept {
@@ -211,6 +334,8 @@ Turn SaveJob::recover(const Error& error) noexcept {
                       {"pruning after slot '", ticket->slot, "': ", error.message()});
     return Turn::done;
   }
+  if (writing_->incremental && writing_->incremental->recover(error, writing_->stage.get()))
+    return Turn::yield;
   writing_->failed = !capture_.has_failed();
   capture_.fail(error);
   writing_->old_file.reset();
@@ -248,15 +373,15 @@ void SaveJob::fill_in_stats() noexcept {
 Result<void> SaveJob::retire() noexcept {
   HITCHLESS_ASSERT(has_everything());
   leave_place();
+  leave_stage();
   fill_in_stats();
   ticket->superseded = writing_->superseded && !capture_.has_failed();
   const Result<void> status = capture_.status();
-  if (!status && status.error().code() == ErrorCode::cancelled && !capture_.was_forgotten() &&
-      !writing_->failed)
-    ticket->is_heard = true;
+  if (was_withdrawn()) ticket->is_heard = true;
   Result<void> outcome = report(status);
   discard_all();
   static_cast<void>(prepare());  // If it fails, the next save to take this job tries again.
+  reclaim_if_due(*engine_);
   engine_->give(*this);
   return outcome;
 }
@@ -264,6 +389,8 @@ Result<void> SaveJob::retire() noexcept {
 Result<void> SaveJob::abandon() noexcept {
   const bool was_durable = is_durable();
   discard_all();
+  writing_->incremental.reset();
+  if (writing_->stage) std::exchange(writing_->stage, nullptr)->passed_by.reset();
   const Error cause = capture_.has_ended()
                           ? closed_too_soon()
                           : Error(ErrorCode::cancelled, "the store closed during the capture");
@@ -274,6 +401,7 @@ Result<void> SaveJob::abandon() noexcept {
 }
 
 void SaveJob::overtaken_at(std::string_view slot) noexcept {
+  if (writing_->stage && std::exchange(writing_->stage->passed_at, std::nullopt) == slot) return;
   if (slot == capture_.order().slot) writing_->superseded = true;
 }
 

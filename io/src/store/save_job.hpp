@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/operation.hpp"
+#include "store/packs/incremental_save.hpp"
 #include "store/save_capture.hpp"
 #include "store/slots/save_commit.hpp"
 
@@ -23,7 +24,8 @@ class SaveJob final : public Operation {
   void receive(Part&& part) noexcept;
   [[nodiscard]] bool can_run(Duration& rest) noexcept override;
   [[nodiscard]] bool needs_storage() const noexcept override {
-    return !is_lost() && writing_->place;
+    return !is_lost() && writing_->place &&
+           (!writing_->incremental || writing_->incremental->needs_storage());
   }
   Result<Turn> step() override;
   [[nodiscard]] bool lets_saves_drain() const noexcept override { return false; }
@@ -32,6 +34,9 @@ class SaveJob final : public Operation {
   Turn recover(const Error& error) noexcept override;
   Result<void> retire() noexcept override;
   Result<void> abandon() noexcept override;
+  [[nodiscard]] bool reads_current_save() const noexcept override {
+    return capture_.order().only_changes;
+  }
   void overtaken_at(std::string_view slot) noexcept override;
   std::uint64_t claim_sequence() override;
 
@@ -43,6 +48,7 @@ class SaveJob final : public Operation {
     Vector<Part> inbox;
     std::size_t inbox_start = 0;
     std::uint32_t handled = 0;
+    std::uint32_t body_parts_received = 0;
     std::optional<Duration> first_step;
     /// Zero until it is first needed.
     SaveId id;
@@ -52,6 +58,13 @@ class SaveJob final : public Operation {
     bool failed = false;
     /// Its place on its line. Null until the first step.
     std::shared_ptr<Descent::Head> place;
+    /// Its place among the saves that `save_changes` builds on. It takes one even if it is lost.
+    bool has_taken_stage = false;
+    std::shared_ptr<Stage> stage;
+    /// Its changes are not meant for the current save.
+    bool is_void = false;
+    /// It has one of these two.
+    std::optional<IncrementalSave> incremental;
     std::optional<SaveFile> file;
     std::optional<EarlyVerification> old_file;
     std::optional<SaveCommit> commit;
@@ -60,7 +73,15 @@ class SaveJob final : public Operation {
   [[nodiscard]] const Environment& environment() const noexcept;
   /// Whether it is known that nothing will be written.
   [[nodiscard]] bool is_lost() const noexcept {
-    return capture_.has_failed() || writing_->superseded;
+    return capture_.has_failed() || (writing_->superseded && !is_gathering());
+  }
+  /// Later saves need its changes, even if it is superseded.
+  [[nodiscard]] bool is_gathering() const noexcept {
+    return capture_.order().is_incremental &&
+           (!writing_->stage || writing_->stage->state == Stage::State::capturing);
+  }
+  [[nodiscard]] bool has_whole_body() const noexcept {
+    return capture_.has_ended() && writing_->body_parts_received == capture_.body_parts_sent();
   }
   [[nodiscard]] bool is_durable() const noexcept {
     return writing_->commit && writing_->commit->is_durable();
@@ -78,10 +99,19 @@ class SaveJob final : public Operation {
   void discard_all() noexcept;
   void take_place();
   void leave_place() noexcept;
+  Result<void> take_stage();
+  /// Whether the game itself has cancelled it.
+  [[nodiscard]] bool was_withdrawn() const noexcept;
+  void leave_stage() noexcept;
+  IncrementalSave& incremental();
+  Result<Turn> step_incremental(bool is_whole);
+  Result<void> gather_mail();
+  Result<void> assemble();
+  void note_progress() noexcept;
   Result<void> begin_file();
   SideWork* verification_of_old_file();
   Result<void> write_mail(SideWork* meanwhile);
-  void begin_commit();
+  void begin_commit(SaveFile& file);
   void fill_in_stats() noexcept;
   Result<void> report(const Result<void>& outcome) noexcept;
 

@@ -84,7 +84,6 @@ OpenSave SaveStore::begin(const Slot& slot, const SaveOptions& options,
   if (!job) return {Capture(nullptr, settings), refused_save(*engine_, slot, job.error())};
   SaveTicket ticket{detail::TicketBase((*job)->ticket)};
   (*job)->capture().begin(slot, options, only_changes, started, growth);
-  if (only_changes) (*job)->capture().fail({ErrorCode::unsupported, "save_changes is not ready"});
   return {Capture(&(*job)->capture(), settings), std::move(ticket)};
 }
 

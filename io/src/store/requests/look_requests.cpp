@@ -64,6 +64,7 @@ class ForgetParentRequest final : public Request {
  private:
   Result<bool> advance() override {
     folder().descent().forget();
+    folder().current().forget();
     return true;
   }
 };

@@ -21,13 +21,18 @@ Turn Request::recover(const Error& error) noexcept {
 }
 
 Result<void> Request::retire() noexcept {
+  reclaim_if_due(*engine_);
+  return release();
+}
+
+Result<void> Request::release() noexcept {
   const auto self = Shared<Request>::adopt(this);
   return outcome_;
 }
 
 Result<void> Request::abandon() noexcept {
   recover(closed_too_soon());
-  return retire();
+  return release();
 }
 
 }  // namespace hitchless::detail::store

@@ -35,6 +35,8 @@ class Request : public Operation {
   [[nodiscard]] const std::string& subject() const noexcept { return *subject_; }
 
  private:
+  Result<void> release() noexcept;
+
   Engine* engine_;
   const char* action_;
   std::optional<std::string> subject_;
@@ -60,6 +62,11 @@ TicketBase start_request(Engine& engine, const Arguments&... arguments) noexcept
   engine.driver().announce_work();
   return TicketBase(std::move(ticket));
 }
+
+/// For the writer, when an operation ends.
+void reclaim_if_due(Engine& engine) noexcept;
+/// For a store that closes: deletes the packs that it made for a next save.
+void start_last_reclaiming(Engine& engine) noexcept;
 
 TicketBase start_opening(Engine& engine) noexcept;
 TicketBase start_forgetting_parent(Engine& engine) noexcept;

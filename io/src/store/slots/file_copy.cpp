@@ -20,7 +20,7 @@ Result<bool> FileCopy::step() {
     HITCHLESS_TRY(transaction_->append(piece));
     copied_ += size;
   } else {
-    source_.reset();
+    opened_.reset();
     committed_ = true;
     HITCHLESS_TRY(folder_->commit(*transaction_, to_, keep_old_as_));
   }
@@ -28,12 +28,15 @@ Result<bool> FileCopy::step() {
 }
 
 Result<void> FileCopy::begin() {
-  auto source = folder_->open(from_);
-  HITCHLESS_TRY(source);
+  if (source_ == nullptr) {
+    auto source = folder_->open(from_);
+    HITCHLESS_TRY(source);
+    opened_ = std::move(*source);
+    source_ = opened_.get();
+  }
   auto transaction = folder_->begin();
   HITCHLESS_TRY(transaction);
   piece_.resize(std::size_t{64} << 10);
-  source_ = std::move(*source);
   transaction_ = std::move(*transaction);
   return {};
 }

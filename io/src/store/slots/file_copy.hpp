@@ -12,6 +12,9 @@ class FileCopy {
         from_(std::move(from)),
         to_(std::move(to)),
         keep_old_as_(std::move(keep_old_as)) {}
+  /// From a file that is open already, and must outlive it.
+  FileCopy(SlotFolder& folder, Source& from, std::string to)
+      : folder_(&folder), to_(std::move(to)), source_(&from) {}
 
   Result<bool> step();
 
@@ -22,7 +25,8 @@ class FileCopy {
   std::string from_;
   std::string to_;
   std::string keep_old_as_;
-  std::unique_ptr<Source> source_;
+  std::unique_ptr<Source> opened_;
+  Source* source_ = nullptr;
   std::unique_ptr<Transaction> transaction_;
   std::vector<std::byte> piece_;
   std::uint64_t copied_ = 0;

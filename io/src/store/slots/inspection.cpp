@@ -8,6 +8,7 @@ namespace hitchless::detail::store {
 FileScan::FileScan(SlotFolder& folder, std::string name, ContainerReader::Goal goal, Decode decode)
     : folder_(&folder), name_(std::move(name)), goal_(goal), settings_(folder.read_settings()) {
   settings_.decode_sections = decode == Decode::all;
+  settings_.accept_manifest = true;
 }
 
 Result<bool> FileScan::step() {

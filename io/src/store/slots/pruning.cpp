@@ -36,7 +36,11 @@ Result<bool> Pruning::step() {
     if (needs_reading) return false;
   }
   if (!lines_) plan();
-  for (; !lines_->empty(); lines_->pop_back(), next_ = 0) {
+  if (check_) {
+    HITCHLESS_TRY(remove_if_replaceable());
+    return false;
+  }
+  for (; !lines_->empty(); lines_->pop_back(), next_ = 0, kept_.clear()) {
     Line& line = lines_->back();
     // A line that has no more saves than it keeps needs no verifying.
     if (line.saves.size() - next_ <= line.keep) continue;
@@ -99,15 +103,29 @@ Result<void> Pruning::judge(Line& line) {
   }
   ++next_;
   if (line.keep != 0) {
-    if (is_good) --line.keep;
-    return {};
+    if (is_good) {
+      --line.keep;
+      kept_.push_back(save.file);
+    }
+  } else if (!is_newest && (is_good || (is_rotten && newest_))) {
+    doomed_ = save.file;
+    check_.emplace(*folder_, is_good ? kept_ : std::vector<std::string>(), doomed_);
   }
-  return !is_newest && (is_good || (is_rotten && newest_)) ? remove(save.file) : Result<void>();
+  return {};
 }
 
-Result<void> Pruning::remove(const std::string& file) {
-  folder_->environment().log(LogLevel::info, {"pruning '", file, "'"});
-  Result<void> removed = folder_->remove(file);
+Result<void> Pruning::remove_if_replaceable() {
+  const Result<bool> checked = check_->step();
+  HITCHLESS_TRY(checked);
+  if (!*checked) return {};
+  const std::optional<Error> fault = check_->fault();
+  check_.reset();
+  if (fault) {
+    folder_->environment().log(LogLevel::warning, {"keeping '", doomed_, "': ", fault->message()});
+    return {};
+  }
+  folder_->environment().log(LogLevel::info, {"pruning '", doomed_, "'"});
+  Result<void> removed = folder_->remove(doomed_);
   // Another store was quicker.
   return failed_with(removed, ErrorCode::not_found) ? Result<void>() : removed;
 }

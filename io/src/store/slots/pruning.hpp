@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/lines/retention.hpp"
+#include "store/packs/pack_check.hpp"
 #include "store/slots/inspection.hpp"
 
 namespace hitchless::detail::store {
@@ -26,7 +27,7 @@ class Pruning {
   [[nodiscard]] bool takes_part(const StoredSave& save) const;
   void plan();
   Result<void> judge(Line& line);
-  Result<void> remove(const std::string& file);
+  Result<void> remove_if_replaceable();
 
   SlotFolder* folder_;
   std::vector<std::string> unread_;
@@ -36,7 +37,12 @@ class Pruning {
   std::optional<std::vector<Line>> lines_;
   /// In the last of the lines.
   std::size_t next_ = 0;
+  /// Its good saves that stay.
+  std::vector<std::string> kept_;
   std::optional<Inspection> inspection_;
+  /// The file that goes if those can stand in for it.
+  std::string doomed_;
+  std::optional<PackCheck> check_;
 };
 
 }  // namespace hitchless::detail::store

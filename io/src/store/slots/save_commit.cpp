@@ -4,12 +4,13 @@
 #include <hitchless/io/detail/zone.hpp>
 
 #include "store/engine.hpp"
+#include "store/packs/assembly.hpp"
 
 namespace hitchless::detail::store {
 
 SaveCommit::SaveCommit(Engine& engine, Operation& save, SaveFile& file, Descent::Head& place,
                        std::string_view slot, Metadata metadata, bool with_thumbnail,
-                       const SaveId& verified)
+                       const SaveId& verified, Assembly* assembly)
     : engine_(&engine),
       folder_(&engine.folder()),
       save_(&save),
@@ -18,7 +19,8 @@ SaveCommit::SaveCommit(Engine& engine, Operation& save, SaveFile& file, Descent:
       files_{std::string(slot), {}, {}},
       metadata_(std::move(metadata)),
       with_thumbnail_(with_thumbnail),
-      verified_(verified) {
+      verified_(verified),
+      assembly_(assembly) {
   if (folder_->catalog().count_save_and_ask_for_listing())
     survey_.emplace(*folder_, Survey::Scope::changed_slots, Survey::Keep::nothing);
 }
@@ -37,6 +39,9 @@ Result<bool> SaveCommit::step() {
     }
     case Phase::commit:
       HITCHLESS_TRY(commit());
+      break;
+    case Phase::secure:
+      HITCHLESS_TRY(secure());
       break;
     case Phase::confirm:
       confirm();
@@ -101,15 +106,26 @@ Result<void> SaveCommit::commit() {
 
   const Zone zone(folder_->environment().hooks(), "hitchless sync");
   committing_since_ = folder_->environment().clock().steady();
-  phase_ = Phase::confirm;
+  phase_ = assembly_ != nullptr ? Phase::secure : Phase::confirm;
   return folder_->commit(file_->transaction(), files_.save,
                          vacating_ ? vacating_->keep_old_as() : name_for_rival_);
 }
 
+Result<void> SaveCommit::secure() {
+  if (!durable_at_) durable_at_ = folder_->environment().clock().steady();
+  const Result<bool> done = assembly_->secure();
+  HITCHLESS_TRY(done);
+  if (!*done) return {};
+  if (assembly_->was_restored()) durable_at_.reset();
+  assembly_->conclude();
+  phase_ = Phase::confirm;
+  return {};
+}
+
 void SaveCommit::confirm() {
   phase_ = Phase::prune;
-  durable_at_ = folder_->environment().clock().steady();
-  save_->ticket->stats.sync_time = durable_at_ - committing_since_;
+  if (!durable_at_) durable_at_ = folder_->environment().clock().steady();
+  save_->ticket->stats.sync_time = *durable_at_ - committing_since_;
   save_->ticket->id = metadata_.id;
   engine_->agenda().overtake(*save_, files_.slot);
   folder_->catalog().note(files_.save, place_->record).familiarity = Familiarity::shown;

@@ -8,34 +8,43 @@ namespace {
 
 constexpr const char* compress_zone = "hitchless compress";
 
-WriteSettings for_parts(WriteSettings settings, CompressionObserver* observer) {
+WriteSettings for_parts(WriteSettings settings, FileKind kind, CompressionObserver* observer) {
+  settings.kind = kind;
   settings.observer = observer;
-  settings.borrows_buffers = true;
+  settings.borrows_buffers = kind == FileKind::save;
   return settings;
 }
 
 }  // namespace
 
 SaveFile::SaveFile(SlotFolder& folder, std::unique_ptr<Transaction> transaction, const SaveId& id,
-                   SaveStats& stats) noexcept
+                   SaveStats& stats, FileKind kind) noexcept
     : environment_(&folder.environment()),
       stats_(&stats),
       transaction_(std::move(transaction)),
-      consumer_(*this, id, for_parts(folder.write_settings(), this)) {}
+      consumer_(*this, id, for_parts(folder.write_settings(), kind, this)) {}
 
 // A codec that throws leaves its zone open.
 SaveFile::~SaveFile() { SaveFile::compression_ended(); }
 
+Result<void> SaveFile::set_pack_table(const PackTable& table) {
+  auto encoded = table.encode(environment_->allocator());
+  HITCHLESS_TRY(encoded);
+  pack_table_ = std::move(*encoded);
+  return {};
+}
+
 Result<void> SaveFile::finish(const Metadata& metadata, bool with_thumbnail) {
   ContainerWriter& container = consumer_.container();
   const auto thumbnail = with_thumbnail ? consumer_.thumbnail() : std::span<const std::byte>();
-  HITCHLESS_TRY(container.finish(metadata, thumbnail));
+  HITCHLESS_TRY(container.finish(metadata, thumbnail, pack_table_.span()));
   if (with_thumbnail && !container.has_thumbnail()) {
     environment_->log(LogLevel::error,
                       {"saving without the thumbnail: there is no room for it within the limits"});
   }
-  stats_->raw_bytes = container.raw_bytes();
-  stats_->stored_bytes = container.stored_bytes();
+  // What an incremental save has captured is counted when it is gathered.
+  if (pack_table_.empty()) stats_->raw_bytes = container.raw_bytes();
+  stats_->stored_bytes += container.stored_bytes();
   return {};
 }
 

@@ -13,7 +13,7 @@ class SaveFile final : private Sink, private CompressionObserver {
  public:
   /// Adds its times and sizes to `stats` as it goes.
   SaveFile(SlotFolder& folder, std::unique_ptr<Transaction> transaction, const SaveId& id,
-           SaveStats& stats) noexcept;
+           SaveStats& stats, FileKind kind = FileKind::save) noexcept;
   SaveFile(const SaveFile&) = delete;
   SaveFile& operator=(const SaveFile&) = delete;
   ~SaveFile() override;
@@ -23,6 +23,8 @@ class SaveFile final : private Sink, private CompressionObserver {
   [[nodiscard]] bool wants_more() noexcept { return consumer_.container().wants_more(); }
   /// Afterwards the parts that were added may go.
   Result<void> flush(SideWork* meanwhile) { return consumer_.container().flush(meanwhile); }
+  /// For every kind of file but an ordinary save.
+  Result<void> set_pack_table(const PackTable& table);
   Result<void> finish(const Metadata& metadata, bool with_thumbnail);
 
   [[nodiscard]] Transaction& transaction() const noexcept { return *transaction_; }
@@ -36,6 +38,7 @@ class SaveFile final : private Sink, private CompressionObserver {
   SaveStats* stats_;
   std::unique_ptr<Transaction> transaction_;
   FileConsumer consumer_;
+  Bytes pack_table_;
   std::optional<Duration> compressing_since_;
 };
 

@@ -63,12 +63,18 @@ Result<void> SlotFolder::mount() { return changed(storage_->mount()); }
 // again.
 Result<void> SlotFolder::commit(Transaction& file, std::string_view name,
                                 std::string_view keep_old_as) {
+  if (catalog_.find(name) != nullptr)
+    packs_.note_dropping(keep_old_as.empty() ? name : keep_old_as);
+  packs_.note_changed(name);
+  packs_.note_changed(keep_old_as);
   if (!keep_old_as.empty() && catalog_.find(name) != nullptr) catalog_.note_changed(keep_old_as);
   if (catalog_.find(name) == nullptr) catalog_.note_changed(name);
   return changed(file.commit(name, keep_old_as));
 }
 
 Result<void> SlotFolder::rename(std::string_view from, std::string_view to) {
+  packs_.note_changed(from);
+  packs_.note_changed(to);
   catalog_.note_copied(from, to);
   Result<void> renamed = changed(storage_->rename(from, to));
   catalog_.note_removed(renamed ? from : to);
@@ -76,6 +82,8 @@ Result<void> SlotFolder::rename(std::string_view from, std::string_view to) {
 }
 
 Result<void> SlotFolder::remove(std::string_view name) {
+  packs_.note_dropping(name);
+  packs_.note_changed(name);
   Result<void> removed = changed(storage_->remove(name));
   if (removed) catalog_.note_removed(name);
   return removed;
@@ -104,10 +112,16 @@ bool SlotFolder::call_when_settled(void (*resume)(void*), void* argument) noexce
   return arranged && *arranged;
 }
 
-Result<void> SlotFolder::list() {
+Result<std::vector<std::string>> SlotFolder::names() {
   auto names = storage_->list();
-  HITCHLESS_TRY(names);
-  catalog_.set_names(std::move(*names));
+  if (names) packs_.note_names(*names);
+  return names;
+}
+
+Result<void> SlotFolder::list() {
+  auto listed = names();
+  HITCHLESS_TRY(listed);
+  catalog_.set_names(std::move(*listed));
   return {};
 }
 

@@ -12,6 +12,8 @@
 #include "storage/shared_storage.hpp"
 #include "store/environment.hpp"
 #include "store/lines/descent.hpp"
+#include "store/packs/current_save.hpp"
+#include "store/packs/pack_folder.hpp"
 #include "store/slots/slot_files.hpp"
 
 namespace hitchless::detail::store {
@@ -28,6 +30,8 @@ class SlotFolder final : public Counted {
   [[nodiscard]] const Environment& environment() const noexcept { return *environment_; }
   [[nodiscard]] Catalog& catalog() noexcept { return catalog_; }
   [[nodiscard]] Descent& descent() noexcept { return descent_; }
+  [[nodiscard]] PackFolder& packs() noexcept { return packs_; }
+  [[nodiscard]] CurrentSave& current() noexcept { return current_; }
 
   [[nodiscard]] ReadSettings read_settings() const noexcept;
   [[nodiscard]] WriteSettings write_settings() const noexcept;
@@ -62,7 +66,9 @@ class SlotFolder final : public Counted {
            await([&source, offset, size] { return source.prefetch(offset, size); });
   }
 
-  /// Brings the catalog's names up to date. The one call whose cost grows with the folder.
+  // The two calls whose cost grows with the folder.
+  Result<std::vector<std::string>> names();
+  /// Brings the catalog's names up to date.
   Result<void> list();
   /// Whether the file is there, readable or not.
   Result<bool> has(std::string_view name);
@@ -87,6 +93,8 @@ class SlotFolder final : public Counted {
   bool mounted_ = false;
   Catalog catalog_;
   Descent descent_;
+  PackFolder packs_{*this};
+  CurrentSave current_{*this};
 };
 
 template <class T>

@@ -26,10 +26,12 @@ Vacating::Vacating(SlotFolder& folder, SlotFiles files, std::optional<SaveRecord
             folder.environment().options().keep_backups ? Inspection::Depth::every_checksum
                                                         : Inspection::Depth::metadata,
             game_version_, verified),
-      backup_(folder, files_.backup, Inspection::Depth::metadata, game_version_) {}
+      backup_(folder, files_.backup, Inspection::Depth::metadata, game_version_),
+      check_(folder, {files_.save}, files_.backup) {}
 
 Result<bool> Vacating::step() {
   if (phase_ == Phase::done) return true;
+  if (phase_ == Phase::packs) return place_superseded_backup();
   Result<bool> inspected = (phase_ == Phase::save ? save_ : backup_).step();
   if (!inspected || !*inspected) return inspected;
   return phase_ == Phase::save ? place_save() : place_backup();
@@ -62,19 +64,35 @@ Result<bool> Vacating::place_backup() {
   if (backup_.verdict() == Inspection::Verdict::missing) return true;
   if (backup_.verdict() == Inspection::Verdict::good) {
     const SaveRecord& backup = *backup_.record();
-    if (supersedes(*save_.record(), backup) || (incoming_ && supersedes(*incoming_, backup)))
-      return true;
+    if (supersedes(*save_.record(), backup) || (incoming_ && supersedes(*incoming_, backup))) {
+      phase_ = Phase::packs;
+      return place_superseded_backup();
+    }
   }
   HITCHLESS_TRY(folder_->rename(files_.backup, set_aside(files_.backup, backup_)));
   return false;
 }
 
+// Nor must a damaged pack push out the last save that does without it.
+Result<bool> Vacating::place_superseded_backup() {
+  Result<bool> checked = check_.step();
+  if (!checked || !*checked) return checked;
+  phase_ = Phase::done;
+  if (!check_.fault()) return true;
+  HITCHLESS_TRY(
+      folder_->rename(files_.backup, set_aside(files_.backup, check_.fault()->message())));
+  return false;
+}
+
 std::string Vacating::set_aside(const std::string& file, const Inspection& inspection) {
+  const bool is_good = inspection.verdict() == Inspection::Verdict::good;
+  return set_aside(file,
+                   is_good ? "no later save carries on from it" : inspection.cause().message());
+}
+
+std::string Vacating::set_aside(const std::string& file, std::string_view why) {
   sets_aside_ = true;
   std::string name = files_.new_set_aside();
-  const std::string_view why = inspection.verdict() == Inspection::Verdict::good
-                                   ? "no later save carries on from it"
-                                   : inspection.cause().message();
   folder_->environment().log(LogLevel::warning,
                              {"setting '", file, "' aside as '", name, "': ", why});
   return name;

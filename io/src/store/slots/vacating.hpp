@@ -1,6 +1,7 @@
 // What becomes of a slot's files when another save takes their place.
 #pragma once
 
+#include "store/packs/pack_check.hpp"
 #include "store/slots/inspection.hpp"
 
 namespace hitchless::detail::store {
@@ -29,11 +30,13 @@ class Vacating {
   [[nodiscard]] bool sets_aside() const noexcept { return sets_aside_; }
 
  private:
-  enum class Phase : std::uint8_t { save, backup, done };
+  enum class Phase : std::uint8_t { save, backup, packs, done };
 
   Result<bool> place_save();
   Result<bool> place_backup();
+  Result<bool> place_superseded_backup();
   std::string set_aside(const std::string& file, const Inspection& inspection);
+  std::string set_aside(const std::string& file, std::string_view why);
 
   SlotFolder* folder_;
   SlotFiles files_;
@@ -43,6 +46,7 @@ class Vacating {
   Phase phase_ = Phase::save;
   Inspection save_;
   Inspection backup_;
+  PackCheck check_;
   std::string keep_old_as_;
   SaveId knowingly_replaced_;
   bool sets_aside_ = false;

@@ -19,6 +19,11 @@ struct SectionVersion {
   friend bool operator==(const SectionVersion&, const SectionVersion&) = default;
 };
 
+/// Decompresses the section if it has to.
+Result<std::uint64_t> digest_of(const SectionData& section);
+/// Fails if a reader with these limits could not hold it.
+Result<void> check_size_of(const SectionData& section, const Limits& limits) noexcept;
+
 /// In a lost pack only `id` and `is_removal` are known.
 struct PackEntry {
   [[nodiscard]] StreamInfo stream() const noexcept {
@@ -58,6 +63,9 @@ class Pack final : public Counted {
   [[nodiscard]] PackId id() const noexcept { return id_; }
   [[nodiscard]] std::uint64_t file_size() const noexcept { return file_size_; }
   [[nodiscard]] const ReadSettings& settings() const noexcept { return settings_; }
+  [[nodiscard]] bool encrypted() const noexcept { return encrypted_; }
+  /// Of all its entries.
+  [[nodiscard]] std::uint64_t weight() const noexcept { return weight_; }
   /// Why it did not open. The message names the file.
   [[nodiscard]] const std::optional<Error>& loss() const noexcept { return loss_; }
   /// Whether it is lost, and nothing tells which sections it held.
@@ -96,6 +104,8 @@ class Pack final : public Counted {
   Vector<PackEntry> entries_;
   Vector<Block> blocks_;
   std::optional<Error> loss_;
+  std::uint64_t weight_ = 0;
+  bool encrypted_ = false;
   bool is_opaque_ = false;
 };
 

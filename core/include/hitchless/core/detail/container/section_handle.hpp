@@ -7,6 +7,10 @@ namespace hitchless::detail {
 
 class MovableSection;
 
+/// Such as "the root" or "section #7", as the message of an error.
+Error name_of(const StreamInfo& stream) noexcept;
+Error repeated(const StreamInfo& stream) noexcept;
+
 /// What lies behind a `Section`: its blocks themselves, or a way to them.
 class SectionHandle : public Counted {
  public:

@@ -1,0 +1,120 @@
+#include "store/packs/current_save.hpp"
+
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/save_data.hpp>
+
+#include "store/packs/merge.hpp"
+
+namespace hitchless::detail::store {
+namespace {
+
+bool is_left_over(const std::shared_ptr<Stage>& stage) noexcept {
+  return stage && stage->state == Stage::State::captured && !stage->has_job;
+}
+
+Result<void> keep_in_memory(const std::optional<Section>& section, Shared<SectionData>& kept) {
+  if (!section) return {};
+  auto data = data_of(*section)->in_memory();
+  HITCHLESS_TRY(data);
+  kept = std::move(*data);
+  return {};
+}
+
+}  // namespace
+
+Stage::Stage() noexcept = default;
+
+// One by one, so that a long chain takes no stack.
+Stage::~Stage() {
+  while (previous.use_count() == 1) previous = std::exchange(previous->previous, nullptr);
+}
+
+void Stage::settle(SlotFolder& folder, Contents whole, bool stale, std::size_t rounds) {
+  upkeep = std::make_unique<Upkeep>(folder, contents.stack, stale, rounds);
+  contents = std::move(whole);
+  state = State::settled;
+  previous.reset();
+  changes = {};
+}
+
+void Stage::settle(OrdinaryFile whole) noexcept {
+  file = std::move(whole);
+  state = State::settled;
+  previous.reset();
+  changes = {};
+}
+
+Stage& base_of(Stage& stage) noexcept {
+  Stage* base = &stage;
+  while (base->previous) base = base->previous.get();
+  return *base;
+}
+
+Result<void> CurrentSave::loaded(const std::string& file, const Save& save,
+                                 std::optional<PackStack> stack) {
+  auto stage = std::make_shared<Stage>();
+  if (stack) {
+    Contents contents{std::move(*stack)};
+    HITCHLESS_TRY(keep_in_memory(data_of(save)->root, contents.root));
+    HITCHLESS_TRY(keep_in_memory(data_of(save)->game_data, contents.game_data));
+    stage->settle(*folder_, std::move(contents), true, 1);
+    stage->was_loaded = true;
+  } else {
+    stage->settle({file, save.metadata().id});
+  }
+  playthrough = save.metadata().playthrough;
+  head_ = std::move(stage);
+  return {};
+}
+
+void CurrentSave::forget() {
+  head_.reset();
+  playthrough.clear();
+  head_ = std::make_shared<Stage>();
+  head_->state = Stage::State::settled;
+}
+
+std::shared_ptr<Stage> CurrentSave::begin(bool is_ordinary) {
+  // However many saves fail, only the latest version of each section is held.
+  if (is_left_over(head_) && is_left_over(head_->previous)) {
+    Changes both = head_->previous->changes;
+    both.then(head_->changes);
+    head_->changes = std::move(both);
+    head_->previous = std::shared_ptr<Stage>(head_->previous->previous);
+  }
+  auto stage = std::make_shared<Stage>();
+  stage->is_ordinary = is_ordinary;
+  stage->has_job = true;
+  stage->previous = std::exchange(head_, stage);
+  return stage;
+}
+
+CurrentSave::Found CurrentSave::find(const Stage* stage, const KeyId& id) noexcept {
+  for (; stage != nullptr; stage = stage->previous.get()) {
+    if (stage->file) return {{id}, &*stage->file};
+    if (stage->state == Stage::State::settled) return {stage->contents.stack.find(id)};
+    const auto changed = stage->changes.sections.find(id);
+    if (changed != stage->changes.sections.end()) return {changed->second};
+    if (stage->changes.is_whole) break;
+  }
+  return {{id}};
+}
+
+bool CurrentSave::builds_on(const Stage& earlier) const noexcept {
+  const Stage* stage = head_.get();
+  while (stage != nullptr && stage != &earlier && !stage->changes.is_whole)
+    stage = stage->previous.get();
+  return stage == &earlier;
+}
+
+std::set<PackId> CurrentSave::packs() const {
+  std::set<PackId> ids;
+  for (const Stage* stage = head_.get(); stage != nullptr; stage = stage->previous.get()) {
+    for (const Shared<Pack>& pack : stage->changes.packs) ids.insert(pack->id());
+    for (const PackStack::Layer& layer : stage->contents.stack.layers) ids.insert(layer.pack->id());
+    ids.insert(stage->contents.stack.roster_pack);
+  }
+  return ids;
+}
+
+}  // namespace hitchless::detail::store
