@@ -53,8 +53,14 @@ Error zstd_error(std::size_t result, ErrorCode code, std::string_view action) {
 /// does not fit, or a zstd error.
 std::size_t compress_frame(ZSTD_CCtx* context, int level, std::span<const std::byte> in,
                            std::span<std::byte> out) {
-  const std::size_t size =
-      ZSTD_compressCCtx(context, out.data(), out.size(), in.data(), in.size(), level);
+  // For a block, level 1 would look for shorter matches in a smaller table than it does in a whole
+  // file. That is slower to read, and no smaller. 0 leaves the choice to zstd.
+  const bool is_tuned = level == 1 && in.size() > (std::size_t{128} << 10);
+  ZSTD_CCtx_reset(context, ZSTD_reset_session_only);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, is_tuned ? 7 : 0);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, is_tuned ? 15 : 0);
+  const std::size_t size = ZSTD_compress2(context, out.data(), out.size(), in.data(), in.size());
   return ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall ? 0 : size;
 }
 

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from values import Bytes, require
 
-RAW, CONSTANT, PACKED, SPARSE, SPARSE_AGAIN, DIFFERENCES, CODEC = range(7)
+RAW, CONSTANT, PACKED, SPARSE, SPARSE_AGAIN, DIFFERENCES, CODEC, WORDS = range(8)
 MAX_PLANE_DEPTH = 3
 
 
@@ -63,6 +63,8 @@ class Planes:
         if method == DIFFERENCES:
             first = self.source.take(1)
             return bytes(total % 256 for total in accumulate(first + self.plane(size - 1, depth + 1)))
+        if method == WORDS and depth == 0:
+            return self._words(size)
         require(method == CODEC, "a plane of an unknown method")
         return self.decompress(self.source.take(self.source.unpack("I")), size)
 
@@ -72,6 +74,15 @@ class Planes:
         stripes = {bit: self.source.take(stripe) for bit in range(8) if mask >> bit & 1}
         return bytes((base + sum((stored[i % stripe] >> i // stripe & 1) << bit for bit, stored in stripes.items()))
                      % 256 for i in range(size))
+
+    def _words(self, size):
+        word_count, count = self.source.unpack("B") + 1, self.source.varint()
+        lengths = self.plane(word_count, 1)
+        letters = Bytes(self.plane(sum(lengths), 1))
+        words = [letters.take(length) for length in lengths]
+        text = b"".join(words[number] for number in self.plane(count, 1))
+        require(len(text) == size, "the words do not fill their plane")
+        return text
 
     def _sparse(self, size, depth, again):
         common = self.source.unpack("B")

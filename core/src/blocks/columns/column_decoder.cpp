@@ -1,6 +1,7 @@
 #include <hitchless/core/detail/base/try.hpp>
 
 #include <bitset>
+#include <cstring>
 
 #include "blocks/block_coding.hpp"
 #include "blocks/columns/columns.hpp"
@@ -11,14 +12,14 @@ namespace {
 /// Takes planes off a payload. It spoils the slack of those that it fills.
 class PlaneDecoder {
  public:
-  /// The size of `work` for planes of up to `size` bytes: marks for each depth.
+  /// The size of `work` for planes of up to `size` bytes.
   static std::size_t work_size(std::size_t size) noexcept {
-    return max_plane_depth * (eighth_of(size) + kernel_batch);
+    return vocabulary_size + size + kernel_batch + (max_plane_depth * marks_size(size));
   }
 
-  PlaneDecoder(const Kernels& kernels, const Codec& codec, View<std::byte> work,
+  PlaneDecoder(const Kernels& kernels, const Codec& codec, View<std::byte> work, std::size_t longest,
                ByteScanner& in) noexcept
-      : kernels_(kernels), codec_(codec), work_(work), in_(in) {}
+      : kernels_(kernels), codec_(codec), words_(work.subview(0, vocabulary_size + longest + kernel_batch)), marks_(work.subview(words_.size(), max_plane_depth * marks_size(longest))), in_(in) {}
 
   void start_table() noexcept { table_marks_.reset(); }
 
@@ -42,6 +43,8 @@ class PlaneDecoder {
         return depth < max_plane_depth && take_differences(plane, depth);
       case PlaneMethod::codec:
         return take_through_codec(plane);
+      case PlaneMethod::words:
+        return depth == 0 && take_words(plane);
     }
     return false;
   }
@@ -53,6 +56,10 @@ class PlaneDecoder {
     ByteView bits;
     std::size_t count = 0;
   };
+
+  static std::size_t marks_size(std::size_t size) noexcept {
+    return eighth_of(std::max(size, max_words * max_word_size)) + kernel_batch;
+  }
 
   std::byte take_byte() noexcept { return std::byte{in_.take<std::uint8_t>()}; }
 
@@ -78,11 +85,11 @@ class PlaneDecoder {
 
   bool take_sparse(Plane plane, std::size_t depth) {
     const std::byte common = take_byte();
-    const Plane bits(work_, depth * (work_.size() / max_plane_depth), eighth_of(plane.size()));
+    const Plane bits(marks_, depth * (marks_.size() / max_plane_depth), eighth_of(plane.size()));
     if (!take(bits, depth + 1)) return false;
     const std::size_t in_last = ((plane.size() - 1) % 8) + 1;
     if ((bits.view().little<std::uint8_t>(bits.size() - 1) >> in_last) != 0) return false;
-    const Marks marks{bits.view(), count_marks(bits.view(), bits.view())};
+    const Marks marks{bits.view(), kernels_.count_marks(bits.view(), bits.view())};
     if (depth == 0) table_marks_ = marks;
     return take_marked(plane, common, marks, depth);
   }
@@ -104,6 +111,43 @@ class PlaneDecoder {
     return !in_.overran();
   }
 
+  bool take_words(Plane text) {
+    const Plane lengths(words_, 0, in_.take<std::uint8_t>() + std::size_t{1});
+    const auto count = take_varint32(in_);
+    if (!count || *count > text.size() || !take(lengths, 1)) return false;
+    // A number without a word stands for more letters than any plane has.
+    struct Word {
+      std::uint32_t offset = 0;
+      std::uint32_t length = UINT32_MAX;
+    };
+    std::array<Word, max_words> words{};
+    constexpr std::uint32_t first = max_words + kernel_batch;
+    std::uint32_t end = first;
+    for (std::size_t i = 0; i < lengths.size(); ++i) {
+      words[i] = {end, lengths.view().little<std::uint8_t>(i)};
+      if (words[i].length > max_word_size) return false;
+      end += words[i].length;
+    }
+    const Plane numbers(words_, vocabulary_size, *count);
+    if (!take({words_, first, end - first}, 1) || !take(numbers, 1)) return false;
+
+    const View<std::byte> letters = words_;
+    std::size_t at = 0;
+    const auto copy_batch = [&](std::size_t from, std::size_t to) HITCHLESS_INLINE_LAMBDA {
+      std::memcpy(text.with_slack().subview(to, kernel_batch).span().data(),
+                  letters.subview(from, kernel_batch).span().data(), kernel_batch);
+    };
+    static_assert(max_word_size <= 2 * kernel_batch);
+    for (const std::byte number : numbers.span()) {
+      const Word word = words[std::to_integer<std::size_t>(number)];
+      if (word.length > text.size() - at) return false;
+      copy_batch(word.offset, at);
+      if (word.length > kernel_batch) copy_batch(word.offset + kernel_batch, at + kernel_batch);
+      at += word.length;
+    }
+    return at == text.size();
+  }
+
   bool take_through_codec(Plane plane) {
     const auto bytes = take_bytes(in_.take<std::uint32_t>());
     if (!bytes) return false;
@@ -113,7 +157,10 @@ class PlaneDecoder {
 
   const Kernels& kernels_;
   const Codec& codec_;
-  View<std::byte> work_;
+  /// A vocabulary, and then the numbers of its words.
+  View<std::byte> words_;
+  /// For each depth.
+  View<std::byte> marks_;
   ByteScanner& in_;
   std::optional<Marks> table_marks_;
   Result<void> codec_status_;
@@ -194,7 +241,7 @@ Result<void> decode_columns(std::span<const std::byte> payload, const Codec& cod
   const View<std::byte> rows = memory.subview(0, rows_size);
   const View<std::byte> planes = memory.subview(rows_size, sizes.strip);
 
-  PlaneDecoder decoder(kernels, codec, memory.subview(rows_size + sizes.strip, work_size), in);
+  PlaneDecoder decoder(kernels, codec, memory.subview(rows_size + sizes.strip, work_size), sizes.longest, in);
   bool whole = decoder.take({rows, 0, sizes.pool_size});
   for (std::size_t i = 0; whole && i < recipe.table_count(); ++i) {
     whole = sizes.pooled[i] ||

@@ -147,12 +147,19 @@ Result<std::size_t> ColumnEncoder::write(const Codec& codec, std::span<std::byte
   encoder.put_bytes(recipe_bytes_);
   for (std::size_t i = 0; i < recipe_.table_count(); ++i)
     encoder.put_varint((2 * layout_[i].count) + (is_pooled(i) ? 1 : 0));
-  encoder.put_text({scratch_.planes.span(), 0, pool_size_});
+  encoder.put_text({scratch_.planes.span(), 0, pool_size_}, {});
+  // The table of a string comes after the one that has its length.
+  std::array<ByteView, max_column_tables> lengths{};
   for_each_table([&](std::size_t table, const TablePlanes& planes) {
     if (planes.profiles.size() == 1 && recipe_.table(table).is_text) {
-      encoder.put_text(planes[0]);
-    } else {
-      encoder.put_table(planes);
+      encoder.put_text(planes[0], lengths[table]);
+      return;
+    }
+    encoder.put_table(planes);
+    std::size_t end = 0;
+    for (const ColumnStep& step : recipe_.steps(recipe_.table(table))) {
+      end += step.fixed;
+      if (step.count_size != 0) lengths[step.table] = planes[end - step.count_size].view();
     }
   });
   return encoder.finish();

@@ -20,7 +20,15 @@ enum class PlaneMethod : std::uint8_t {
   sparse_again,
   differences,
   codec,
+  /// A few words, and a plane of their numbers.
+  words,
 };
+
+inline constexpr std::size_t max_words = 256;
+inline constexpr std::size_t max_word_size = 64;
+/// Room for a plane of their lengths and one of their letters, after which a whole word can be read.
+inline constexpr std::size_t vocabulary_size =
+    max_words + kernel_batch + ((max_words + 1) * max_word_size);
 
 /// Planes inside a plane. One this deep holds no more.
 inline constexpr std::size_t max_plane_depth = 3;
@@ -67,19 +75,9 @@ class Plane {
   View<std::byte> room_;
 };
 
-/// How many marks are set in either. Both have one size.
-inline std::size_t count_marks(ByteView marks, ByteView others) noexcept {
-  std::size_t count = 0;
-  std::size_t at = 0;
-  const auto add = [&]<class Word>(Word) {
-    for (; at + sizeof(Word) <= marks.size(); at += sizeof(Word)) {
-      const std::uint64_t word = marks.little<Word>(at) | others.little<Word>(at);
-      count += static_cast<std::size_t>(std::popcount(word));
-    }
-  };
-  add(std::uint64_t{});
-  add(std::uint8_t{});
-  return count;
+/// Spreads a number over the high bits of a hash.
+constexpr std::uint64_t scramble(std::uint64_t number) noexcept {
+  return number * 0x9E3779B97F4A7C15U;
 }
 
 }  // namespace hitchless::detail

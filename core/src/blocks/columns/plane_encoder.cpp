@@ -3,6 +3,7 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/varint.hpp>
 
+#include "blocks/columns/vocabulary.hpp"
 #include "blocks/put_little.hpp"
 
 namespace hitchless::detail {
@@ -10,6 +11,7 @@ namespace {
 
 /// The method, and the size of what the codec made.
 constexpr std::size_t codec_header_size = 5;
+constexpr std::size_t min_letters_for_codec = 512;
 
 }  // namespace
 
@@ -22,7 +24,8 @@ Result<std::size_t> compress_checked(const Codec& codec, std::span<const std::by
 }
 
 std::size_t PlaneEncoder::work_size(std::size_t size) noexcept {
-  return max_plane_depth * 9 * (eighth_of(size) + (2 * kernel_batch));
+  size = std::max(size, max_words * max_word_size);
+  return vocabulary_size + (max_plane_depth * 9 * (eighth_of(size) + (2 * kernel_batch)));
 }
 
 PlaneEncoder::PlaneEncoder(const Kernels& kernels, const Codec& codec, View<std::byte> work,
@@ -30,7 +33,7 @@ PlaneEncoder::PlaneEncoder(const Kernels& kernels, const Codec& codec, View<std:
     : kernels_(kernels),
       codec_(codec),
       favours_size_(codec.favours_size()),
-      work_(work),
+      vocabulary_(work.subview(0, vocabulary_size)), work_(work.subview(vocabulary_size, work.size() - vocabulary_size)),
       out_(out) {}
 
 PlaneEncoder::Level PlaneEncoder::level(std::size_t depth) const noexcept {
@@ -69,8 +72,42 @@ Result<std::size_t> PlaneEncoder::finish() const {
   return stopped_ ? 0 : size_;
 }
 
-void PlaneEncoder::put_text(Plane plane) {
-  if (plane.size() != 0 && !put_through_codec(plane, plane.size())) put_inner(plane, 0);
+void PlaneEncoder::put_text(Plane text, ByteView lengths) {
+  const std::size_t start = size_;
+  if (stopped_ || !put_words(text, lengths)) {
+    put_ordered(text, 0);
+    return;
+  }
+  if (!favours_size_ || !status_) return;
+  // Each try overwrites the one before it.
+  const std::size_t as_words = stopped_ ? text.size() : size_ - start;
+  size_ = start;
+  stopped_ = false;
+  if (!put_through_codec(text, as_words)) put_words(text, lengths);
+}
+
+void PlaneEncoder::put_ordered(Plane plane, std::size_t depth) {
+  if (!put_through_codec(plane, plane.size())) put_inner(plane, depth);
+}
+
+bool PlaneEncoder::put_words(Plane text, ByteView lengths) {
+  Vocabulary vocabulary;
+  const Plane numbers(level(0).bytes, 0, vocabulary.number(text, lengths, level(0).bytes));
+  if (numbers.size() == 0) return false;
+  const auto words = vocabulary.spell(text, vocabulary_);
+  put_method(PlaneMethod::words, {static_cast<std::byte>(words.lengths.size() - 1)});
+  put_varint(numbers.size());
+  put_inner(words.lengths, 1);
+  if (words.letters.size() >= min_letters_for_codec) {
+    put_ordered(words.letters, 1);
+  } else {
+    put_inner(words.letters, 1);
+  }
+  const PlaneProfile profile = profile_of(kernels_, numbers, 1);
+  const bool repeats = profile.cost >= profile_samples && has_recurring_stretches(numbers.view());
+  if (!repeats || !put_through_codec(numbers, profile.cost * (numbers.size() / 8) / profile_samples))
+    put(numbers, profile, 1);
+  return true;
 }
 
 void PlaneEncoder::put_table(const TablePlanes& table) {
@@ -170,15 +207,15 @@ Plane PlaneEncoder::mark(Plane plane, std::byte common, View<std::byte> room) co
 std::size_t PlaneEncoder::share_marks(const TablePlanes& table, std::size_t first,
                                       Plane marks) const noexcept {
   std::size_t sharing = 1;
-  std::size_t marked = count_marks(marks.view(), marks.view());
+  std::size_t marked = kernels_.count_marks(marks.view(), marks.view());
   std::size_t next = first + 1;
   for (; next < table.profiles.size(); ++next) {
     const PlaneProfile& profile = table.profiles[next];
     if (profile.method == PlaneMethod::constant) continue;
     if (profile.method != PlaneMethod::sparse) break;
     const ByteView own = mark(table[next], profile.common, level(1).marks).view();
-    const std::size_t alone = count_marks(own, own);
-    const std::size_t together = count_marks(own, marks.view());
+    const std::size_t alone = kernels_.count_marks(own, own);
+    const std::size_t together = kernels_.count_marks(own, marks.view());
     const std::size_t own_cost = std::min(own.size(), (own.size() / 8) + alone);
     if ((sharing * (together - marked)) + (together - alone) > own_cost) break;
     const View<std::byte> shared(marks.span());
@@ -196,7 +233,7 @@ void PlaneEncoder::put_sparse(Plane plane, std::byte common, Plane marks, std::s
 }
 
 void PlaneEncoder::put_marked(Plane plane, Plane marks, std::size_t depth) {
-  const Plane marked(level(depth).bytes, 0, count_marks(marks.view(), marks.view()));
+  const Plane marked(level(depth).bytes, 0, kernels_.count_marks(marks.view(), marks.view()));
   kernels_.gather(marks.view(), {plane.with_slack().span()}, marked.with_slack());
   put_inner(marked, depth + 1);
 }

@@ -20,8 +20,8 @@ class PlaneEncoder {
   void put_bytes(std::span<const std::byte> bytes) noexcept;
   void put_varint(std::size_t number) noexcept;
   void put_table(const TablePlanes& table);
-  /// For bytes whose order matters more than their values.
-  void put_text(Plane plane);
+  /// `lengths` has the lowest byte of the length of each string, or is empty.
+  void put_text(Plane text, ByteView lengths);
 
   /// The size of the payload, or 0 if it does not fit.
   [[nodiscard]] Result<std::size_t> finish() const;
@@ -38,6 +38,10 @@ class PlaneEncoder {
   View<std::byte> claim(std::size_t size) noexcept;
   void put_method(PlaneMethod method, std::initializer_list<std::byte> arguments = {}) noexcept;
 
+  /// For bytes whose order matters more than their values.
+  void put_ordered(Plane plane, std::size_t depth);
+  /// False, with nothing written, unless the strings are a few words again and again.
+  bool put_words(Plane text, ByteView lengths);
   void put_inner(Plane plane, std::size_t depth);
   void put(Plane plane, const PlaneProfile& profile, std::size_t depth);
   void put_packed(Plane plane, const PlaneProfile& profile);
@@ -52,6 +56,7 @@ class PlaneEncoder {
   const Kernels& kernels_;
   const Codec& codec_;
   bool favours_size_;
+  View<std::byte> vocabulary_;
   View<std::byte> work_;
   View<std::byte> out_;
   std::size_t size_ = 0;

@@ -8,10 +8,6 @@ namespace {
 
 constexpr std::size_t pairs_among(std::size_t count) noexcept { return count * (count - 1) / 2; }
 
-constexpr std::uint64_t scramble(std::uint64_t number) noexcept {
-  return number * 0x9E3779B97F4A7C15U;
-}
-
 /// Irregular fractions of 256, so that samples do not fall in step with a period of the data.
 constexpr auto sample_jitter = [] {
   std::array<std::uint8_t, 128> jitter{};
@@ -138,8 +134,9 @@ class RecurringValues {
   std::size_t found_ = 0;
 };
 
-/// Whether long stretches of the plane occur twice, as in a map that is laid out from rooms. It
-/// remembers the 8 bytes at every 16th place, and looks up 16 neighbouring places here and there.
+}  // namespace
+
+// It remembers the 8 bytes at every 16th place, and looks up 16 neighbouring places here and there.
 bool has_recurring_stretches(ByteView plane) noexcept {
   constexpr std::size_t step = 16;
   constexpr std::size_t probes = 16;
@@ -161,8 +158,6 @@ bool has_recurring_stretches(ByteView plane) noexcept {
   }
   return found >= probes / 4;
 }
-
-}  // namespace
 
 PlaneProfile profile_of(const Kernels& kernels, Plane plane, std::size_t depth) noexcept {
   PlaneProfile profile;
@@ -188,7 +183,7 @@ PlaneProfile profile_of(const Kernels& kernels, Plane plane, std::size_t depth) 
   // The chance that two bytes are equal tells the entropy, roughly.
   const auto entropy = static_cast<std::size_t>(
       std::bit_width(pairs_among(profile_samples) / (profile.equal_pairs + 1U)));
-  profile.suits_codec = entropy + 2 <= bits && (bits - entropy) * bytes.size() >= 8 * 512;
+  profile.suits_codec = entropy + 3 <= bits && (bits - entropy) * bytes.size() >= 8 * 512;
   return profile;
 }
 

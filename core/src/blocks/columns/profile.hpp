@@ -27,6 +27,9 @@ struct PlaneProfile {
 /// For a plane that is not empty, and lies `depth` inside others. Never `sparse_again` or `codec`.
 PlaneProfile profile_of(const Kernels& kernels, Plane plane, std::size_t depth) noexcept;
 
+/// Whether long stretches of the plane occur twice, as in a map that is laid out from rooms.
+bool has_recurring_stretches(ByteView plane) noexcept;
+
 /// The planes of one table.
 struct TablePlanes {
   [[nodiscard]] Plane operator[](std::size_t index) const noexcept {

@@ -110,7 +110,7 @@ class RecipeMaker {
 
   bool add_list(const Type* element, std::uint8_t count_size, std::uint32_t length) noexcept {
     const auto table = static_cast<std::uint8_t>(table_of_elements(element));
-    return table != 0 && add_fixed(count_size) && add_step({0, table, count_size, length});
+    return table != 0 && add_fixed(count_size) && add_step({0, table, count_size, length, 0});
   }
 
   bool add_step(ColumnStep step) noexcept {
@@ -195,6 +195,8 @@ bool Recipe::read(std::span<const std::byte> bytes) noexcept {
   for (std::size_t i = 1; i < table_count_; ++i) {
     if (!read_table(in, tables_[i])) return false;
   }
+  for (ColumnStep& step : std::span(steps_).first(step_count_))
+    step.flat_width = step.table != 0 ? flat_width(step.table) : 0;
   runs_ = in.rest().span();
   return true;
 }
@@ -220,7 +222,7 @@ bool Recipe::read_table(ByteScanner& in, ColumnTable& table) noexcept {
       return false;
     }
     steps_[step_count_++] = {static_cast<std::uint16_t>(fixed), static_cast<std::uint8_t>(list),
-                             static_cast<std::uint8_t>(count_size), length};
+                             static_cast<std::uint8_t>(count_size), length, 0};
     table.width = static_cast<std::uint16_t>(table.width + fixed);
     table.is_flat = table.is_flat && list == 0;
   }

@@ -27,6 +27,8 @@ struct ColumnStep {
   /// So many of the fixed bytes, the last, count the list. With 0 it has `length` values.
   std::uint8_t count_size;
   std::uint32_t length;
+  /// The width of that table if it is flat, and else 0. It spares a walk the look-up.
+  std::uint32_t flat_width;
 };
 
 struct ColumnTable {
@@ -57,6 +59,10 @@ class Recipe {
   [[nodiscard]] HITCHLESS_INLINE std::span<const ColumnStep> steps(
       const ColumnTable& table) const noexcept {
     return View<const ColumnStep>(steps_).subview(table.first_step, table.step_count).span();
+  }
+
+  [[nodiscard]] std::uint32_t flat_width(std::size_t index) const noexcept {
+    return table(index).is_flat ? table(index).width : 0;
   }
 
   /// For `take_run`, until nothing is left.

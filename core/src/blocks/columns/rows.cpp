@@ -24,11 +24,14 @@ class RowWalker {
     for (ByteScanner runs = recipe_.runs(); runs.left() != 0;) {
       const auto run = recipe_.take_run(runs);
       if (!run || run->offset < at || run->offset > size) return false;
-      at = list(bytes_, 0, run->offset - at, at, 0);
-      if (at != misfit) at = list(bytes_, run->table, run->count, at, 0);
+      at = flat_list(bytes_, 0, 1, run->offset - at, at);
+      if (at == misfit) return false;
+      const std::size_t width = recipe_.flat_width(run->table);
+      at = width != 0 ? flat_list(bytes_, run->table, width, run->count, at)
+                      : list(run->table, run->count, at, 1);
       if (at == misfit) return false;
     }
-    return list(bytes_, 0, size - at, at, 0) == size;
+    return flat_list(bytes_, 0, 1, size - at, at) == size;
   }
 
   [[nodiscard]] const RowLayout& places() const noexcept { return places_; }
@@ -40,26 +43,35 @@ class RowWalker {
       return Task == RowTask::join ? out.size() : in.size();
     }
 
+    HITCHLESS_INLINE void copy(std::size_t at, std::size_t row, std::size_t size) const noexcept {
+      std::memcpy(out.subview(Task == RowTask::join ? at : row, size).span().data(),
+                  in.subview(Task == RowTask::join ? row : at, size).span().data(), size);
+    }
+
     /// One whole piece is quicker than a branch on a size that varies.
     template <std::size_t Piece>
-    HITCHLESS_INLINE void copy(std::size_t at, std::size_t row, std::size_t size,
-                               bool may_spoil = true) const noexcept {
+    HITCHLESS_INLINE void copy_pieces(std::size_t at, std::size_t row,
+                                      std::size_t size) const noexcept {
       static_assert(Piece <= row_slack);
-      const std::size_t from = Task == RowTask::join ? row : at;
-      const std::size_t to = Task == RowTask::join ? at : row;
-      const auto move = [&](std::size_t done, std::size_t count) HITCHLESS_INLINE_LAMBDA {
-        std::memcpy(out.subview(to + done, count).span().data(),
-                    in.subview(from + done, count).span().data(), count);
-      };
-      if (may_spoil && size <= 4 * Piece && at + (4 * Piece) <= raw_size()) [[likely]] {
-        move(0, Piece);
+      constexpr std::size_t most = 3 * Piece;
+      if (at + most <= raw_size()) [[likely]] {
+        copy(at, row, Piece);
         if (size <= Piece) return;
-        move(Piece, Piece);
+        copy(at + Piece, row + Piece, Piece);
         if (size <= 2 * Piece) return;
-        move(2 * Piece, Piece);
-        if (size > 3 * Piece) move(3 * Piece, Piece);
+        copy(at + (2 * Piece), row + (2 * Piece), Piece);
+        if (size > most) copy(at + most, row + most, size - most);
       } else if (size != 0) {
-        move(0, size);
+        copy(at, row, size);
+      }
+    }
+
+    /// The raw bytes are seldom in cache, but for splitting, which follows counting.
+    HITCHLESS_INLINE void prefetch(std::size_t at) const noexcept {
+      if constexpr (Task == RowTask::count) {
+        Backend::prefetch(in.subview(at, 0).span().data(), 128, 2048);
+      } else if constexpr (Task == RowTask::join) {
+        Backend::prefetch(out.subview(at, 0).span().data(), 128, 2048);
       }
     }
 
@@ -67,65 +79,77 @@ class RowWalker {
     View<std::byte> out;
   };
 
-  HITCHLESS_INLINE std::size_t list(Ends bytes, std::size_t index, std::size_t count,
-                                    std::size_t at, std::size_t depth) noexcept {
-    const ColumnTable& table = recipe_.table(index);
-    TableRows& place = View<TableRows>(places_)[index];
-    // Joining stays within both ends because no table gives more rows than it has.
+  /// Joining stays within both ends because no table gives more rows than it has.
+  HITCHLESS_INLINE static bool book(TableRows& place, std::size_t count) noexcept {
     if constexpr (Task == RowTask::join) {
-      if (count > place.count) return misfit;
+      if (count > place.count) [[unlikely]]
+        return false;
       place.count -= count;
     } else if constexpr (Task == RowTask::count) {
-      if (std::uint64_t{count} * table.width > bytes.raw_size() - at) return misfit;
       place.count += count;
     }
-    if (!table.is_flat) return count == 0 ? at : values(table, place, count, at, depth + 1);
+    return true;
+  }
 
-    const std::size_t size = count * table.width;
-    if constexpr (Task != RowTask::count) {
+  HITCHLESS_INLINE std::size_t flat_list(Ends bytes, std::size_t table, std::size_t width,
+                                         std::size_t count, std::size_t at) noexcept {
+    TableRows& place = View<TableRows>(places_)[table];
+    if (!book(place, count)) return misfit;
+    const std::size_t size = count * width;
+    if constexpr (Task == RowTask::count) {
+      if (std::uint64_t{count} * width > bytes.raw_size() - at) [[unlikely]]
+        return misfit;
+    } else {
       const std::size_t row = std::exchange(place.offset, place.offset + size);
-      if (table.width == 1) {
-        bytes.template copy<32>(at, row, size);
+      if (width == 1) {
+        bytes.template copy_pieces<32>(at, row, size);
       } else {
-        bytes.template copy<64>(at, row, size);
+        bytes.template copy_pieces<64>(at, row, size);
       }
     }
     return at + size;
   }
 
-  HITCHLESS_NOINLINE std::size_t values(const ColumnTable& table, TableRows& place,
-                                        std::size_t count, std::size_t at,
-                                        std::size_t depth) noexcept {
-    if (depth > max_column_depth) return misfit;
+  HITCHLESS_NOINLINE std::size_t list(std::size_t index, std::size_t count, std::size_t at,
+                                      std::size_t depth) noexcept {
+    TableRows& place = View<TableRows>(places_)[index];
+    if (depth > max_column_depth || !book(place, count)) return misfit;
     const Ends bytes = bytes_;
-    const std::span<const ColumnStep> steps = recipe_.steps(table);
-    const std::size_t width = table.width;
+    const std::span<const ColumnStep> steps = recipe_.steps(recipe_.table(index));
+    const std::size_t width = recipe_.table(index).width;
     for (; count != 0; --count) {
       // The row is taken at once, so that it comes before those of the lists in it.
       std::size_t row = std::exchange(place.offset, place.offset + width);
       const std::size_t row_end = row + width;
-      for (const ColumnStep step : steps) {
+      bytes.prefetch(at);
+      for (const ColumnStep& step : steps) {
+        const std::size_t fixed = step.fixed;
         if constexpr (Task == RowTask::count) {
-          if (step.fixed > bytes.raw_size() - at) return misfit;
-          Backend::prefetch(bytes.in.subview(at, 0).span().data(), 1, 2048);
+          if (fixed > bytes.raw_size() - at) [[unlikely]]
+            return misfit;
+        } else if (Task == RowTask::join || place.offset == row_end) [[likely]] {
+          bytes.template copy_pieces<32>(at, row, fixed);
         } else {
-          // In a type that holds itself, later rows may be there already.
-          bytes.template copy<32>(at, row, step.fixed,
-                                  Task == RowTask::join || place.offset == row_end);
+          // In a type that holds itself, later rows are there already.
+          bytes.copy(at, row, fixed);
         }
-        at += step.fixed;
-        row += step.fixed;
-        if (step.table == 0) continue;
-        at = list(bytes, step.table, length(step, bytes.in, Task == RowTask::join ? row : at), at,
-                  depth);
-        if (at == misfit) return misfit;
+        at += fixed;
+        row += fixed;
+        const std::uint32_t listed = length(step, bytes.in, Task == RowTask::join ? row : at);
+        if (step.flat_width != 0) [[likely]] {
+          at = flat_list(bytes, step.table, step.flat_width, listed, at);
+        } else if (listed != 0) {
+          at = list(step.table, listed, at, depth + 1);
+        }
+        if (at == misfit) [[unlikely]]
+          return misfit;
       }
     }
     return at;
   }
 
   /// `end` is where the step's fixed bytes end.
-  HITCHLESS_INLINE static std::uint32_t length(ColumnStep step, ByteView in,
+  HITCHLESS_INLINE static std::uint32_t length(const ColumnStep& step, ByteView in,
                                                std::size_t end) noexcept {
     if (step.count_size == 4) [[likely]]
       return in.little<std::uint32_t>(end - 4);

@@ -6,6 +6,7 @@
 
 #include <hitchless/backend.hpp>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -61,6 +62,8 @@ struct Kernels {
 
   /// Sets a bit for each byte but `common`. The size of `plane` is a multiple of `kernel_batch`.
   void (*mark)(ByteView plane, std::byte common, View<std::byte> marks) noexcept;
+  /// How many marks are set in either. Both have one size.
+  std::size_t (*count_marks)(ByteView marks, ByteView others) noexcept;
   /// Copies the marked bytes. `plane` and `out` have slack.
   void (*gather)(ByteView marks, ByteView plane, View<std::byte> out) noexcept;
   /// Spreads the last bytes of a plane, from `first` on, over its marked places, and fills the
@@ -68,6 +71,17 @@ struct Kernels {
   void (*scatter)(ByteView marks, std::byte common, std::size_t first,
                   View<std::byte> plane) noexcept;
 };
+
+/// Both forms of `count_marks`, which differ in the instructions that they are compiled to.
+HITCHLESS_INLINE std::size_t count_bits_of_either(ByteView bytes, ByteView others) noexcept {
+  int count = 0;
+  std::size_t at = 0;
+  for (; at + 8 <= bytes.size(); at += 8)
+    count += std::popcount(bytes.little<std::uint64_t>(at) | others.little<std::uint64_t>(at));
+  for (; at < bytes.size(); ++at)
+    count += std::popcount(std::to_integer<unsigned>(bytes[at] | others[at]));
+  return static_cast<std::size_t>(count);
+}
 
 const Kernels& scalar_kernels() noexcept;
 /// The vector form where this processor has one, and else the scalar.

@@ -159,6 +159,10 @@ void mark(ByteView plane, std::byte common, View<std::byte> marks) noexcept {
   }
 }
 
+std::size_t count_marks(ByteView marks, ByteView others) noexcept {
+  return count_bits_of_either(marks, others);
+}
+
 // These two do not branch on a mark, which could not be predicted.
 void gather(ByteView marks, ByteView plane, View<std::byte> out) noexcept {
   std::size_t next = 0;
@@ -193,7 +197,7 @@ void scatter(ByteView marks, std::byte common, std::size_t first, View<std::byte
   }
 }
 
-constexpr Kernels kernels{to_planes, to_rows, bounds, pack, unpack, mark, gather, scatter};
+constexpr Kernels kernels{to_planes, to_rows, bounds, pack, unpack, mark, count_marks, gather, scatter};
 
 }  // namespace
 }  // namespace scalar

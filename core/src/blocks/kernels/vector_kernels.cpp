@@ -259,6 +259,10 @@ void mark(ByteView plane, std::byte common, View<std::byte> marks) noexcept {
   }
 }
 
+std::size_t count_marks(ByteView marks, ByteView others) noexcept {
+  return count_bits_of_either(marks, others);
+}
+
 /// For each byte of marks: how many are set, and the shuffles of its 8 bytes. 0x80 gives a zero.
 struct Shuffles {
   constexpr Shuffles() noexcept {
@@ -299,7 +303,7 @@ void scatter(ByteView marks, std::byte common, std::size_t first, View<std::byte
   }
 }
 
-constexpr Kernels kernels{to_planes, to_rows, bounds, pack, unpack, mark, gather, scatter};
+constexpr Kernels kernels{to_planes, to_rows, bounds, pack, unpack, mark, count_marks, gather, scatter};
 
 }  // namespace
 }  // namespace hitchless::detail::vectors
