@@ -41,6 +41,11 @@ Result<BlockContent> compress_block(std::span<const std::byte> raw,
     return {};
   };
 
+  Bytes translated(scratch.compressed.allocator());
+  if (!holds_columns(recipe) && leading_regroup_recipe(recipe)) {
+    if (!append_as_column_recipe(recipe, translated)) return out_of_memory();
+    recipe = translated.span();
+  }
   if (recipe.empty() && codec.id() == Codec::columns_id) recipe = empty_recipe;
   ColumnEncoder columns(scratch.columns);
   const auto has_columns = columns.split(recipe, raw);

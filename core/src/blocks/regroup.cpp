@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "blocks/byte_planes.hpp"
+#include "blocks/columns/recipe.hpp"
 
 namespace hitchless::detail {
 namespace {
@@ -162,6 +163,35 @@ bool ungroup(std::span<const std::byte> recipe, std::span<const std::byte> in,
   }
   copy_up_to(in.size());
   return true;
+}
+
+bool append_as_column_recipe(std::span<const std::byte> recipe, Bytes& out) noexcept {
+  // Each run gets a table, followed by one for the elements of each of its counted steps.
+  Bytes tables(out.allocator());
+  Bytes runs(out.allocator());
+  std::size_t table = 0;
+  Unpacker in(recipe, 0);
+  RecipeRun run;
+  bool room = true;
+  for (auto left = in.take<std::uint8_t>(); left > 0 && take_run(in, run); --left) {
+    room = room && append_varints(runs, {++table, run.offset, run.count}) &&
+           append_varints(tables, {2 * run.step_count});
+    for (const Step& step : run.steps()) {
+      room = room && (step.count_size == 0
+                          ? append_varints(tables, {step.fixed, 0})
+                          : append_varints(tables, {step.fixed, ++table, step.count_size}));
+    }
+    for (const Step& step : run.steps()) {
+      const std::size_t is_text = step.count_size == 4 && step.element_size == 1 ? 1 : 0;
+      if (step.count_size != 0)
+        room = room && append_varints(tables, {2 + is_text, step.element_size, 0});
+    }
+  }
+  const std::size_t start = out.size();
+  room = room && out.resize(start + recipe_header_size) && append_varints(out, {table}) &&
+         out.append(tables.span()) && out.append(runs.span());
+  if (room) finish_recipe(out.span().subspan(start));
+  return room;
 }
 
 std::optional<std::span<const std::byte>> leading_regroup_recipe(

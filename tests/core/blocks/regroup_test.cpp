@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "blocks/block_coding.hpp"
 #include "blocks/regroup.hpp"
 #include "reference_world.hpp"
 
@@ -82,6 +83,25 @@ TEST(Regroup, RandomLayoutsComeBack) {
     ASSERT_TRUE(detail::ungroup(recipe, planes, back));
     ASSERT_EQ(back, values) << round;
   }
+}
+
+TEST(Regroup, ItsRecipeStillGivesColumns) {
+  Data values(3);
+  for (std::size_t i = 0; i < 200; ++i) {
+    put(values, i, 4);
+    put(values, 1, 1);
+    put(values, 3 * i, 2);
+    put(values, 7, 1);
+  }
+  const Data recipe = recipe_of(3, values.size() - 3, 200, {{5, 1, 2}, {1}});
+  detail::BlockScratch scratch(nullptr);
+  const auto content = *compress_block(values, recipe, detail::columns_alone(), scratch);
+  EXPECT_TRUE(detail::holds_columns(content.payload));
+  EXPECT_LT(content.payload.size(), values.size() / 8);
+  Data back(values.size());
+  detail::Bytes room;
+  ASSERT_TRUE(expand_block(content, detail::columns_alone(), back, room));
+  EXPECT_EQ(back, values);
 }
 
 TEST(Regroup, ARecipeThatDoesNotFitIsRefused) {

@@ -17,9 +17,13 @@ class PlaneDecoder {
     return vocabulary_size + size + kernel_batch + (max_plane_depth * marks_size(size));
   }
 
-  PlaneDecoder(const Kernels& kernels, const Codec& codec, View<std::byte> work, std::size_t longest,
-               ByteScanner& in) noexcept
-      : kernels_(kernels), codec_(codec), words_(work.subview(0, vocabulary_size + longest + kernel_batch)), marks_(work.subview(words_.size(), max_plane_depth * marks_size(longest))), in_(in) {}
+  PlaneDecoder(const Kernels& kernels, const Codec& codec, View<std::byte> work,
+               std::size_t longest, ByteScanner& in) noexcept
+      : kernels_(kernels),
+        codec_(codec),
+        words_(work.subview(0, vocabulary_size + longest + kernel_batch)),
+        marks_(work.subview(words_.size(), max_plane_depth * marks_size(longest))),
+        in_(in) {}
 
   void start_table() noexcept { table_marks_.reset(); }
 
@@ -58,7 +62,7 @@ class PlaneDecoder {
   };
 
   static std::size_t marks_size(std::size_t size) noexcept {
-    return eighth_of(std::max(size, max_words * max_word_size)) + kernel_batch;
+    return eighth_of(size) + kernel_batch;
   }
 
   std::byte take_byte() noexcept { return std::byte{in_.take<std::uint8_t>()}; }
@@ -114,7 +118,8 @@ class PlaneDecoder {
   bool take_words(Plane text) {
     const Plane lengths(words_, 0, in_.take<std::uint8_t>() + std::size_t{1});
     const auto count = take_varint32(in_);
-    if (!count || *count > text.size() || !take(lengths, 1)) return false;
+    if (!count || std::max<std::size_t>(*count, lengths.size()) > text.size() || !take(lengths, 1))
+      return false;
     // A number without a word stands for more letters than any plane has.
     struct Word {
       std::uint32_t offset = 0;
@@ -129,7 +134,8 @@ class PlaneDecoder {
       end += words[i].length;
     }
     const Plane numbers(words_, vocabulary_size, *count);
-    if (!take({words_, first, end - first}, 1) || !take(numbers, 1)) return false;
+    if (end - first > text.size() || !take({words_, first, end - first}, 1) || !take(numbers, 1))
+      return false;
 
     const View<std::byte> letters = words_;
     std::size_t at = 0;
@@ -241,7 +247,8 @@ Result<void> decode_columns(std::span<const std::byte> payload, const Codec& cod
   const View<std::byte> rows = memory.subview(0, rows_size);
   const View<std::byte> planes = memory.subview(rows_size, sizes.strip);
 
-  PlaneDecoder decoder(kernels, codec, memory.subview(rows_size + sizes.strip, work_size), sizes.longest, in);
+  PlaneDecoder decoder(kernels, codec, memory.subview(rows_size + sizes.strip, work_size),
+                       sizes.longest, in);
   bool whole = decoder.take({rows, 0, sizes.pool_size});
   for (std::size_t i = 0; whole && i < recipe.table_count(); ++i) {
     whole = sizes.pooled[i] ||

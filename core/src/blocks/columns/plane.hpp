@@ -26,7 +26,8 @@ enum class PlaneMethod : std::uint8_t {
 
 inline constexpr std::size_t max_words = 256;
 inline constexpr std::size_t max_word_size = 64;
-/// Room for a plane of their lengths and one of their letters, after which a whole word can be read.
+/// Room for a plane of their lengths and one of their letters, after which a whole word can be
+/// read.
 inline constexpr std::size_t vocabulary_size =
     max_words + kernel_batch + ((max_words + 1) * max_word_size);
 

@@ -24,7 +24,6 @@ Result<std::size_t> compress_checked(const Codec& codec, std::span<const std::by
 }
 
 std::size_t PlaneEncoder::work_size(std::size_t size) noexcept {
-  size = std::max(size, max_words * max_word_size);
   return vocabulary_size + (max_plane_depth * 9 * (eighth_of(size) + (2 * kernel_batch)));
 }
 
@@ -33,7 +32,8 @@ PlaneEncoder::PlaneEncoder(const Kernels& kernels, const Codec& codec, View<std:
     : kernels_(kernels),
       codec_(codec),
       favours_size_(codec.favours_size()),
-      vocabulary_(work.subview(0, vocabulary_size)), work_(work.subview(vocabulary_size, work.size() - vocabulary_size)),
+      vocabulary_(work.subview(0, vocabulary_size)),
+      work_(work.subview(vocabulary_size, work.size() - vocabulary_size)),
       out_(out) {}
 
 PlaneEncoder::Level PlaneEncoder::level(std::size_t depth) const noexcept {
@@ -105,7 +105,8 @@ bool PlaneEncoder::put_words(Plane text, ByteView lengths) {
   }
   const PlaneProfile profile = profile_of(kernels_, numbers, 1);
   const bool repeats = profile.cost >= profile_samples && has_recurring_stretches(numbers.view());
-  if (!repeats || !put_through_codec(numbers, profile.cost * (numbers.size() / 8) / profile_samples))
+  if (!repeats ||
+      !put_through_codec(numbers, profile.cost * (numbers.size() / 8) / profile_samples))
     put(numbers, profile, 1);
   return true;
 }

@@ -8,8 +8,6 @@
 namespace hitchless::detail {
 namespace {
 
-/// The mark of columns, and the size of the rest.
-constexpr std::size_t recipe_header_size = 5;
 /// A longer fixed array gets a table of its own. As part of a row it would make many short planes.
 constexpr std::uint32_t max_inline_length = 16;
 
@@ -38,24 +36,19 @@ class RecipeMaker {
   [[nodiscard]] bool has_tables() const noexcept { return table_count_ > 1; }
 
   [[nodiscard]] bool append_tables(Bytes& out) const noexcept {
-    bool room = append_varint(out, table_count_ - 1);
+    bool room = append_varints(out, {table_count_ - 1});
     for (std::size_t i = 1, next = 0; i < table_count_; ++i) {
       const Table& table = tables_[i];
       room = room &&
-             append_varint(out, (2 * (table.end_step - next)) + (table.type == nullptr ? 1 : 0));
+             append_varints(out, {(2 * (table.end_step - next)) + (table.type == nullptr ? 1 : 0)});
       for (; next < table.end_step; ++next) {
         const ColumnStep& step = steps_[next];
-        room = room && append_varint(out, step.fixed) && append_varint(out, step.table);
-        if (step.table != 0) room = room && append_varint(out, step.count_size);
-        if (step.length != 0) room = room && append_varint(out, step.length);
+        room = room && append_varints(out, {step.fixed, step.table});
+        if (step.table != 0) room = room && append_varints(out, {step.count_size});
+        if (step.length != 0) room = room && append_varints(out, {step.length});
       }
     }
     return room;
-  }
-
-  [[nodiscard]] static bool append_varint(Bytes& out, std::size_t number) noexcept {
-    std::array<std::byte, max_varint_size<std::size_t>> bytes{};
-    return out.append(std::span(bytes).first(put_varint(number, std::span(bytes))));
   }
 
  private:
@@ -159,12 +152,22 @@ bool append_recipe(const Buffer& buffer, Bytes& recipe) noexcept {
   if (!recipe.resize(start + recipe_header_size) || !maker.append_tables(recipe)) return false;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     if (tables[i] == 0) continue;
-    for (const std::uint32_t number : {std::uint32_t{tables[i]}, runs[i].offset, runs[i].count}) {
-      if (!RecipeMaker::append_varint(recipe, number)) return false;
-    }
+    if (!append_varints(recipe, {tables[i], runs[i].offset, runs[i].count})) return false;
   }
-  FieldWriter(recipe.span().subspan(start))
-      .put(std::uint8_t{0}, static_cast<std::uint32_t>(recipe.size() - start - recipe_header_size));
+  finish_recipe(recipe.span().subspan(start));
+  return true;
+}
+
+void finish_recipe(std::span<std::byte> recipe) noexcept {
+  FieldWriter(recipe).put(std::uint8_t{0},
+                          static_cast<std::uint32_t>(recipe.size() - recipe_header_size));
+}
+
+bool append_varints(Bytes& out, std::initializer_list<std::size_t> numbers) noexcept {
+  for (const std::size_t number : numbers) {
+    std::array<std::byte, max_varint_size<std::size_t>> bytes{};
+    if (!out.append(std::span(bytes).first(put_varint(number, std::span(bytes))))) return false;
+  }
   return true;
 }
 

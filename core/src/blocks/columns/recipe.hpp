@@ -6,6 +6,7 @@
 #include <hitchless/core/detail/write/buffer.hpp>
 
 #include <array>
+#include <initializer_list>
 #include <optional>
 
 #include "read/byte_scanner.hpp"
@@ -79,6 +80,8 @@ class Recipe {
   std::span<const std::byte> runs_;
 };
 
+/// The mark of columns, and the size of the rest.
+inline constexpr std::size_t recipe_header_size = 5;
 /// Has no runs.
 inline constexpr std::array<std::byte, 6> empty_recipe{std::byte{0}, std::byte{1}};
 
@@ -94,6 +97,11 @@ std::optional<std::span<const std::byte>> leading_column_recipe(
 /// Appends the recipe for the buffer's runs, or nothing if none has one. False if memory runs out.
 [[nodiscard]] bool append_recipe(const Buffer& buffer, Bytes& recipe) noexcept;
 
+/// Fills in the header of a recipe that is otherwise whole.
+void finish_recipe(std::span<std::byte> recipe) noexcept;
+
+/// False if memory runs out.
+[[nodiscard]] bool append_varints(Bytes& out, std::initializer_list<std::size_t> numbers) noexcept;
 /// Nothing if it is cut short or past 32 bits.
 std::optional<std::uint32_t> take_varint32(ByteScanner& in) noexcept;
 

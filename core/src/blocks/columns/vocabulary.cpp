@@ -6,7 +6,8 @@ namespace hitchless::detail {
 
 std::size_t Vocabulary::number(Plane text, ByteView lengths, View<std::byte> numbers) noexcept {
   static constexpr std::array<std::uint64_t, 9> masks{
-      0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX};
+      0,         0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF,
+      UINT64_MAX};
   const ByteView bytes(text.with_slack().span());
   std::size_t at = 0;
   std::size_t used = 0;
@@ -26,7 +27,8 @@ std::size_t Vocabulary::number(Plane text, ByteView lengths, View<std::byte> num
     const std::uint64_t hash =
         scramble(scramble(word.head + length) + word.tail + (3 * part((length - in_head) / 2)));
     auto slot = static_cast<std::size_t>(hash >> 53U);
-    while (slots_[slot] != 0 && !is_word(words_[slots_[slot] - 1U])) slot = (slot + 1) % slots_.size();
+    while (slots_[slot] != 0 && !is_word(words_[slots_[slot] - 1U]))
+      slot = (slot + 1) % slots_.size();
     if (slots_[slot] == 0) {
       if (count_ == words_.size()) return 0;
       words_[count_++] = word;

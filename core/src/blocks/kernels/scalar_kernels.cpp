@@ -197,7 +197,8 @@ void scatter(ByteView marks, std::byte common, std::size_t first, View<std::byte
   }
 }
 
-constexpr Kernels kernels{to_planes, to_rows, bounds, pack, unpack, mark, count_marks, gather, scatter};
+constexpr Kernels kernels{to_planes, to_rows,     bounds, pack,   unpack,
+                          mark,      count_marks, gather, scatter};
 
 }  // namespace
 }  // namespace scalar

@@ -1,0 +1,109 @@
+// What the choices of the column codec come to, in the size of whole saves.
+#include <hitchless/io/zstd_codec.hpp>
+
+#include <gtest/gtest.h>
+
+#include "reference_fields.hpp"
+#include "support/save_bytes.hpp"
+
+namespace hitchless::test::column_choices {
+namespace {
+
+/// zstd, which counts the bytes that it is given, or fails.
+struct CountingCodec final : Codec {
+  [[nodiscard]] std::uint8_t id() const override { return zstd_id; }
+  Result<std::size_t> compress(std::span<const std::byte> in,
+                               std::span<std::byte> out) const override {
+    if (fails) return Error(ErrorCode::io, "no luck");
+    given += in.size();
+    return zstd->compress(in, out);
+  }
+  Result<void> decompress(std::span<const std::byte> in, std::span<std::byte> out) const override {
+    return zstd->decompress(in, out);
+  }
+
+  std::shared_ptr<const Codec> zstd = zstd_codec();
+  mutable std::size_t given = 0;
+  bool fails = false;
+};
+
+/// The size of a save of `items`, which must load again.
+template <class T>
+std::size_t saved_size(const std::vector<T>& items, const StreamOptions& stream) {
+  const SaveBytes file = saved_bytes({}, stream, [&](Writer& out) { out.write("items", items); });
+  const auto save = load_from(file, {.codec = stream.codec});
+  EXPECT_TRUE(save && save->root().get("items", std::vector<T>()) == items) << outcome(save);
+  return file.size();
+}
+
+class ColumnChoices : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!codec->zstd) GTEST_SKIP() << "this build has no zstd";
+  }
+
+  template <class T>
+  void expect_as_small_as_zstd(const std::vector<T>& items) {
+    EXPECT_LE(saved_size(items, {}), saved_size(items, {.regroup = false}));
+  }
+
+  std::shared_ptr<CountingCodec> codec = std::make_shared<CountingCodec>();
+  reference::Random random{1};
+};
+
+TEST_F(ColumnChoices, OfTheReferenceWorldTheCodecGetsLittleButTheNames) {
+  constexpr std::size_t count = 2000;
+  EXPECT_LE(saved_size(reference::make_world(count), {.codec = codec}), 42 * count);
+  EXPECT_LE(codec->given, 15 * count);
+}
+
+TEST_F(ColumnChoices, CopiesOfPrefabsGoToTheCodecWhole) {
+  for (const std::size_t kinds : {40U, 400U}) {
+    const auto prefabs = reference::make_world(kinds);
+    std::vector<reference::Entity> copies(2000);
+    for (reference::Entity& copy : copies) {
+      copy = prefabs[random.below(kinds)];
+      copy.id = random.next();
+    }
+    expect_as_small_as_zstd(copies);
+  }
+}
+
+TEST_F(ColumnChoices, AMapOfRoomsGoesToTheCodecWhole) {
+  std::vector<std::uint32_t> map;
+  while (map.size() < 30'000) {
+    reference::Random room(random.below(20));
+    for (int i = 0; i < 400; ++i) map.push_back(static_cast<std::uint32_t>(room.next()));
+  }
+  expect_as_small_as_zstd(map);
+}
+
+TEST_F(ColumnChoices, AFewStringsAgainAndAgainNeedNoCodec) {
+  std::vector<std::string> tags(4000);
+  for (std::string& tag : tags) {
+    constexpr std::array words{"", "door", "assets/props/crate_01/model.fbx",
+                               "assets/props/crate_02/model.fbx"};
+    tag = words[random.below(words.size())];
+  }
+  EXPECT_LE(saved_size(tags, {.codec = codec}), tags.size());
+  EXPECT_LT(codec->given, 100U);
+}
+
+TEST_F(ColumnChoices, ACodecThatFailsOnAColumnFailsTheSave) {
+  codec->fails = true;
+  VectorSink sink;
+  const auto world = reference::make_world(500);
+  const auto saved =
+      save_to(sink, {}, {.codec = codec}, [&](Writer& out) { out.write("items", world); });
+  EXPECT_EQ(outcome(saved), "io: no luck");
+}
+
+TEST(ColumnsAlone, StoreAllButTheTextWithoutACodec) {
+  const std::shared_ptr<const Codec> alone(std::shared_ptr<void>(), &detail::columns_alone());
+  constexpr std::size_t count = 2000;
+  EXPECT_LE(saved_size(reference::make_world(count), {.codec = alone}), 52 * count);
+  EXPECT_LE(saved_size(std::vector<std::byte>(50'000), {.codec = alone}), 1000U);
+}
+
+}  // namespace
+}  // namespace hitchless::test::column_choices
