@@ -77,7 +77,71 @@ Result<Shared<SaveData>> read_description(BlockReader& blocks, const Trailer& tr
   return save;
 }
 
+Result<Directory> read_directory(BlockReader& blocks, const Trailer& trailer,
+                                 const ReadSettings& settings) {
+  StreamInfo stream{StreamRole::directory};
+  std::uint64_t offset = trailer.directory_offset;
+  const std::uint64_t end = trailer.file_size - Trailer::size;
+  const auto bytes = blocks.read_tail(stream, offset, end);
+  HITCHLESS_TRY(bytes);
+  if (trailer.header.kind() != FileKind::save) {
+    stream = {StreamRole::pack_table};
+    HITCHLESS_TRY(blocks.read_tail(stream, offset, end));
+  }
+  if (offset != end) return misfit(stream, trailer.directory_offset);
+  return Directory::decode(bytes->span(), trailer.header, trailer.thumbnail_offset, settings.limits,
+                           settings.allocator);
+}
+
+/// Walks the blocks from `offset` until it has all those of the entry.
+Result<Document> decode_entry(BlockReader& blocks, const Directory& directory,
+                              const DirectoryEntry& entry, std::uint64_t offset, std::uint64_t end,
+                              const ReadSettings& settings) {
+  SectionLoader loader(settings);
+  HITCHLESS_TRY(loader.expect(entry, directory.locations_of(entry), SectionLoader::Keep::document));
+  for (std::uint32_t left = entry.block_count; left != 0;) {
+    const auto block = blocks.locate(offset, end);
+    HITCHLESS_TRY(block);
+    offset = block->end();
+    const StreamInfo& stream = block->header.stream;
+    if (stream.role != entry.stream.role || stream.id != entry.stream.id) continue;
+    HITCHLESS_TRY(loader.add(0, blocks, *block));
+    if (--left == 0 || !loader.wants_more()) HITCHLESS_TRY(loader.work());
+  }
+  for (;;) {
+    const auto finished = loader.finish();
+    HITCHLESS_TRY(finished);
+    if (*finished) return *loader.document(0);
+  }
+}
+
 }  // namespace
+
+Result<std::optional<Document>> read_section(Source& source, const ReadSettings& settings,
+                                             const Key& id, const HasArrived& has_arrived) {
+  const auto trailer = read_ends(source, settings.limits);
+  HITCHLESS_TRY(trailer);
+  HITCHLESS_TRY(check_cipher(trailer->header, settings));
+  BlockReader blocks(source, trailer->header, settings);
+  const auto directory = read_directory(blocks, *trailer, settings);
+  HITCHLESS_TRY(directory);
+  const auto index = directory->find({StreamRole::section, id_of(id)});
+  if (!index) return no_such_section(id);
+
+  // Format 1 does not say where a section's blocks lie.
+  const DirectoryEntry& entry = directory->entries[*index];
+  std::uint64_t start = FileHeader::size;
+  std::uint64_t end = trailer->thumbnail_offset;
+  if (const auto listed = directory->locations_of(entry); !listed.empty()) {
+    start = listed.front().offset;
+    end = std::min(end, listed.back().offset + BlockHeader::size + listed.back().payload_size +
+                            max_cipher_overhead);
+  }
+  if (!has_arrived(start, end - start)) return std::optional<Document>();
+  auto document = decode_entry(blocks, *directory, entry, start, end, settings);
+  HITCHLESS_TRY(document);
+  return std::optional(std::move(*document));
+}
 
 Result<SaveInfo> read_info(Source& source, const ReadSettings& settings, bool with_thumbnail) {
   const auto trailer = read_ends(source, settings.limits);
@@ -142,33 +206,18 @@ class ContainerReader::State final : public Counted {
     HITCHLESS_TRY(save);
     save_ = std::move(*save);
     body_end_ = trailer->thumbnail_offset;
-    HITCHLESS_TRY(read_directory(*trailer));
-    return expect_sections();
-  }
-
-  Result<void> read_directory(const Trailer& trailer) {
-    StreamInfo stream{StreamRole::directory};
-    std::uint64_t offset = trailer.directory_offset;
-    const std::uint64_t end = trailer.file_size - Trailer::size;
-    const auto bytes = blocks_->read_tail(stream, offset, end);
-    HITCHLESS_TRY(bytes);
-    if (trailer.header.kind() != FileKind::save) {
-      stream = {StreamRole::pack_table};
-      HITCHLESS_TRY(blocks_->read_tail(stream, offset, end));
-    }
-    if (offset != end) return misfit(stream, trailer.directory_offset);
-    auto directory = Directory::decode(bytes->span(), trailer.header, body_end_, settings_.limits,
-                                       settings_.allocator);
+    auto directory = read_directory(*blocks_, *trailer, settings_);
     HITCHLESS_TRY(directory);
     directory_ = std::move(*directory);
-    return {};
+    return expect_sections();
   }
 
   Result<void> expect_sections() {
     using Keep = SectionLoader::Keep;
     if (!loader_.reserve(directory_.entries.size())) return out_of_memory();
     for (const DirectoryEntry& entry : directory_.entries) {
-      const bool decodes = (settings_.decode_sections && !save_->is_manifest) || entry.stream.role == StreamRole::root;
+      const bool decodes = (settings_.decode_sections && !save_->is_manifest) ||
+                           entry.stream.role == StreamRole::root;
       const Keep keep = decodes ? Keep::document : Keep::blocks;
       HITCHLESS_TRY(loader_.expect(entry, directory_.locations_of(entry),
                                    goal_ == Goal::load ? keep : Keep::nothing));

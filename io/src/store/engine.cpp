@@ -57,8 +57,9 @@ Result<void> Engine::start(std::shared_ptr<Storage> storage) noexcept {
       without_exceptions([&]() -> Result<bool> { return storage->suits_any_thread(); });
   HITCHLESS_TRY(suits_any_thread);
   folder_ = make<SlotFolder>(environment_.allocator(), environment_, std::move(storage));
-  if (!mailbox_ || !folder_) return out_of_memory();
-  HITCHLESS_TRY(folder_->configure());
+  link_ = make<StoreLink>(environment_.allocator(), *this);
+  if (!mailbox_ || !folder_ || !link_) return out_of_memory();
+  HITCHLESS_TRY(folder_->configure(link_));
   HITCHLESS_TRY(pool_.fill(*mailbox_, environment_.options().mode != WorkMode::straight_through));
   if (!jobs_.stock(pool_.options().pending_saves, [&] { return make_job(); }))
     return out_of_memory();
@@ -72,6 +73,7 @@ void Engine::close() noexcept {
     retain(this);
     return;
   }
+  link_->close();
   closing_ = true;
   if (saves_incrementally_) start_last_reclaiming(*this);
   static_cast<void>(wait_until_idle(Duration::max()));

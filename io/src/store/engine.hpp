@@ -9,6 +9,8 @@
 
 namespace hitchless::detail::store {
 
+class StoreLink;
+
 /// Shared by the store, its tickets and its open captures. Any thread may use it.
 class Engine final : public Counted, private Steppable {
  public:
@@ -66,6 +68,7 @@ class Engine final : public Counted, private Steppable {
   Pool pool_;
   Recycler<SaveJob> jobs_;
   Shared<SlotFolder> folder_;
+  Shared<StoreLink> link_;
   Agenda agenda_;
   Driver driver_;
   DueCallbacks callbacks_;

@@ -88,11 +88,13 @@ OpenSave SaveStore::begin(const Slot& slot, const SaveOptions& options,
 }
 
 Ticket<Save> SaveStore::load_async(std::string_view slot, const SlotLoadOptions& options) noexcept {
-  return Ticket<Save>(detail::store::start_load(*engine_, slot, options));
+  return Ticket<Save>(
+      detail::store::start_load(*engine_, slot, options, detail::store::Reading::once_fetched));
 }
 
 Ticket<Save> SaveStore::load_latest_async(const LatestOptions& options) noexcept {
-  return Ticket<Save>(detail::store::start_load_latest(*engine_, options));
+  return Ticket<Save>(
+      detail::store::start_load_latest(*engine_, options, detail::store::Reading::once_fetched));
 }
 
 Ticket<SlotList> SaveStore::list_async(const ListOptions& options) noexcept {
@@ -131,11 +133,11 @@ Ticket<void> SaveStore::forget_parent() noexcept {
 }
 
 Result<Save> SaveStore::load(std::string_view slot, const SlotLoadOptions& options) noexcept {
-  return load_async(slot, options).wait();
+  return Ticket<Save>(start_load(*engine_, slot, options, detail::store::Reading::at_once)).wait();
 }
 
 Result<Save> SaveStore::load_latest(const LatestOptions& options) noexcept {
-  return load_latest_async(options).wait();
+  return Ticket<Save>(start_load_latest(*engine_, options, detail::store::Reading::at_once)).wait();
 }
 
 Result<SlotList> SaveStore::list(const ListOptions& options) noexcept {

@@ -7,6 +7,7 @@
 #include <hitchless/io/slot.hpp>
 #include <hitchless/io/storage.hpp>
 #include <hitchless/io/store_options.hpp>
+#include <hitchless/io/streams.hpp>
 #include <hitchless/io/ticket.hpp>
 
 #include <chrono>
@@ -110,6 +111,30 @@ class SaveStore {
   Result<Save> load_latest(const LatestOptions& options = {}) noexcept;
   [[nodiscard]] Ticket<Save> load_latest_async(const LatestOptions& options = {}) noexcept;
 
+  /// Reads, verifies and decodes one section of the save that this store last loaded or wrote, and
+  /// keeps nothing of it. `ErrorCode::not_found` only if that save has no such section.
+  Result<Document> load_section(const Key& id) noexcept;
+  [[nodiscard]] Ticket<Document> load_section_async(const Key& id) noexcept;
+  /// Does that work ahead of the next `load_section`. The store keeps the last 8 MiB of these.
+  void prefetch_section(const Key& id) noexcept;
+
+  /// For a section that is damaged or lost: the latest other version that can be read, from this
+  /// save's packs or from the saves that it descends from. `ErrorCode::not_found` if there is none.
+  Result<Document> load_previous_section(const Key& id) noexcept;
+  [[nodiscard]] Ticket<Document> load_previous_section_async(const Key& id) noexcept;
+
+  /// As the free function, and the store then compresses the section where it does its other work.
+  template <std::invocable<Writer&> Write>
+  Result<Section> capture_section(const Key& id, const SaveOptions& options, Write&& write) {
+    Result<Section> section = hitchless::capture_section(id, options, snapshot_options(), write);
+    if (section) compress_later(*section);
+    return section;
+  }
+  template <std::invocable<Writer&> Write>
+  Result<Section> capture_section(const Key& id, Write&& write) {
+    return capture_section(id, SaveOptions{}, write);
+  }
+
   Result<SlotList> list(const ListOptions& options = {}) noexcept;
   [[nodiscard]] Ticket<SlotList> list_async(const ListOptions& options = {}) noexcept;
 
@@ -166,6 +191,9 @@ class SaveStore {
   explicit SaveStore(detail::Shared<detail::store::Engine> engine) noexcept;
 
   OpenSave begin(const Slot& slot, const SaveOptions& options, bool only_changes) noexcept;
+
+  [[nodiscard]] SnapshotOptions snapshot_options() const noexcept;
+  void compress_later(const Section& section) noexcept;
 
   template <class Utf8>
   static std::string_view text_of(const Utf8& text) noexcept {

@@ -33,12 +33,22 @@ std::uint32_t Descent::game_version() const noexcept {
 
 void Descent::note_seen(const RunPoint& save) { put_first(seen_, save); }
 
+void Descent::note_unseen(const RunPoint& save) {
+  std::erase_if(seen_, [&](const RunPoint& point) { return point.includes(save); });
+  note_arrival(save);
+}
+
 void Descent::note_arrival(const RunPoint& save) { put_first(arrivals_, save); }
 
 void Descent::set_head(std::shared_ptr<Head> head) {
   if (const auto old = without_failed(head_)) note_seen(old->record.lineage.self);
   if (head && !head->record.playthrough.empty()) heads_[head->record.playthrough] = head;
   head_ = std::move(head);
+}
+
+const SaveRecord* Descent::head() const noexcept {
+  const std::shared_ptr<Head> head = without_failed(head_);
+  return head ? &head->record : nullptr;
 }
 
 void Descent::forget() {

@@ -30,11 +30,15 @@ class Descent {
   /// from the head before it. The caller marks the result as failed, or clears its `previous`.
   std::shared_ptr<Head> begin_save(SaveRecord save, const SaveId& parent);
   void loaded(const SaveRecord& save);
+  /// The save that the next one descends from. Null if there is none.
+  [[nodiscard]] const SaveRecord* head() const noexcept;
   /// For a new game.
   void forget();
 
   /// The game knows of that save, so later saves are not in conflict with it.
   void note_seen(const RunPoint& save);
+  /// That save is still arriving, so the player has had no chance to choose against it.
+  void note_unseen(const RunPoint& save);
   /// That save arrived from elsewhere while the game ran.
   void note_arrival(const RunPoint& save);
   [[nodiscard]] const std::vector<RunPoint>& arrivals() const noexcept { return arrivals_; }

@@ -57,16 +57,8 @@ Result<void> Assembly::find_base() {
   if (!needs_base(*stage_)) return {};
   Stage& base = base_of(*stage_);
   if (base.file) {
-    // The game may have renamed it since, or made it a backup.
-    std::string name = base.file->name;
-    const Catalog::Files& files = folder_->catalog().files();
-    const auto holds_it = [&](const auto& file) {
-      return file.second.record && file.second.record->id == base.file->id;
-    };
-    const auto named = files.find(name);
-    const auto other = std::find_if(files.begin(), files.end(), holds_it);
-    if ((named == files.end() || !holds_it(*named)) && other != files.end()) name = other->first;
-    scan_.emplace(*folder_, std::move(name), ContainerReader::Goal::load, Decode::root_only);
+    scan_.emplace(*folder_, folder_->current().name_of(*base.file), ContainerReader::Goal::load,
+                  Decode::root_only);
     phase_ = &Assembly::load_ordinary_base;
   } else if (base.state != Stage::State::settled) {
     // The changes alone would pass for the player's game, and push that out.

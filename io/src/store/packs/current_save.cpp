@@ -3,7 +3,10 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 
+#include <algorithm>
+
 #include "store/packs/merge.hpp"
+#include "store/slots/slot_folder.hpp"
 
 namespace hitchless::detail::store {
 namespace {
@@ -98,6 +101,17 @@ CurrentSave::Found CurrentSave::find(const Stage* stage, const KeyId& id) noexce
     if (stage->changes.is_whole) break;
   }
   return {{id}};
+}
+
+std::string CurrentSave::name_of(const OrdinaryFile& file) const {
+  const Catalog::Files& files = folder_->catalog().files();
+  const auto holds_it = [&](const auto& known) {
+    return known.second.record && known.second.record->id == file.id;
+  };
+  if (const auto named = files.find(file.name); named != files.end() && holds_it(*named))
+    return file.name;
+  const auto other = std::find_if(files.begin(), files.end(), holds_it);
+  return other != files.end() ? other->first : file.name;
 }
 
 bool CurrentSave::builds_on(const Stage& earlier) const noexcept {

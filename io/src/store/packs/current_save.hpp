@@ -81,6 +81,8 @@ class CurrentSave {
   /// As of the saves whose captures have ended.
   [[nodiscard]] Found find(const KeyId& id) const noexcept { return find(head_.get(), id); }
   [[nodiscard]] static Found find(const Stage* stage, const KeyId& id) noexcept;
+  /// The game may have renamed it since, or made it a backup.
+  [[nodiscard]] std::string name_of(const OrdinaryFile& file) const;
   /// Whether only changes have followed that stage.
   [[nodiscard]] bool builds_on(const Stage& earlier) const noexcept;
   /// All that the next save may use.

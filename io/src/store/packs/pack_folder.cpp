@@ -51,12 +51,17 @@ bool is_file_of_a_slot(std::string_view file) {
 
 }  // namespace
 
-Result<Shared<Pack>> PackFolder::open(PackId id) {
+Result<Shared<Pack>> open_pack(SharedStorage& storage, PackId id, const ReadSettings& settings,
+                               std::shared_ptr<const Cipher> cipher) {
   auto source =
-      open_by_either_name(id, [&](const std::string& name) { return folder_->open_shared(name); });
+      open_by_either_name(id, [&](const std::string& name) { return storage.open_shared(name); });
   HITCHLESS_TRY(source);
-  return Pack::open(std::move(*source), id, folder_->read_settings(),
-                    folder_->environment().options().cipher);
+  return Pack::open(std::move(*source), id, settings, std::move(cipher));
+}
+
+Result<Shared<Pack>> PackFolder::open(PackId id) {
+  return open_pack(folder_->storage(), id, folder_->read_settings(),
+                   folder_->environment().options().cipher);
 }
 
 bool PackFolder::fetch(const Location& section) {

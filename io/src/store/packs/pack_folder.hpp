@@ -6,10 +6,16 @@
 #include <map>
 #include <set>
 
+#include "storage/shared_storage.hpp"
+
 namespace hitchless::detail::store {
 
 class SlotFolder;
 struct SaveRecord;
+
+/// Under either of its names. `cipher` owns that of the settings. May throw.
+Result<Shared<Pack>> open_pack(SharedStorage& storage, PackId id, const ReadSettings& settings,
+                               std::shared_ptr<const Cipher> cipher);
 
 /// Other stores and file sync make it stale, so a `Census` reads everything again before a pack is
 /// deleted. The writer's own. Its calls may throw.

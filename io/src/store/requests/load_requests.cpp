@@ -1,10 +1,11 @@
 // Loading a slot, and "continue".
+#include <hitchless/core/detail/container/pack_stack.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 
 #include <algorithm>
 
 #include "store/requests/request.hpp"
-#include "store/slots/inspection.hpp"
+#include "store/sections/save_loading.hpp"
 #include "store/slots/survey.hpp"
 #include "store/slots/vacating.hpp"
 
@@ -16,10 +17,18 @@ bool calls_for_backup(const Error& error) {
   return is_damage(error) || error.code() == ErrorCode::not_found || error.code() == ErrorCode::io;
 }
 
-/// Tries files one after another until one loads.
+/// Whether it says nothing of the file, so that no other may stand in.
+bool ends_the_load(const Error& error) {
+  return error.code() == ErrorCode::out_of_memory || error.code() == ErrorCode::would_block;
+}
+
+/// Tries files one after another until one loads. An incremental save that lacks a pack may be one
+/// that file sync is still delivering, so it is taken only in a second round, if none is whole.
 class LoadingRequest : public Request {
  protected:
-  using Request::Request;
+  LoadingRequest(Engine& engine, const char* action, std::optional<std::string_view> slot,
+                 Reading reading, bool takes_partial)
+      : Request(engine, action, slot), reading_(reading), takes_partial_(takes_partial) {}
 
   struct Failure {
     std::string slot;
@@ -30,6 +39,10 @@ class LoadingRequest : public Request {
   virtual Result<void> choose() = 0;
   /// An error ends the request.
   virtual Result<void> passed_over(const SlotFiles& files, bool is_backup, const Error& cause) = 0;
+  /// Comes before `passed_over`, for a save that lacks a pack.
+  virtual void note_partial() {}
+  /// Forgets what it has tried.
+  virtual void start_over() {}
   /// The last chance to say more of the save, before the game has it.
   virtual void annotate(SaveData& /*save*/, const SaveRecord& /*record*/) {}
 
@@ -37,7 +50,7 @@ class LoadingRequest : public Request {
     files_ = files;
     is_backup_ = is_backup;
     decode_ = decode;
-    scan_.emplace(folder(), file(), ContainerReader::Goal::load, decode);
+    loading_.emplace(folder(), file(), decode, reading_);
   }
 
   /// What the result will say was passed over.
@@ -49,23 +62,48 @@ class LoadingRequest : public Request {
   }
 
   Result<bool> advance() final {
-    if (!scan_) {
-      HITCHLESS_TRY(choose());
+    if (!loading_) return go_on(choose());
+    const Result<bool> loaded = loading_->step();
+    if (loaded && !*loaded) {
+      ticket->raise_progress(loading_->progress());
       return false;
     }
-    Result<bool> loaded = scan_->step();
-    if (!loaded) {
-      scan_.reset();
-      // The game did not get what is in it, so overwriting it will not supersede it.
-      if (Catalog::File* known = folder().catalog().find(file()))
-        known->familiarity = Familiarity::none;
-      if (loaded.error().code() == ErrorCode::out_of_memory) return loaded;
-      HITCHLESS_TRY(passed_over(files_, is_backup_, loaded.error()));
-      return false;
+    // Another process saved, and deleted packs, between the manifest's opening and theirs.
+    if (restarts_left_ != 0 && loading_->was_overtaken()) {
+      --restarts_left_;
+      return restart();
     }
-    ticket->raise_progress(scan_->progress());
-    if (*loaded) HITCHLESS_TRY(deliver(scan_->save()));
-    return loaded;
+    const Error* loss = loading_->new_loss();
+    if (loaded && (loss == nullptr || takes_partial_)) {
+      HITCHLESS_TRY(deliver(loading_->save()));
+      return true;
+    }
+    const Error cause = loaded ? *loss : loaded.error();
+    if (loss != nullptr) note_partial();
+    has_met_partial_ = has_met_partial_ || loaded;
+    loading_.reset();
+    // The game did not get what is in it, so overwriting it will not supersede it.
+    if (Catalog::File* known = folder().catalog().find(file())) {
+      known->familiarity = Familiarity::none;
+      if (loss != nullptr && known->record)
+        folder().descent().note_unseen(known->record->lineage.self);
+    }
+    if (ends_the_load(cause)) return cause;
+    return go_on(passed_over(files_, is_backup_, cause));
+  }
+
+  Result<bool> go_on(const Result<void>& chosen) {
+    if (chosen) return false;
+    if (!has_met_partial_ || takes_partial_ || ends_the_load(chosen.error())) return chosen.error();
+    takes_partial_ = true;
+    return restart();
+  }
+
+  Result<bool> restart() {
+    loading_.reset();
+    failure_.reset();
+    start_over();
+    return false;
   }
 
   Result<void> deliver(Save save) {
@@ -88,22 +126,34 @@ class LoadingRequest : public Request {
       environment().log(LogLevel::warning, {"'", file(), "' is from a newer version of the game"});
     }
     annotate(*data_of(save), record);
+    const PackStack* stack = data_of(save)->stack();
+    if (const Error* loss = loading_->new_loss())
+      environment().log(LogLevel::error, {"'", file(), "' has lost sections: ", loss->message()});
+    HITCHLESS_TRY(folder().current().loaded(
+        file(), save, stack != nullptr ? std::optional(*stack) : std::nullopt));
     folder().descent().loaded(record);
     ticket->save = std::move(save);
     return {};
   }
 
+  Reading reading_;
+  bool takes_partial_;
+  bool has_met_partial_ = false;
+  int restarts_left_ = 16;
   SlotFiles files_;
   bool is_backup_ = false;
   Decode decode_ = Decode::all;
-  std::optional<FileScan> scan_;
+  std::optional<SaveLoading> loading_;
   std::optional<Failure> failure_;
 };
 
 class LoadRequest final : public LoadingRequest {
  public:
-  LoadRequest(Engine& engine, std::string_view slot, const SlotLoadOptions& options)
-      : LoadingRequest(engine, "hitchless loading slot", slot), options_(options) {}
+  LoadRequest(Engine& engine, std::string_view slot, const SlotLoadOptions& options,
+              Reading reading)
+      : LoadingRequest(engine, "hitchless loading slot", slot, reading,
+                       options.from != LoadFrom::save_or_backup),
+        options_(options) {}
 
  private:
   Result<void> choose() override {
@@ -135,8 +185,8 @@ class LoadRequest final : public LoadingRequest {
 
 class LoadLatestRequest final : public LoadingRequest {
  public:
-  LoadLatestRequest(Engine& engine, const LatestOptions& options)
-      : LoadingRequest(engine, "hitchless loading the latest save", {}),
+  LoadLatestRequest(Engine& engine, const LatestOptions& options, Reading reading)
+      : LoadingRequest(engine, "hitchless loading the latest save", {}, reading, false),
         kind_(options.kind),
         playthrough_(options.playthrough),
         decode_(options.decode) {}
@@ -149,6 +199,7 @@ class LoadLatestRequest final : public LoadingRequest {
     for (const std::size_t index : history_->latest_first()) {
       const Found& found = survey_->found()[index];
       if (!found.record || !is_wanted(*found.record)) continue;
+      if (partial_playthrough_ && found.record->playthrough != *partial_playthrough_) continue;
       const bool is_backup = found.slot.problem.has_value();
       if (!was_tried_) blame(is_backup ? &found : maybe_later_than(*found.record));
       taken_ = index;
@@ -189,11 +240,24 @@ class LoadLatestRequest final : public LoadingRequest {
            (!playthrough_ || save.playthrough == *playthrough_);
   }
 
+  void note_partial() override {
+    is_partial_ = true;
+    if (!partial_playthrough_) partial_playthrough_ = survey_->found()[taken_].record->playthrough;
+  }
+
+  void start_over() override {
+    history_.reset();
+    survey_.reset();
+    was_tried_ = false;
+    passed_over_.clear();
+    partial_playthrough_.reset();
+  }
+
   // The slot's backup then stands in the order for it, if it has one.
   Result<void> passed_over(const SlotFiles& files, bool is_backup, const Error& cause) override {
     if (!std::exchange(was_tried_, true)) failure() = Failure{files.slot, cause};
     Found& found = survey_->found()[taken_];
-    passed_over_.push_back(found.record->lineage.self);
+    if (!std::exchange(is_partial_, false)) passed_over_.push_back(found.record->lineage.self);
     found.record.reset();
     if (is_backup || !found.slot.has_backup) return {};
     found.slot.save.reset();
@@ -259,18 +323,22 @@ class LoadLatestRequest final : public LoadingRequest {
   /// The one that is being tried.
   std::size_t taken_ = 0;
   bool was_tried_ = false;
+  bool is_partial_ = false;
   std::vector<RunPoint> passed_over_;
+  /// That of a save which lacks a pack: another character's save is no stand-in for it.
+  std::optional<std::string> partial_playthrough_;
 };
 
 }  // namespace
 
-TicketBase start_load(Engine& engine, std::string_view slot,
-                      const SlotLoadOptions& options) noexcept {
-  return start_request<LoadRequest>(engine, slot, options);
+TicketBase start_load(Engine& engine, std::string_view slot, const SlotLoadOptions& options,
+                      Reading reading) noexcept {
+  return start_request<LoadRequest>(engine, slot, options, reading);
 }
 
-TicketBase start_load_latest(Engine& engine, const LatestOptions& options) noexcept {
-  return start_request<LoadLatestRequest>(engine, options);
+TicketBase start_load_latest(Engine& engine, const LatestOptions& options,
+                             Reading reading) noexcept {
+  return start_request<LoadLatestRequest>(engine, options, reading);
 }
 
 }  // namespace hitchless::detail::store

@@ -72,9 +72,11 @@ TicketBase start_opening(Engine& engine) noexcept;
 TicketBase start_forgetting_parent(Engine& engine) noexcept;
 TicketBase start_exists(Engine& engine, std::string_view slot) noexcept;
 TicketBase start_list(Engine& engine, const ListOptions& options) noexcept;
-TicketBase start_load(Engine& engine, std::string_view slot,
-                      const SlotLoadOptions& options) noexcept;
-TicketBase start_load_latest(Engine& engine, const LatestOptions& options) noexcept;
+TicketBase start_load(Engine& engine, std::string_view slot, const SlotLoadOptions& options,
+                      Reading reading) noexcept;
+TicketBase start_load_latest(Engine& engine, const LatestOptions& options,
+                             Reading reading) noexcept;
+TicketBase start_load_previous_section(Engine& engine, const Key& id, Reading reading) noexcept;
 TicketBase start_remove(Engine& engine, std::string_view slot) noexcept;
 TicketBase start_remove_set_aside(Engine& engine, std::string_view file) noexcept;
 TicketBase start_copy(Engine& engine, std::string_view from, std::string_view to,

@@ -5,8 +5,13 @@
 
 namespace hitchless::detail::store {
 
-FileScan::FileScan(SlotFolder& folder, std::string name, ContainerReader::Goal goal, Decode decode)
-    : folder_(&folder), name_(std::move(name)), goal_(goal), settings_(folder.read_settings()) {
+FileScan::FileScan(SlotFolder& folder, std::string name, ContainerReader::Goal goal, Decode decode,
+                   Reading reading)
+    : folder_(&folder),
+      name_(std::move(name)),
+      goal_(goal),
+      reading_(reading),
+      settings_(folder.read_settings()) {
   settings_.decode_sections = decode == Decode::all;
   settings_.accept_manifest = true;
 }
@@ -17,6 +22,8 @@ Result<bool> FileScan::step() {
   HITCHLESS_TRY(source);
   source_ = std::move(*source);
   reader_.emplace(*source_, settings_, goal_);
+  if (reading_ == Reading::once_fetched)
+    static_cast<void>(folder_->fetch(*source_, 0, source_->size()));
   return false;
 }
 
@@ -28,7 +35,8 @@ Result<SaveId> FileScan::id() {
 
 void EarlyVerification::advance(std::size_t blocks) {
   if (!name_.empty())
-    scan_.emplace(*folder_, std::exchange(name_, {}), ContainerReader::Goal::verify);
+    scan_.emplace(*folder_, std::exchange(name_, {}), ContainerReader::Goal::verify, Decode::all,
+                  Reading::at_once);
   if (!scan_) return;
   const Zone zone(folder_->environment().hooks(), "hitchless verify");
   // At twice the pace of the new file, so that it ends first unless the old one is much larger.

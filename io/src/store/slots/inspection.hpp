@@ -13,7 +13,7 @@ namespace hitchless::detail::store {
 class FileScan {
  public:
   FileScan(SlotFolder& folder, std::string name, ContainerReader::Goal goal,
-           Decode decode = Decode::all);
+           Decode decode = Decode::all, Reading reading = Reading::once_fetched);
 
   Result<bool> step();
   [[nodiscard]] float progress() const noexcept { return reader_ ? reader_->progress() : 0.0F; }
@@ -22,11 +22,13 @@ class FileScan {
   [[nodiscard]] Save save() const noexcept { return reader_->save(); }
   /// Once it is done: the id of the save that it has read.
   Result<SaveId> id();
+  [[nodiscard]] Source& source() const noexcept { return *source_; }
 
  private:
   SlotFolder* folder_;
   std::string name_;
   ContainerReader::Goal goal_;
+  Reading reading_;
   ReadSettings settings_;
   std::unique_ptr<Source> source_;
   std::optional<ContainerReader> reader_;

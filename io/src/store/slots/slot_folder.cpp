@@ -9,7 +9,7 @@
 
 namespace hitchless::detail::store {
 
-Result<void> SlotFolder::configure() noexcept {
+Result<void> SlotFolder::configure(const Shared<StoreLink>& store) noexcept {
   const StoreOptions& options = environment_->options();
   return without_exceptions([&]() -> Result<void> {
     storage_ = std::make_unique<SharedStorage>(std::move(given_));
@@ -19,6 +19,7 @@ Result<void> SlotFolder::configure() noexcept {
                                       .limits = options.limits,
                                       .allocator = options.allocator,
                                       .clock = options.clock});
+    reading_.store = Shared<Counted>::share(store.get());
     codec_ = writing_codec(options.compress, options.codec);
     return {};
   });

@@ -14,9 +14,17 @@
 #include "store/lines/descent.hpp"
 #include "store/packs/current_save.hpp"
 #include "store/packs/pack_folder.hpp"
+#include "store/sections/section_service.hpp"
 #include "store/slots/slot_files.hpp"
 
 namespace hitchless::detail::store {
+
+/// What a chore does about bytes that take time to arrive.
+enum class Reading : std::uint8_t {
+  once_fetched,
+  /// For a caller that needs the result before it returns to its event loop.
+  at_once,
+};
 
 /// The writer's own. Its calls may throw.
 class SlotFolder final : public Counted {
@@ -25,13 +33,14 @@ class SlotFolder final : public Counted {
       : environment_(&environment), given_(std::move(storage)), descent_(catalog_) {}
 
   /// Called first.
-  Result<void> configure() noexcept;
+  Result<void> configure(const Shared<StoreLink>& store) noexcept;
 
   [[nodiscard]] const Environment& environment() const noexcept { return *environment_; }
   [[nodiscard]] Catalog& catalog() noexcept { return catalog_; }
   [[nodiscard]] Descent& descent() noexcept { return descent_; }
   [[nodiscard]] PackFolder& packs() noexcept { return packs_; }
   [[nodiscard]] CurrentSave& current() noexcept { return current_; }
+  [[nodiscard]] Prefetched& prefetched() noexcept { return prefetched_; }
 
   [[nodiscard]] ReadSettings read_settings() const noexcept;
   [[nodiscard]] WriteSettings write_settings() const noexcept;
@@ -52,10 +61,8 @@ class SlotFolder final : public Counted {
 
   Result<std::unique_ptr<Transaction>> begin() { return storage_->begin(); }
   Result<std::unique_ptr<Source>> open(std::string_view name) { return storage_->open(name); }
-  /// For a pack: see `SharedStorage`.
-  Result<std::unique_ptr<Source>> open_shared(std::string_view name) {
-    return storage_->open_shared(name);
-  }
+  /// For opening packs.
+  [[nodiscard]] SharedStorage& storage() const noexcept { return *storage_; }
   [[nodiscard]] bool is_held(std::string_view name) const { return storage_->is_held(name); }
 
   /// For bytes that take time to arrive. If `has_arrived` is false, the step must end and keep its
@@ -95,6 +102,7 @@ class SlotFolder final : public Counted {
   Descent descent_;
   PackFolder packs_{*this};
   CurrentSave current_{*this};
+  Prefetched prefetched_;
 };
 
 template <class T>

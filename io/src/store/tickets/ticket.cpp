@@ -32,6 +32,7 @@ bool TicketBase::add_callback(const CallbackType& type, void* callback) const {
 store::TicketState* TicketBase::state() const noexcept { return state_.get(); }
 
 Save TicketBase::value(const Save* /*type*/) const noexcept { return *state_->save; }
+Document TicketBase::value(const Document* /*type*/) const noexcept { return *state_->document; }
 SlotList TicketBase::value(const SlotList* /*type*/) const noexcept { return state_->slots; }
 bool TicketBase::value(const bool* /*type*/) const noexcept { return state_->found; }
 

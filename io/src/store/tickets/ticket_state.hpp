@@ -64,6 +64,7 @@ class TicketState final : public Counted {
   std::atomic<float> progress{0};
   Result<void> outcome;
   std::optional<Save> save;
+  std::optional<Document> document;
   SlotList slots;
   bool found = false;
 

@@ -42,6 +42,7 @@ class TicketBase {
 
   // The value of an operation that succeeded, chosen by the argument's type.
   [[nodiscard]] Save value(const Save* /*type*/) const noexcept;
+  [[nodiscard]] Document value(const Document* /*type*/) const noexcept;
   [[nodiscard]] SlotList value(const SlotList* /*type*/) const noexcept;
   [[nodiscard]] bool value(const bool* /*type*/) const noexcept;
 

@@ -5,10 +5,19 @@
 #include <hitchless/core/detail/container/read_settings.hpp>
 #include <hitchless/core/save.hpp>
 
+#include <functional>
+
 namespace hitchless::detail {
 
 /// Reads the header, the trailer and the metadata, and nothing of the body. Needs no codec.
 Result<SaveInfo> read_info(Source& source, const ReadSettings& settings, bool with_thumbnail);
+
+/// As `Source::prefetch`.
+using HasArrived = std::function<bool(std::uint64_t offset, std::uint64_t size)>;
+
+/// Reads the directory and one section. Nothing if its bytes have not arrived.
+Result<std::optional<Document>> read_section(Source& source, const ReadSettings& settings,
+                                             const Key& id, const HasArrived& has_arrived);
 
 /// Goes through a whole file, a block at a time, on one thread at a time. The source must outlive
 /// it. After a failure it must only be destroyed.

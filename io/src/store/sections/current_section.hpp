@@ -1,0 +1,34 @@
+#pragma once
+
+#include "store/slots/inspection.hpp"
+
+namespace hitchless::detail::store {
+
+/// Reads one section of the store's current save. Its calls may throw.
+class CurrentSection {
+ public:
+  CurrentSection(SlotFolder& folder, Key id, Reading reading) noexcept
+      : folder_(&folder), id_(std::move(id)), reading_(reading) {}
+
+  /// Nothing until it is done. `ErrorCode::not_found` only if the save has no such section.
+  Result<std::optional<Document>> step();
+
+  /// Once it is done: what `Prefetched` knows it by.
+  [[nodiscard]] const SectionVersion& version() const noexcept { return version_; }
+
+ private:
+  Result<std::optional<Document>> read_from(const OrdinaryFile& file);
+  Result<void> open(const OrdinaryFile& file);
+  Result<std::optional<Document>> read_from_pack();
+  Result<void> look_for_lost_pack();
+  Error why_there_is_none();
+
+  SlotFolder* folder_;
+  Key id_;
+  Reading reading_;
+  std::optional<CurrentSave::Found> found_;
+  SectionVersion version_;
+  std::unique_ptr<Source> ordinary_;
+};
+
+}  // namespace hitchless::detail::store

@@ -1,0 +1,97 @@
+#include "store/sections/save_loading.hpp"
+
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/movable_section.hpp>
+#include <hitchless/core/detail/container/save_data.hpp>
+#include <hitchless/io/detail/load_file.hpp>
+
+#include "capture/save_settings.hpp"
+
+namespace hitchless::detail {
+namespace {
+
+/// Gives a save that was read from `source` the sections in its packs, if it has any.
+Result<void> add_packs(const Save& save, Source& source, const ReadSettings& settings,
+                       const OpenPack& open) {
+  if (!data_of(save)->is_manifest) return {};
+  const auto table = read_pack_table(source, settings);
+  HITCHLESS_TRY(table);
+  if (!*table || (*table)->digests.size() != save.sections().size())
+    return Error(ErrorCode::damaged, "the file changed while it was read");
+  std::vector<Shared<SectionData>> loose;
+  for (const Section& section : save.sections()) {
+    auto blocks = data_of(section)->in_memory();
+    HITCHLESS_TRY(blocks);
+    loose.push_back(std::move(*blocks));
+  }
+  auto stack = open_stack(**table, std::move(loose), open, settings);
+  HITCHLESS_TRY(stack);
+  return data_of(save)->take_sections_from(std::move(*stack), settings.limits);
+}
+
+}  // namespace
+
+Result<Save> load_file(std::shared_ptr<Storage> storage, std::string_view name,
+                       const LoadOptions& options) noexcept {
+  return without_exceptions([&]() -> Result<Save> {
+    SharedStorage files(std::move(storage));
+    ReadSettings settings = read_settings(options);
+    settings.accept_manifest = true;
+    const auto source = files.open(name);
+    HITCHLESS_TRY(source);
+    ContainerReader reader(**source, settings, ContainerReader::Goal::load);
+    HITCHLESS_TRY(reader.run());
+    const OpenPack open = [&](PackId id) {
+      return store::open_pack(files, id, settings, options.cipher);
+    };
+    HITCHLESS_TRY(add_packs(reader.save(), **source, settings, open));
+    return reader.save();
+  });
+}
+
+namespace store {
+
+SaveLoading::SaveLoading(SlotFolder& folder, const std::string& name, Decode decode,
+                         Reading reading)
+    : folder_(&folder),
+      name_(name),
+      reading_(reading),
+      scan_(std::in_place, folder, name, ContainerReader::Goal::load, decode, reading) {}
+
+Result<bool> SaveLoading::step() {
+  if (scan_) {
+    Result<bool> loaded = scan_->step();
+    if (!loaded || !*loaded) return loaded;
+    save_ = scan_->save();
+    const OpenPack open = [&](PackId id) { return folder_->packs().open(id); };
+    HITCHLESS_TRY(add_packs(*save_, scan_->source(), folder_->read_settings(), open));
+    scan_.reset();
+  }
+  return read_contents();
+}
+
+Result<bool> SaveLoading::read_contents() {
+  SaveData& save = *data_of(*save_);
+  if (save.stack() == nullptr) return true;
+  const Location place = save.stack()->find(id_of(contents_section));
+  if (!place.loose && place.entry == nullptr) return true;
+  if (reading_ == Reading::once_fetched && !folder_->packs().fetch(place)) return false;
+  auto contents = decode(place);
+  HITCHLESS_TRY(contents);
+  save.contents = std::move(*contents);
+  return true;
+}
+
+const Error* SaveLoading::new_loss() const noexcept {
+  const PackStack* stack = save_ ? data_of(*save_)->stack() : nullptr;
+  return stack != nullptr ? stack->new_loss() : nullptr;
+}
+
+bool SaveLoading::was_overtaken() {
+  if (new_loss() == nullptr) return false;
+  const Result<SaveInfo> now = folder_->info(name_);
+  return now ? now->metadata().id != save_->metadata().id : failed_with(now, ErrorCode::not_found);
+}
+
+}  // namespace store
+}  // namespace hitchless::detail
