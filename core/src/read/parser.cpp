@@ -16,6 +16,7 @@ Parser::Parser(DocumentData& document, const Limits& limits) noexcept
     : document_(document),
       limits_(limits),
       in_({}),
+      checker_(document, limits),
       frames_(document.node_list.allocator()),
       pending_(document.node_list.allocator()) {}
 
@@ -278,11 +279,20 @@ HITCHLESS_INLINE bool Parser::step_elements() noexcept {
   if (element.fixed_size != 0) return skip_flat(element, frame.count) && close();
   const bool at_checkpoint = frame.next != 0 && frame.next % checkpoint_interval == 0;
   if (at_checkpoint && frame.type->kind == Kind::array && !note(0)) return false;
+  const std::uint32_t count =
+      std::min(checkpoint_interval - (frame.next % checkpoint_interval), frame.count - frame.next);
+  const auto depth = static_cast<std::uint32_t>(frames_.size() - 1);
+  const auto passed = checker_.pass(
+      {&element, position().offset, count, frame.node_start, limits_.max_depth - depth});
+  if (passed.count != 0) {
+    frame.next += passed.count;
+    return in_.skip(passed.end - in_.offset());
+  }
+  if (passed.wants_more && in_.offset() + in_.left() != size_) return damaged(past_the_end);
   if (!is_flat(element)) {
     ++frame.next;
     return begin_value(element);
   }
-  const std::uint32_t count = std::min(checkpoint_interval, frame.count - frame.next);
   frame.next += count;
   return skip_flat(element, count);
 }
@@ -333,6 +343,7 @@ Result<void> Parser::run(std::size_t size) noexcept {
     in_ = ByteScanner(bytes);
     in_.skip(offset);
   };
+  checker_.expect_block(more_follows ? bytes.size() - in_.offset() - in_.left() : 0);
   go_to(in_.offset());
   size_ = size;
   if (frames_.empty() && !(check(document_.stored_types.add_builtins()) &&

@@ -4,6 +4,7 @@
 
 #include "read/byte_scanner.hpp"
 #include "read/document_data.hpp"
+#include "read/element_checker.hpp"
 
 namespace hitchless::detail {
 
@@ -18,7 +19,7 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
 /// without if it is shorter than `min_node_gap` and holds no node, or if it starts that close to
 /// the node around it; one with checkpoints never does. So the index is at most a few times the
 /// section, and a value without a node is still quick to pass: it is small, or soon reaches values
-/// with one.
+/// with one. The `ElementChecker` leaves out more of the small ones.
 class Parser {
  public:
   Parser(DocumentData& document, const Limits& limits) noexcept;
@@ -31,7 +32,6 @@ class Parser {
   [[nodiscard]] std::size_t whole_size() const noexcept { return whole_size_; }
 
  private:
-  static constexpr std::uint32_t min_node_gap = 16;
   static constexpr std::uint32_t no_node = UINT32_MAX;
 
   /// A value whose insides are being walked.
@@ -81,6 +81,7 @@ class Parser {
   DocumentData& document_;
   Limits limits_;
   ByteScanner in_;
+  ElementChecker checker_;
   Vector<Frame> frames_;
   /// The entries of the open frames. Each frame's move to the index when it closes.
   Vector<Entry> pending_;
