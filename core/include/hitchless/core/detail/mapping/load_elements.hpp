@@ -90,6 +90,42 @@ HITCHLESS_INLINE Iterator unpack_elements(From& from, Iterator at, std::size_t c
   return at;
 }
 
+/// Yields packed elements of one size, so that a container can make its own straight from them.
+template <class Element>
+class PackedIterator {
+ public:
+  // NOLINTBEGIN(readability-identifier-naming)
+  using iterator_category = std::forward_iterator_tag;
+  using value_type = Element;
+  using difference_type = std::ptrdiff_t;
+  using pointer = void;
+  using reference = Element;
+  // NOLINTEND(readability-identifier-naming)
+
+  PackedIterator() = default;
+  HITCHLESS_INLINE PackedIterator(ByteView bytes, std::size_t index) noexcept
+      : bytes_(bytes), index_(index) {}
+
+  HITCHLESS_INLINE Element operator*() const {
+    Unpacker at(bytes_, index_ * Mapping<Element>::fixed_size);
+    auto element = Element();
+    Mapping<Element>::unpack(at, element);
+    return element;
+  }
+  HITCHLESS_INLINE PackedIterator& operator++() noexcept {
+    ++index_;
+    return *this;
+  }
+  HITCHLESS_INLINE PackedIterator operator++(int) noexcept { return {bytes_, index_++}; }
+  HITCHLESS_INLINE bool operator==(const PackedIterator& other) const noexcept {
+    return index_ == other.index_;
+  }
+
+ private:
+  ByteView bytes_;
+  std::size_t index_ = 0;
+};
+
 /// Reads into elements that exist already. Those that the save lacks or refuses are treated as a
 /// struct's fields are. `default_at(index)` points to an element's default, or is null.
 template <class Element, class Iterator, class DefaultAt>

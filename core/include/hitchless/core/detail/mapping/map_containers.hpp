@@ -4,6 +4,7 @@
 #include <hitchless/core/detail/mapping/load_elements.hpp>
 #include <hitchless/core/detail/mapping/map_number.hpp>
 #include <hitchless/core/detail/mapping/map_text.hpp>
+#include <hitchless/core/detail/mapping/reuse.hpp>
 #include <hitchless/core/detail/read/load_record.hpp>
 
 namespace hitchless::detail {
@@ -67,13 +68,14 @@ struct Mapping<T, Family::sequence> {
 
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& list) {
     const auto count = at.take<std::uint32_t>();
-    list.clear();
-    if (count == 0) return;
-    if constexpr (Mapping<Element>::fixed_size != 0) {
-      list.resize(count);
-      unpack_elements<Element>(at, first_of(list), count);
+    if (count == 0) {
+      list.clear();
     } else if constexpr (traits_of<Element>.has_unpack()) {
-      at = append_unpacked(at, list, count, count);
+      if constexpr (Mapping<Element>::fixed_size != 0) {
+        if (count <= slice()) [[likely]]
+          return unpack_few(at, list, count);
+      }
+      at = unpack_whole(at, list, count);
     }
   }
 
@@ -215,31 +217,98 @@ struct Mapping<T, Family::sequence> {
     return true;
   }
 
+  /// So many elements are still in cache from being constructed when they are filled.
+  static constexpr std::size_t slice() { return (16384 / sizeof(Element)) + 1; }
+
+  HITCHLESS_INLINE static void unpack_few(Unpacker& at, T& list, std::size_t count) {
+    constexpr std::size_t size = Mapping<Element>::fixed_size;
+    if constexpr (is_overwritten<Element>() && size <= 64 && std::is_class_v<Element> &&
+                  std::is_trivially_copyable_v<Element> && OwnsElements<T> &&
+                  requires { list.capacity(); }) {
+      // One loop of unforeseeable length, where constructing and then filling takes two.
+      if (count > list.capacity()) {
+        const ByteView bytes = at.take_bytes(count * size);
+        list = T(PackedIterator<Element>(bytes, 0), PackedIterator<Element>(bytes, count));
+        return;
+      }
+    }
+    if (!is_overwritten<Element>()) list.clear();
+    list.resize(count);
+    unpack_elements<Element>(at, first_of(list), count);
+  }
+
+  static constexpr bool reuses_elements() {
+    return requires(T& list) { list[0]; } && is_reusable<Element>();
+  }
+
+  /// Drops the elements that have not been read over, if reading ends in an exception.
+  struct Progress {
+    T* list = nullptr;
+    std::size_t done = 0;
+
+    explicit Progress(T& filled) noexcept : list(&filled) {}
+    Progress(const Progress&) = delete;
+    Progress& operator=(const Progress&) = delete;
+    HITCHLESS_INLINE ~Progress() { truncate(*list, done); }
+  };
+
+  HITCHLESS_INLINE static void truncate(T& list, std::size_t size) noexcept {
+    while (list.size() > size) list.pop_back();
+  }
+
+  /// Keeps only the elements that can be read over.
+  HITCHLESS_INLINE static void prepare(T& list, std::size_t total) {
+    if constexpr (reuses_elements()) {
+      truncate(list, total);
+    } else {
+      list.clear();
+    }
+    if constexpr (requires { list.reserve(1); }) {
+      if (total <= list.capacity()) return;
+      if (!lends_memory<Element>()) list.clear();
+      list.reserve(total);
+    }
+  }
+
   static bool unpack_all(const Place& in, T& list) {
-    list.clear();
+    Progress progress(list);
+    prepare(list, size_of(in));
     for (std::uint32_t i = 0, runs = run_count(in); i < runs; ++i) {
       const Run run = run_at(in, i);
-      append_unpacked(Unpacker(in.index->bytes, run.at.offset), list, run.count, size_of(in));
+      unpack_run(Unpacker(in.index->bytes, run.at.offset), progress, run.count);
     }
     return true;
   }
 
-  /// Adds `count` of the `total` elements, and returns where they end.
-  static Unpacker append_unpacked(Unpacker at, T& list, std::size_t count, std::size_t total) {
-    if constexpr (requires { list.reserve(1); }) list.reserve(total);
+  static Unpacker unpack_whole(Unpacker at, T& list, std::size_t count) {
+    Progress progress(list);
+    prepare(list, count);
+    return unpack_run(at, progress, count);
+  }
+
+  /// Reads the next `count` elements, over old ones while there are any, and says where they end.
+  HITCHLESS_INLINE static Unpacker unpack_run(Unpacker at, Progress& progress, std::size_t count) {
+    T& list = *progress.list;
+    std::size_t& done = progress.done;
+    const std::size_t end = done + count;
     if constexpr (traits_of<Element>.plain && Contiguous<T>) {
-      // In slices, so that each is still in cache from being constructed when it is filled.
-      constexpr std::size_t slice = (16384 / sizeof(Element)) + 1;
-      while (count != 0) {
-        const std::size_t added = count < slice ? count : slice;
-        list.resize(list.size() + added);
-        unpack_elements<Element>(at, std::span(list.data(), list.size()).last(added).begin(),
-                                 added);
-        count -= added;
+      while (done != end) {
+        const std::size_t until = (std::min)(end, (std::max)(list.size(), done + slice()));
+        if (list.size() < until) list.resize(until);
+        unpack_elements<Element>(at, std::span(list.data(), until).subspan(done).begin(),
+                                 until - done);
+        done = until;
       }
     } else {
-      for (; count != 0; --count) {
-        Mapping<Element>::unpack(at, add_default(list));
+      for (const std::size_t old = list.size(); done != end; ++done) {
+        if constexpr (Contiguous<T> && sizeof(Element) >= 64) {
+          Backend::prefetch(list.data(), 128, (done * sizeof(Element)) + 4096);
+        }
+        if constexpr (reuses_elements()) {
+          Mapping<Element>::unpack(at, done < old ? renewed(list[done]) : add_default(list));
+        } else {
+          Mapping<Element>::unpack(at, add_default(list));
+        }
       }
     }
     return at;

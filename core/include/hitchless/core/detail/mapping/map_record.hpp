@@ -117,7 +117,13 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
   }
 
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& object) {
-    (At<Index>::unpack(at, object), ...);
+    if constexpr (fixed_size != 0) {
+      // In the safe backend this one check lets the compiler settle those of all the fields.
+      Unpacker own(at.take_bytes(fixed_size), 0);
+      (At<Index>::unpack(own, object), ...);
+    } else {
+      (At<Index>::unpack(at, object), ...);
+    }
   }
   static bool load(const Place& in, T& object, const Defaults* enclosing = nullptr) {
     check_description();
