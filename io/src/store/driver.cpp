@@ -63,6 +63,9 @@ void Driver::run_thread() noexcept {
   }
   end_turn();
   for (;;) {
+    // Whoever woke it has not returned from that, so this thread has taken its core. Yielding would
+    // not give it back: the scheduler holds that the game has had its share.
+    if (wakers_ != 0) std::this_thread::sleep_for(poll_interval);
     // Before looking: whatever was announced until now is seen by this step.
     worker_.forget_wakes();
     if (stopped_) return;
@@ -108,7 +111,7 @@ void Driver::run(Job job) noexcept {
       offer_ = job;
     }
     progressed_.notify_all();
-    if (thread_keeps_up_) wake_thread();
+    if (thread_keeps_up_) worker_.wake();
   }
   if (JobSystem* jobs = environment_->options().jobs) jobs->run(std::move(job));
 }
@@ -180,7 +183,10 @@ void Driver::attend() noexcept {
 }
 
 void Driver::wake_thread() noexcept {
-  if (has_thread()) worker_.wake();
+  if (!has_thread()) return;
+  ++wakers_;
+  worker_.wake();
+  --wakers_;
 }
 
 void Driver::work_straight_through() noexcept {

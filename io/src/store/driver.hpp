@@ -162,6 +162,8 @@ class Driver final : public JobSystem {
   /// The game has been told of work since it last pumped.
   std::atomic<bool> announced_{false};
 
+  /// The game's threads that are in the middle of waking the store's.
+  std::atomic<std::uint32_t> wakers_{0};
   bool any_thread_may_step_ = false;
   /// With a thread: the waiters that step or help.
   std::atomic<std::uint32_t> working_waiters_{0};
