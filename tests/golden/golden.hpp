@@ -30,4 +30,8 @@ void check_scenes(const hitchless::Save& save);
 void write_forms(hitchless::Capture& capture);
 void check_forms(const hitchless::Save& save);
 
+/// A block with every kind of column.
+void write_columns(hitchless::Capture& capture);
+void check_columns(const hitchless::Save& save);
+
 }  // namespace golden

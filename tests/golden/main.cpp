@@ -25,6 +25,7 @@ struct Sample {
   bool encrypted = false;
   /// The first format that has it.
   int format = 1;
+  std::size_t buffer_size = 4096;
 };
 
 constexpr std::array samples{
@@ -34,6 +35,12 @@ constexpr std::array samples{
     Sample{.name = "encrypted", .encrypted = true},
     Sample{.name = "scenes", .write = write_scenes, .check = check_scenes},
     Sample{.name = "forms", .write = write_forms, .check = check_forms, .format = 2},
+    Sample{.name = "columns",
+           .write = write_columns,
+           .check = check_columns,
+           .compressed = true,
+           .format = 2,
+           .buffer_size = 65536},
 };
 
 constexpr hitchless::Timestamp saved_at(std::chrono::microseconds(4'102'444'800'123'456));
@@ -68,12 +75,13 @@ bool lacks_cipher(const Sample& sample) { return sample.encrypted && HITCHLESS_H
 void write_sample(const std::string& folder, const Sample& sample) {
   if (lacks_codec(sample) || lacks_cipher(sample)) return;
   const FixedClock clock;
-  auto store = hitchless::SaveStore::open(folder, {.pool = {.size = 65536, .buffer_size = 4096},
-                                                   .keep_backups = false,
-                                                   .compress = sample.compressed,
-                                                   .cipher = cipher_for(sample),
-                                                   .accept_unencrypted = true,
-                                                   .clock = &clock});
+  auto store = hitchless::SaveStore::open(
+      folder, {.pool = {.size = 65536, .buffer_size = sample.buffer_size},
+               .keep_backups = false,
+               .compress = sample.compressed,
+               .cipher = cipher_for(sample),
+               .accept_unencrypted = true,
+               .clock = &clock});
   if (!expect_success(store)) return;
   hitchless::SaveOptions chosen = described;
   chosen.record_names = sample.named;

@@ -84,6 +84,21 @@ METADATA_VALUES = keyed(parent=bytes(range(1, 17)), time=4102444800123456, play_
                         title="Château 世界", game_version="1.2.3", scene_name="cave", thumbnail_size=4)
 
 
+def crates():
+    state = 1
+
+    def draw():
+        nonlocal state
+        state = (state * 6364136223846793005 + 1) % 2**64
+        return state >> 32
+
+    for i in range(1000):
+        yield keyed(id=5000 + i, kind=["wooden", "iron", "cursed chest"][draw() % 3], label=f"crate {i}",
+                    noise=draw(), level=1 + draw() % 20, speed=draw() if draw() % 5 == 0 else 0,
+                    lean=[draw() % 9 - 4] if draw() % 2 == 0 else [],
+                    shelves=[[i] * (draw() % 3) for _ in range(draw() % 3)])
+
+
 def expect(found, expected, path):
     """Types must agree too, and floats in every bit."""
     if isinstance(expected, dict) and isinstance(found, dict) and found.keys() == expected.keys():
@@ -120,6 +135,10 @@ def check(path):
         return
 
     root = Section(save.stream(ROOT).data)
+    if path.stem == "columns":
+        expect(root.root, keyed(crates=list(crates())), f"{path}: root")
+        expect(save.stream(ROOT).regrouped_blocks, 1, f"{path}: columns")
+        return
     if path.stem == "forms":
         expect(root.root, FORMS, f"{path}: root")
         expect([defined.history for defined in root.types if defined.history], HISTORIES, f"{path}: histories")
