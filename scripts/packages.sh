@@ -3,7 +3,7 @@
 
 declare -A package_groups=(
   [library]="g++ cmake ninja-build pkg-config libconcurrentqueue-dev libxxhash-dev libzstd-dev
-             libsodium-dev"
+             libhwy-dev libsodium-dev"
   [cli]="libcli11-dev rapidjson-dev libprotobuf-dev locales python3"
   [tests]="libgtest-dev libglm-dev"
   [bench]="libbenchmark-dev libcereal-dev libflatbuffers-dev flatbuffers-compiler

@@ -7,6 +7,7 @@
 #include "checked.hpp"
 #include "contenders/described_workloads.hpp"
 #include "harness/contender.hpp"
+#include "scratch_folder.hpp"
 
 namespace bench {
 
@@ -16,8 +17,9 @@ void read_items(const hitchless::Save& save, std::vector<T>& out) {
 }
 
 /// The default options, but for a pool that holds a save of `size` bytes.
-inline hitchless::StoreOptions options_for(std::size_t size) {
+inline hitchless::StoreOptions options_for(std::size_t size, hitchless::JobSystem* jobs = nullptr) {
   hitchless::StoreOptions options;
+  options.jobs = jobs;
   options.pool.size = size + (size / 16) + (8 * options.pool.buffer_size);
   return options;
 }
@@ -88,6 +90,34 @@ class Stored {
   std::vector<std::byte> file_;
   hitchless::SaveStore store_;
   bool compared_ = false;
+};
+
+/// Times a save until it is durable, and a load from its file. Each save overwrites the slot, and
+/// so keeps a backup.
+template <class T, class Way = Described>
+class InFolder {
+ public:
+  explicit InFolder(const std::vector<T>& data, hitchless::JobSystem* jobs = nullptr)
+      : store_(checked(hitchless::SaveStore::open(
+            folder_.path(), options_for(Stored<T, Way>::file_of(data).size(), jobs)))) {}
+
+  std::size_t capture(const std::vector<T>& data, Stopwatch& watch) {
+    hitchless::SaveTicket ticket;
+    watch.time([&] {
+      ticket = store_.save("slot", [&](hitchless::Writer& out) { Way::write(out, data); });
+      checked(ticket.wait());
+    });
+    require(ticket.stats().pool_growth == 0, "the pool was too small");
+    return static_cast<std::size_t>(ticket.stats().stored_bytes);
+  }
+
+  void load(std::vector<T>& out, Stopwatch& watch) {
+    watch.time([&] { read_items(checked(store_.load("slot")), out); });
+  }
+
+ private:
+  ScratchFolder folder_;
+  hitchless::SaveStore store_;
 };
 
 }  // namespace bench

@@ -1,5 +1,10 @@
-// The caller's stall with a slow disk, with one core, and with two capturing threads.
+// The caller's stall with a slow disk, with one core and with two capturing threads, and whole
+// saves and loads with a job system.
 #include <hitchless/io/faulty_storage.hpp>
+
+#include <condition_variable>
+#include <mutex>
+#include <queue>
 
 #include "contenders/hitchless_contender.hpp"
 #include "job_threads.hpp"
@@ -127,9 +132,61 @@ class ParallelPositional {
   JobThreads jobs_{2};
 };
 
+/// A job system of one worker thread.
+class OneWorker final : public hitchless::JobSystem {
+ public:
+  ~OneWorker() override {
+    put(std::nullopt);
+    thread_.join();
+  }
+
+  [[nodiscard]] std::size_t workers() const noexcept override { return 1; }
+  void run(hitchless::Job job) noexcept override { put(std::move(job)); }
+
+ private:
+  /// Nothing ends the thread.
+  using Order = std::optional<hitchless::Job>;
+
+  void put(Order order) {
+    const std::lock_guard lock(mutex_);
+    orders_.push(std::move(order));
+    arrived_.notify_one();
+  }
+
+  Order take() {
+    std::unique_lock lock(mutex_);
+    arrived_.wait(lock, [&] { return !orders_.empty(); });
+    Order order = std::move(orders_.front());
+    orders_.pop();
+    return order;
+  }
+
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::queue<Order> orders_;
+  std::thread thread_{[this] {
+    while (const Order job = take()) (*job)();
+  }};
+};
+
+class WithJobs {
+ public:
+  explicit WithJobs(const World& world) : folder_(world, &jobs_) {}
+
+  std::size_t capture(const World& world, Stopwatch& watch) {
+    return folder_.capture(world, watch);
+  }
+  void load(World& out, Stopwatch& watch) { folder_.load(out, watch); }
+
+ private:
+  OneWorker jobs_;
+  InFolder<Entity> folder_;
+};
+
 constexpr Options capture_only{.rows = Rows::capture};
 
 const bool added_threaded =
+    add<reference_workload, WithJobs>("hitchless_jobs", through_files) &&
     add<reference_workload, SlowStorage>("hitchless_slow_storage",
                                          {.rows = Rows::capture, .slow = true}) &&
     add<reference_workload, ParallelMemcpy>("memcpy_2_threads", capture_only) &&
