@@ -2,6 +2,7 @@
 
 #include <hitchless/core/detail/container/varint.hpp>
 
+#include "blocks/columns/entry_runs.hpp"
 #include "blocks/put_little.hpp"
 #include "write/buffer_runs.hpp"
 
@@ -140,10 +141,11 @@ class RecipeMaker {
 }  // namespace
 
 bool append_recipe(const Buffer& buffer, Bytes& recipe) noexcept {
-  const BufferRuns listed(buffer);
+  const BufferRuns noted(buffer);
+  const EntryRuns listed(std::span<const std::byte>(buffer.bytes).first(buffer.used), noted.runs());
   const auto runs = listed.runs();
   RecipeMaker maker;
-  std::array<std::uint8_t, std::tuple_size_v<decltype(buffer.runs)>> tables{};
+  std::array<std::uint8_t, max_runs + EntryRuns::max_guesses> tables{};
   for (std::size_t i = 0; i < runs.size(); ++i)
     tables[i] = static_cast<std::uint8_t>(maker.table_for(*runs[i].type));
   if (!maker.has_tables()) return true;

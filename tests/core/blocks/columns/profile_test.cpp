@@ -89,6 +89,26 @@ TEST_F(ColumnChoices, AFewStringsAgainAndAgainNeedNoCodec) {
   EXPECT_LT(codec->given, 100U);
 }
 
+TEST_F(ColumnChoices, ManySmallEntriesBecomeColumns) {
+  constexpr std::uint64_t count = 2000;
+  const auto text = [](std::uint64_t i) { return std::string(i * i % 7, 'x'); };
+  const SaveBytes file = saved_bytes({}, {.codec = codec}, [&](Writer& out) {
+    out.write("title", "first");
+    for (std::uint64_t i = 0; i < count; ++i) out.write(Key::number(i), random.below(200));
+    out.scope("notes", [&](Writer& notes) {
+      for (std::uint64_t i = 0; i < count; ++i) notes.write(Key::number(i), text(i));
+    });
+  });
+  EXPECT_LE(file.size(), 3 * count);
+  EXPECT_LT(codec->given, 3 * count) << "the letters alone";
+  const Save save = *load_from(file);
+  reference::Random again(1);
+  for (std::uint64_t i = 0; i < count; ++i) {
+    ASSERT_EQ(save.root().get(Key::number(i), 999U), again.below(200));
+    ASSERT_EQ(save.root().scope("notes").get(Key::number(i), std::string("none")), text(i));
+  }
+}
+
 TEST_F(ColumnChoices, ACodecThatFailsOnAColumnFailsTheSave) {
   codec->fails = true;
   VectorSink sink;
