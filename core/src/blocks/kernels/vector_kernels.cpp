@@ -281,12 +281,21 @@ struct Shuffles {
 };
 constexpr Shuffles shuffles;
 
+HWY_INLINE hn::Vec<Lanes8> shuffle(hn::Vec<Lanes8> bytes, hn::Vec<Lanes8> order) {
+#if HWY_TARGET == HWY_WASM
+  // Highway 1.0 does this a byte at a time.
+  return {wasm_i8x16_swizzle(bytes.raw, order.raw)};
+#else
+  return hn::TableLookupBytesOr0(bytes, order);
+#endif
+}
+
 void gather(ByteView marks, ByteView plane, View<std::byte> out) noexcept {
   std::size_t next = 0;
   for (std::size_t i = 0; i < marks.size(); ++i) {
     const auto bits = std::to_integer<std::uint8_t>(marks[i]);
     const auto order = hn::LoadU(Lanes8(), shuffles.gather[bits]);
-    store(hn::TableLookupBytes(load<Lanes8>(plane, 8 * i), order), out, next);
+    store(shuffle(load<Lanes8>(plane, 8 * i), order), out, next);
     next += shuffles.count[bits];
   }
 }
@@ -298,7 +307,7 @@ void scatter(ByteView marks, std::byte common, std::size_t first, View<std::byte
     const auto bits = std::to_integer<std::uint8_t>(marks[i]);
     const auto order = hn::LoadU(Lanes8(), shuffles.scatter[bits]);
     const auto differing = hn::Xor(load<Lanes8>(kept, first), commons);
-    store(hn::Xor(hn::TableLookupBytesOr0(differing, order), commons), plane, 8 * i);
+    store(hn::Xor(shuffle(differing, order), commons), plane, 8 * i);
     first += shuffles.count[bits];
   }
 }
