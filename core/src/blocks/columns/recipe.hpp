@@ -17,8 +17,8 @@ namespace hitchless::detail {
 inline constexpr std::size_t max_column_tables = 128;
 inline constexpr std::size_t max_column_steps = 512;
 inline constexpr std::size_t max_column_width = 1024;
-/// Lists inside one another, in the data.
-inline constexpr std::size_t max_column_depth = 256;
+/// Lists inside one another, in the data. A walk recurses so deep, perhaps on a job's small stack.
+inline constexpr std::size_t max_column_depth = 64;
 
 /// A stretch of a value: `fixed` bytes for its row, and then a list of values of another table.
 struct ColumnStep {

@@ -180,7 +180,7 @@ HWY_INLINE void swap_bits(Vecs<8>& square) {
   if constexpr ((Row & Distance) == 0) {
     // Few processors shift single bytes, and the mask removes what crosses between two.
     const hn::Repartition<std::uint16_t, Lanes> pairs;
-    const Vec mask = hn::Set(Lanes(), Distance == 4 ? 0x0F : (Distance == 2 ? 0x33 : 0x55));
+    const Vec mask = hn::Set(Lanes(), 0xFF / ((1 << Distance) + 1));  // 0x0F, 0x33 or 0x55.
     Vec& low = square.at[Row];
     Vec& high = square.at[Row + Distance];
     const Vec shifted = hn::BitCast(Lanes(), hn::ShiftRight<Distance>(hn::BitCast(pairs, low)));
