@@ -1,4 +1,5 @@
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/movable_section.hpp>
 #include <hitchless/core/detail/container/section_data.hpp>
 #include <hitchless/io/detail/section_copy.hpp>
 
@@ -74,7 +75,7 @@ Result<Section> SectionCopy::to_section() const {
   HITCHLESS_TRY(data);
   if (!is_whole_ || !(*data)->reserve(count_, size)) return out_of_memory();
   for (const Shared<BufferCopy>& piece : pieces) HITCHLESS_TRY((*data)->add(piece->buffer_));
-  return Section(std::move(*data));
+  return make_movable(Section(std::move(*data)), pieces_.allocator());
 }
 
 }  // namespace hitchless::detail

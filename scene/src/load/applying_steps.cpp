@@ -244,12 +244,13 @@ void SceneLoader::gather_member(std::size_t member) {
   if (member == 0) check(subjects_.reserve(members_.size()));
   const std::uint32_t slot = slot_of_member(member);
   if (slot == no_index) return;
-  const Object object = world_->object_at(slot);
   if (plan_.index().plain_at(slot) != no_index) {
-    world_->objects[slot].in_play = world_->objects[slot].unread = true;
-    check(subjects_.push_back(WorldData::key_of(object)));
+    ObjectData& data = world_->objects[slot];
+    data.in_play = data.unread = true;
+    check(subjects_.push_back({slot, data.generation}));
     return;
   }
+  const Object object = world_->object_at(slot);
   const LoadTarget* target = plan_.whole_target(*world_->objects[slot].scene);
   if (target != nullptr && plan_.keeps_played_state(slot, *target))
     objects_.note(SceneFinding::Kind::not_in_save, object.id());
@@ -309,7 +310,8 @@ void SceneLoader::read(std::size_t subject) {
   if (!reading_.empty()) --next_;
   if (WorldData::of(object) == nullptr) return;
   const std::uint32_t slot = WorldData::slot_of(object);
-  LoadRecord* record = record_of(slot);
+  const std::uint32_t plain = plan_.index().plain_at(slot);
+  LoadRecord* record = plain != no_index ? &plan_.records[plain] : record_of(slot);
   if (record == nullptr) {
     // It may have been registered after the load destroyed the others.
     if (!destroy_if_gone(object)) objects_.read(object, nullptr, nullptr, event_of(slot));
@@ -367,8 +369,10 @@ void SceneLoader::make_ready(std::size_t /*once*/) {
     scene.state = SceneData::State::ready;
     scene.half_replaced = scene.stored.is_missing = false;
     scene.was_played = true;
+    scene.stored.drop_fetched();
   }
   is_ready_ = true;
+  if (!objects_.owes_post_load()) subjects_.truncate(0);
   check(subjects_.append(world_->unfinished.span()));
   world_->unfinished.truncate(0);
   objects_.report_broken_references();

@@ -25,7 +25,7 @@ void LoadPlan::sort_siblings() {
   }
 }
 
-bool LoadPlan::is_plain(const LoadRecord& record) noexcept {
+HITCHLESS_INLINE bool LoadPlan::is_plain(const LoadRecord& record) noexcept {
   if (record.slot == no_index || !record.stored.stands_alone()) return false;
   const ObjectData& live = world.objects[record.slot];
   const LoadTarget& target = target_of(record);
@@ -33,19 +33,21 @@ bool LoadPlan::is_plain(const LoadRecord& record) noexcept {
          (live.parent | live.order) == 0 && !live.has_extras && !live.awaits_restore;
 }
 
-bool LoadPlan::add(const LoadRecord& record, std::uint32_t likely_slot) noexcept {
+bool LoadPlan::add(std::uint64_t id, const Place& stored, std::uint32_t source,
+                   std::uint32_t slot) {
   // One section never has an id twice.
-  if (LoadRecord* earlier = record.source != 0 ? find(record.id) : nullptr) {
-    if (const std::uint32_t slot = slot_of(*earlier); slot != no_index)
-      index().involve(slot, record.id);
-    *earlier = record;
+  if (LoadRecord* earlier = source != 0 ? find(id) : nullptr) {
+    if (slot != no_index) index().involve(slot, id);
+    *earlier = {id, StoredObject(stored), source};
     return true;
   }
-  if (!records.push_back(record)) return false;
-  LoadRecord& added = records.back();
-  added.slot = likely_slot;
-  slot_of(added);
-  return is_plain(added) ? index().add_plain(added.slot) : index().add_involved(added.id);
+  LoadRecord* added = records.add();
+  if (added == nullptr) return false;
+  added->id = id;
+  added->stored.read(stored);
+  added->source = source;
+  added->slot = slot;
+  return is_plain(*added) ? index().add_plain(slot) : index().add_involved(id);
 }
 
 LoadRecord* LoadPlan::find(std::uint64_t id) noexcept {

@@ -29,12 +29,9 @@ struct LoadSource {
 };
 
 struct LoadRecord {
-  LoadRecord(std::uint64_t object, const Place& place, std::uint32_t from)
-      : id(object), stored(place), source(from) {}
-
-  std::uint64_t id;
+  std::uint64_t id = 0;
   StoredObject stored;
-  std::uint32_t source;
+  std::uint32_t source = 0;
   /// The record of the nearest earlier sibling that is to be made, which is then made first.
   std::uint32_t made_after = no_index;
   /// Where the object with its id last was, which spares most look-ups.
@@ -66,9 +63,10 @@ struct LoadPlan {
   /// Null if the scene is not being loaded whole.
   [[nodiscard]] const LoadTarget* whole_target(const SceneData& scene) const noexcept;
 
-  /// Adds a record, or replaces the one with its id. `likely_slot` may be that of its object. False
-  /// if memory ran out.
-  [[nodiscard]] bool add(const LoadRecord& record, std::uint32_t likely_slot) noexcept;
+  /// Adds a record, or replaces the one with its id. `slot` is that of its object, or `no_index`.
+  /// False if memory ran out.
+  [[nodiscard]] bool add(std::uint64_t id, const Place& stored, std::uint32_t source,
+                         std::uint32_t slot);
   /// Null if there is none.
   LoadRecord* find(std::uint64_t id) noexcept;
   /// Only while the load runs.

@@ -46,7 +46,7 @@ void ObjectLoader::note(SceneFinding::Kind kind, ObjectId object, KeyId key) {
   report_.findings.push_back({kind, object, world_.catalog.named(key)});
 }
 
-Value ObjectLoader::offered(Place place) const {
+HITCHLESS_INLINE Value ObjectLoader::offered(Place place) const {
   place.options = world_.options.read;
   if (place.type == nullptr) place.data_version = inherited_version(world_.options.data_version);
   return Value(place);
@@ -165,8 +165,8 @@ void ObjectLoader::read_component(Details& details, std::size_t index, const Pla
              [&] { return component.operations->read(offered(place), component.self, event); });
 }
 
-void ObjectLoader::read(Object object, const StoredObject* stored, const Document* document,
-                        LoadEvent event) {
+void ObjectLoader::read(const Object& object, const StoredObject* stored, const Document* document,
+                        const LoadEvent& of_load) {
   const auto is_registered = [&] { return WorldData::of(object) != nullptr; };
   if (!is_registered()) return;
   const std::uint32_t slot = WorldData::slot_of(object);
@@ -177,9 +177,11 @@ void ObjectLoader::read(Object object, const StoredObject* stored, const Documen
   void* const self = data.self;
   data.in_play = data.loaded = true;
   data.owed_post_load = operations.post_load != nullptr;
+  owes_post_load_ = owes_post_load_ || data.owed_post_load;
   data.revenant = false;
-  data.had_data = event.has_data = stored != nullptr;
-  event.owner = object;
+  data.had_data = stored != nullptr;
+  const LoadEvent event{object, of_load.mode, stored != nullptr, of_load.game_time_elapsed,
+ of_load.wall_time_elapsed};
   if (data.details) {
     // From here on `loaded` tells the components that were there from those that `load` adds.
     for (Component& component : data.details->components) component.loaded = true;
@@ -190,9 +192,9 @@ void ObjectLoader::read(Object object, const StoredObject* stored, const Documen
     quiet.options.report = nullptr;
     watch_read(id, no_key, quiet, [&] { return operations.read_traits(Reader(quiet), self); });
   }
-  const Place state = stored != nullptr ? stored->state() : Place();
+  const Value state = offered(stored != nullptr ? stored->state() : Place());
   if (is_registered())
-    watch_read(id, no_key, state, [&] { return operations.read(offered(state), self, event); });
+    watch_read(id, no_key, place_of(state), [&] { return operations.read(state, self, event); });
   if (!is_registered()) return;
 
   const bool has_components = stored != nullptr && (stored->has_components || stored->has_removed);
@@ -204,7 +206,7 @@ void ObjectLoader::read_components(Object object, const StoredObject* stored,
                                    const Document* document, const LoadEvent& event) {
   const std::uint32_t slot = WorldData::slot_of(object);
   const Shared<Details> details = world_.objects[slot].details;
-  world_.objects[slot].owed_post_load = true;
+  world_.objects[slot].owed_post_load = owes_post_load_ = true;
   if (stored != nullptr) remove_components(object, *stored, event.mode);
   details->unclaimed.truncate(0);
   for (Component& component : details->components) component.loaded = false;

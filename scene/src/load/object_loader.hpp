@@ -25,7 +25,7 @@ class ObjectLoader {
   /// `again` attaches it even if it has that parent and socket, which makes it the last child.
   void attach(Object object, const StoredObject& stored, bool again = false);
   /// Without `stored` and its `document`, tells the object that it has no data.
-  void read(Object object, const StoredObject* stored, const Document* document, LoadEvent event);
+  void read(const Object& object, const StoredObject* stored, const Document* document, const LoadEvent& of_load);
   void post_load(Object object, LoadEvent event);
   /// All the steps before `post_load`, for an object that was registered too late for them.
   void read_late(Object object, const LoadEvent& event);
@@ -34,6 +34,8 @@ class ObjectLoader {
 
   void report_broken_references() { references_.report(); }
   void note(SceneFinding::Kind kind, ObjectId object, KeyId key = no_key);
+  /// False if nothing that it has read has a `post_load`.
+  [[nodiscard]] bool owes_post_load() const noexcept { return owes_post_load_; }
   [[nodiscard]] bool ran_out_of_memory() const noexcept { return out_of_memory_; }
 
  private:
@@ -52,6 +54,7 @@ class ObjectLoader {
   SceneReport& report_;
   ReferenceCheck references_;
   bool out_of_memory_ = false;
+  bool owes_post_load_ = false;
 };
 
 }  // namespace hitchless::detail

@@ -15,18 +15,22 @@ void SceneLoader::add_source(std::size_t target, const Result<Document>& documen
   stored_count_ += document->root().size();
 }
 
+void SceneLoader::fetch(std::size_t target) {
+  plan_.targets[target].stored.prefetch(plan_.targets[target].whole);
+}
+
 void SceneLoader::decode(std::size_t target) {
   LoadTarget& loaded = plan_.targets[target];
   if (loaded.stored.failure) {
     check(*loaded.stored.failure);
   } else if (loaded.whole && loaded.stored.section) {
-    add_source(target, loaded.stored.decode(), false);
+    add_source(target, loaded.stored.decode(*loaded.stored.section), false);
     if (!status_) return;
     loaded.saved_at = plan_.sources.back().saved_at;
     loaded.replaces = loaded.replaces || !loaded.saved_at.as_authored;
     check(read_destroyed(plan_.sources.back().document.root(), loaded.destroyed));
   }
-  for (const Section& arrival : loaded.stored.arrivals) add_source(target, arrival.decode(), true);
+  for (const Section& arrival : loaded.stored.arrivals) add_source(target, loaded.stored.decode(arrival), true);
 }
 
 void SceneLoader::index(std::size_t entry) {
@@ -49,14 +53,14 @@ void SceneLoader::index(std::size_t entry) {
   const SceneData& scene = *plan_.targets[target].scene;
   std::uint32_t slot =
       likely_member_ < scene.members.size() ? scene.members[likely_member_] : no_index;
-  if (slot != no_index && world_->objects[slot].id == id) {
+  if (slot != no_index && world_->objects[slot].id == id && !world_->objects[slot].stand_in) {
     ++likely_member_;
   } else {
     slot = world_->slots.find(id);
     if (slot != no_index && world_->objects[slot].scene == &scene)
       likely_member_ = world_->position_of(slot) + 1;
   }
-  check(plan_.add({id, walk_->place(), source}, slot));
+  check(plan_.add(id, walk_->place(), source, slot));
 }
 
 void SceneLoader::decide_object(std::size_t record) {

@@ -26,6 +26,7 @@ void SceneLoader::run(std::size_t turns) {
 std::span<const SceneLoader::Phase> SceneLoader::phases() noexcept {
   using L = SceneLoader;
   static constexpr std::array all{
+      phase<&L::target_count, &L::fetch>(),
       phase<&L::target_count, &L::decode>(),
       phase<&L::stored_count, &L::index>(),
       phase<&L::record_count, &L::decide_object>(),
@@ -74,7 +75,9 @@ SceneLoader::SceneLoader(WorldData& world, const Save* save)
   plan_.restores_save = index_.has_value();
   if (index_) {
     for (const auto& scene : world.scenes) add_target(*scene);
-    for (const std::string_view name : index_->incomplete) note_missing(name);
+    for (const std::string_view name : index_->incomplete) note_scene(SceneFinding::Kind::missing_section, name);
+    for (const auto& [name, cause] : index_->lost)
+      note_scene(SceneFinding::Kind::lost_section, name, cause);
   } else {
     std::erase_if(world.to_load, [&](SceneData* scene) {
       const std::size_t before = plan_.targets.size();
@@ -100,7 +103,7 @@ void SceneLoader::add_target(SceneData& scene) {
   StoredScene stored = index_ ? index_->stored(scene.name) : scene.stored;
   const bool whole = index_ || !ready;
   if (!whole && stored.arrivals.empty()) return;
-  if (!index_ && stored.is_missing) note_missing(scene.name);
+  if (!index_ && stored.is_missing) note_scene(SceneFinding::Kind::missing_section, scene.name);
   // `decode` adds the scenes that have a stored state.
   const bool replaces =
       whole && (ready || scene.half_replaced || (!stored.section && scene.stored.section));
@@ -110,9 +113,11 @@ void SceneLoader::add_target(SceneData& scene) {
   if (index_) world_->queue_load(scene);
 }
 
-void SceneLoader::note_missing(std::string_view scene) {
-  objects_.note(SceneFinding::Kind::missing_section, {});
-  report_.findings.back().detail.append("scene '").append(scene).append("'");
+void SceneLoader::note_scene(SceneFinding::Kind kind, std::string_view scene,
+                             std::string_view cause) {
+  objects_.note(kind, {});
+  std::string& detail = report_.findings.back().detail;
+  detail.append("scene '").append(scene).append(cause.empty() ? "'" : "': ").append(cause);
 }
 
 void SceneLoader::fail(const Error& error) {
@@ -166,11 +171,19 @@ bool SceneLoader::step(std::chrono::nanoseconds budget) {
   return !running_;
 }
 
+bool SceneLoader::awaits_storage() const noexcept {
+  constexpr std::size_t decoding_phase = 1;
+  return phase_ == decoding_phase && next_ == 0 &&
+         std::any_of(plan_.targets.begin(), plan_.targets.end(),
+                     [](const LoadTarget& target) { return !target.stored.is_fetched(); });
+}
+
 void SceneLoader::work_for(std::chrono::nanoseconds budget) {
   const Clock& clock = clock_or_system(world_->options.clock);
   const auto start = clock.steady();
   // Each phase has its own pacer, since their work differs so much in cost.
   for (auto left = budget; status_ && phase_ != phases().size();) {
+    if (budget != std::chrono::nanoseconds::max() && awaits_storage()) return;
     Pacer pacer(&clock, left);
     const std::size_t phase = phase_;
     while (status_ && phase_ == phase) {

@@ -46,6 +46,8 @@ class SceneLoader {
   /// Takes up to that many turns of the current phase.
   template <Count CountOf, Work WorkOn>
   void run(std::size_t turns);
+  /// Whether the next phase would have to wait for storage.
+  [[nodiscard]] bool awaits_storage() const noexcept;
   /// Sees to what the game did in or between turns, which may fail the load.
   void catch_up();
   void check(const Result<void>& outcome) {
@@ -80,6 +82,7 @@ class SceneLoader {
   std::size_t subject_count() const { return subjects_.size(); }
 
   // In the order they run. Nothing changes before `commit`.
+  void fetch(std::size_t target);
   void decode(std::size_t target);
   void index(std::size_t /*entry*/);
   void decide_object(std::size_t record);
@@ -107,7 +110,7 @@ class SceneLoader {
 
   void add_source(std::size_t target, const Result<Document>& document, bool is_arrival);
   void add_target(SceneData& scene);
-  void note_missing(std::string_view scene);
+  void note_scene(SceneFinding::Kind kind, std::string_view scene, std::string_view cause = {});
   void list_member(const LoadRecord& record);
   void replace_records(LoadTarget& target);
   void make(LoadRecord& record);

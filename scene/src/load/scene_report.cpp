@@ -21,6 +21,8 @@ std::string_view words_for(SceneFinding::Kind kind) {
       return "extra component";
     case SceneFinding::Kind::missing_section:
       return "missing section";
+    case SceneFinding::Kind::lost_section:
+      return "lost section";
     case SceneFinding::Kind::not_in_save:
       return "not in the save, so it keeps its values from play";
   }

@@ -1,15 +1,17 @@
 #include "load/world_index.hpp"
 
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/movable_section.hpp>
+#include <hitchless/core/detail/container/save_data.hpp>
 
 #include "save/scene_format.hpp"
 
 namespace hitchless::detail {
 namespace {
 
-constexpr Key world_section = "scene-index";
-
-void carry_stored(Capture& capture, const SceneData& scene) {
+void carry_stored(Capture& capture, SceneData& scene) {
+  // Once an incremental save has it, what an ordinary one decoded should not stay in memory either.
+  if (scene.stored.save && place_of(*data_of(*scene.stored.section))) scene.stored.save.reset();
   if (scene.stored.section && !scene.is_live()) capture.carry(*scene.stored.section);
   if (scene.stored.thumbnail) capture.carry(*scene.stored.thumbnail);
   for (const Section& arrival : scene.stored.arrivals) capture.carry(arrival);
@@ -32,10 +34,19 @@ std::optional<Section> section_in(const Save& save, const Key& id) {
   return section != nullptr ? std::optional(*section) : std::nullopt;
 }
 
+/// The first of the scene's sections that is among the `lost`, or null.
+const Section* find_lost(const StoredScene& stored, const IdSet& lost) {
+  if (stored.section && lost.contains(stored.section->id().value())) return &*stored.section;
+  for (const Section& arrival : stored.arrivals) {
+    if (lost.contains(arrival.id().value())) return &arrival;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void write_world_index(Capture& capture, WorldData& world) {
-  capture.section(world_section, 0, [&](Writer& out) {
+  capture.section(contents_section, 0, [&](Writer& out) {
     out.write("game_time", static_cast<std::int64_t>(world.game_time.count()));
     out.write("ids_used", world.ids_used);
     out.write("departures", world.departures);
@@ -55,9 +66,13 @@ void write_world_index(Capture& capture, WorldData& world) {
 }
 
 Result<WorldIndex> WorldIndex::read(const Save& save) {
-  const Result<Document> document = save.section_document(world_section);
+  const Result<Document> document = save.section_document(contents_section);
   if (!document) return document.error().within({"the save's list of scenes"});
-  WorldIndex index{*document, {}, {}, {}};
+  WorldIndex index{*document, {}, {}, {}, {}};
+  IdSet lost(nullptr);
+  for (const Section& section : save.lost_sections()) {
+    if (!lost.insert(section.id().value())) return out_of_memory();
+  }
   // Each section is taken once, however often a file lists it, or it could be decoded without end.
   HashIndex taken(nullptr);
   for (MemberWalk walk(scope_in(place_of(index.document.root()), "scenes")); walk.next();) {
@@ -65,7 +80,7 @@ Result<WorldIndex> WorldIndex::read(const Save& save) {
     Entry entry{in.get("name", ""), {}};
     const std::string name(entry.name);
     entry.stored.section = section_in(save, SceneData::section_id_of(name));
-    if (entry.stored.section) entry.stored.save = save;
+    if (entry.stored.section && !data_of(save)->is_manifest) entry.stored.save = save;
     entry.stored.thumbnail = section_in(save, SceneData::thumbnail_id_of(name));
     entry.stored.is_missing = !entry.stored.section && in.get("has_state", false);
     bool is_whole = !entry.stored.is_missing;
@@ -77,9 +92,16 @@ Result<WorldIndex> WorldIndex::read(const Save& save) {
       if (section) entry.stored.arrivals.push_back(*section);
       is_whole = is_whole && section;
     }
+    // What seems to be missing may then be in a pack that is yet to arrive.
+    if (!is_whole) HITCHLESS_TRY(data_of(save)->check_sections_are_known());
     if (!is_whole) index.incomplete.push_back(entry.name);
-    if (!entry.stored.empty() && index.by_name.emplace(entry.name, index.scenes.size()).second)
-      index.scenes.push_back(std::move(entry));
+    if (entry.stored.empty() || !index.by_name.emplace(entry.name, index.scenes.size()).second)
+      continue;
+    if (const Section* section = find_lost(entry.stored, lost)) {
+      if (const Result<Document> cause = section->decode(); !cause)
+        index.lost.emplace_back(entry.name, cause.error().message());
+    }
+    index.scenes.push_back(std::move(entry));
   }
   return index;
 }

@@ -30,6 +30,8 @@ struct WorldIndex {
   std::map<std::string_view, std::size_t> by_name;
   /// Scenes of which the save lacks a section.
   std::vector<std::string_view> incomplete;
+  /// Scenes with a section in a lost pack, and why it is lost.
+  std::vector<std::pair<std::string_view, std::string>> lost;
 };
 
 }  // namespace hitchless::detail

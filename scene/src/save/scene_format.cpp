@@ -182,11 +182,14 @@ void write_unsaved_object(Writer& out, std::uint64_t id, std::uint64_t prefab, O
   out.scope(Key::number(id), [&](Writer& fields) { write_origin(fields, prefab, origin); });
 }
 
-StoredObject::StoredObject(const Place& stored)
-    : data_version_(stored.data_version), index_(stored.index), type_(stored.type), at_(stored.at) {
+void StoredObject::read_entries() {
   std::optional<std::uint8_t> stated_origin;
-  for (MemberWalk walk(stored); walk.next();) {
-    if (walk.key() == id_of("state")) continue;
+  for (MemberWalk walk(place()); walk.next();) {
+    if (walk.key() == id_of("state")) {
+      state_type_ = walk.place().type;
+      state_at_ = walk.place().at;
+      continue;
+    }
     const Value value(walk.place());
     switch (walk.key().is_number ? 0 : walk.key().value) {
       case Xxh64::of("version"):

@@ -40,16 +40,28 @@ inline bool is_stored_object(const MemberWalk& entry) noexcept {
 /// A stored object. Its views are valid while the document lives.
 class StoredObject {
  public:
-  explicit StoredObject(const Place& stored);
+  StoredObject() noexcept = default;
+  explicit StoredObject(const Place& stored) { read(stored); }
+  /// For a new one.
+  HITCHLESS_INLINE void read(const Place& stored) {
+    data_version_ = stored.data_version;
+    index_ = stored.index;
+    type_ = stored.type;
+    at_ = stored.at;
+    const Type* table = table_of(stored);
+    if (table != nullptr && table->fields.size() == 1 && table->fields[0].key == id_of("state")) {
+      state_type_ = table->fields[0].type;
+      state_at_ = index_->values_of(*table, at_);
+    } else {
+      read_entries();
+    }
+  }
 
   /// With the object's own data version, and no read options.
   [[nodiscard]] Place place() const noexcept { return {index_, type_, at_, {}, data_version_}; }
   /// The object's own value, if it has one.
   [[nodiscard]] HITCHLESS_INLINE Place state() const noexcept {
-    for (MemberWalk walk(place()); walk.next();) {
-      if (walk.key() == id_of("state")) return walk.place();
-    }
-    return {};
+    return {state_type_ != nullptr ? index_ : nullptr, state_type_, state_at_, {}, data_version_};
   }
   [[nodiscard]] std::string_view socket() const {
     return has_socket ? Reader(place()).get("socket", "") : std::string_view();
@@ -72,11 +84,15 @@ class StoredObject {
   bool has_removed : 1 = false;
 
  private:
-  // Half the size of a `Place`, since a load holds one for each object.
-  std::uint32_t data_version_;
-  const Index* index_;
-  const Type* type_;
+  void read_entries();
+
+  // Much smaller than two `Place`s, since a load holds one for each object.
+  std::uint32_t data_version_ = 0;
+  const Index* index_ = nullptr;
+  const Type* type_ = nullptr;
+  const Type* state_type_ = nullptr;
   Position at_;
+  Position state_at_;
 };
 
 /// The value in an entry of "unclaimed", with its own data version.

@@ -220,6 +220,7 @@ void close_scene(WorldData& world, SceneData& scene) noexcept {
   }
   WorldData::close_handle(scene);
   scene.state = SceneData::State::closed;
+  scene.stored.drop_fetched();
   static_cast<OpenScene&>(scene) = OpenScene(world.options.allocator);
 }
 

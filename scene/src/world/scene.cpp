@@ -13,10 +13,10 @@ using detail::WorldData;
 bool SceneData::was_destroyed(std::uint64_t id) {
   if (state == State::waiting && !std::exchange(destroyed_known, true) && stored.section) {
     // A section that does not decode is the load's to report.
-    if (const Result<Document> own = stored.decode())
+    if (const Result<Document> own = stored.decode(*stored.section))
       static_cast<void>(read_destroyed(own->root(), destroyed));
     for (const Section& arrival : stored.arrivals) {
-      const Result<Document> document = arrival.decode();
+      const Result<Document> document = stored.decode(arrival);
       if (!document) continue;
       for (const Member& member : document->root()) destroyed.erase(member.key.value());
     }
@@ -31,6 +31,9 @@ Scene::Scene(World& world, std::string_view name, SceneHost& host) {
     return;
   }
   scene.world.queue_load(scene);
+  // Its state is read while the level is built.
+  std::erase(scene.world.prefetched, &scene);
+  scene.stored.prefetch();
   scene.state = SceneData::State::waiting;
   scene.handle = this;
   scene.host = &host;

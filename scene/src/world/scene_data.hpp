@@ -6,39 +6,12 @@
 
 #include <map>
 
+#include "save/stored_scene.hpp"
 #include "world/object_data.hpp"
 
 namespace hitchless::detail {
 
 using Prefabs = IdMap<std::shared_ptr<Factory>>;
-
-/// The state of a scene that is not in its objects.
-struct StoredScene {
-  std::optional<Section> section;
-  /// The save that `section` is from, which may have decoded it already.
-  std::optional<Save> save;
-  std::optional<Section> thumbnail;
-  /// Objects on their way to it.
-  std::vector<Section> arrivals;
-  /// Why its state could not be kept when it was closed. No save or load of it would be true.
-  std::optional<Error> failure;
-  /// A loaded save should have had its section. Until it is played or reset, later saves say so
-  /// too.
-  bool is_missing = false;
-
-  [[nodiscard]] bool empty() const noexcept {
-    return !section && !thumbnail && arrivals.empty() && !failure && !is_missing;
-  }
-  void replace(std::optional<Section> other) noexcept {
-    section = std::move(other);
-    save.reset();
-    is_missing = false;
-  }
-  /// Needs a `section`.
-  Result<Document> decode() const {
-    return save ? save->section_document(section->id()) : section->decode();
-  }
-};
 
 /// How and when a section was written.
 struct SavedAt {

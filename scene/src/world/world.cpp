@@ -78,6 +78,23 @@ void World::save(Capture& capture, SaveMode mode) {
 Result<SceneReport> World::load() { return SceneLoader(*data_, nullptr).finish(); }
 Result<SceneReport> World::load(const Save& save) { return SceneLoader(*data_, &save).finish(); }
 
+bool World::prefetch(std::string_view scene) {
+  constexpr std::size_t most_prefetched = 16;
+  SceneData* found = data_->scenes.find(scene);
+  if (found == nullptr) return true;
+  if (found->state == SceneData::State::closed) {
+    std::vector<SceneData*>& latest = data_->prefetched;
+    std::erase(latest, found);
+    latest.push_back(found);
+    if (latest.size() > most_prefetched) {
+      latest.front()->stored.drop_fetched();
+      latest.erase(latest.begin());
+    }
+  }
+  found->stored.prefetch(found->state != SceneData::State::ready);
+  return found->stored.is_fetched();
+}
+
 std::vector<std::string> World::scene_names() const {
   std::vector<std::string> names;
   for (const auto& scene : data_->scenes) {

@@ -173,6 +173,8 @@ struct WorldData final : Counted, WorldFlags {
   void queue_load(SceneData& scene);
   /// All scenes that wait for a load or have arrivals, and some that no longer do.
   std::vector<SceneData*> to_load;
+  /// The closed scenes that the game has asked to have read, the latest last.
+  std::vector<SceneData*> prefetched;
   /// Objects of a load that was abandoned in its last step, some of which are owed `post_load`.
   Vector<ObjectKey> unfinished{options.allocator};
 

@@ -38,6 +38,7 @@ struct SceneFinding {
     extra_component,    ///< The save is without it, and the host did not remove it.
     missing_section,    ///< The save lists a scene's data, and lacks it. It has no `object`.
     not_in_save,        ///< It has been in play and the save lacks it, so it keeps its values.
+    lost_section,       ///< A scene's data is in a lost pack, so loading it fails. No `object`.
   };
 
   Kind kind;
@@ -117,6 +118,11 @@ class World {
   /// in play.
   Result<SceneReport> load(const Save& save);
 
+  /// Starts to read a scene that an incremental save has left in its files, and says whether its
+  /// load will now find it in memory. The world holds the last 16 closed scenes that it was asked
+  /// for. Opening a scene does the same.
+  bool prefetch(std::string_view scene);
+
   /// The scenes that are open or have a state.
   [[nodiscard]] std::vector<std::string> scene_names() const;
   /// `ErrorCode::not_found` if the scene has none.
@@ -125,6 +131,10 @@ class World {
   /// Forgets a closed scene's state, so that the next visit finds it as it was authored, but for
   /// objects that live in other scenes by now. Finding those may decode the other scenes.
   Result<void> reset_scene(std::string_view scene);
+  /// Gives a closed scene whose state is damaged an earlier one: the version before it, if its save
+  /// still has that, or the one in `earlier`. `ErrorCode::not_found` if there is none.
+  Result<void> revert_scene(std::string_view scene);
+  Result<void> revert_scene(std::string_view scene, const Save& earlier);
 
  private:
   friend struct detail::WorldData;

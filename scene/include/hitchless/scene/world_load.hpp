@@ -21,7 +21,7 @@ class WorldLoad {
   ~WorldLoad();
 
   /// Works for about `budget`, and on at least one object. Decoding a scene is one piece of work.
-  /// True once the load has ended.
+  /// It does not wait for a scene that is being read from storage. True once the load has ended.
   bool step(std::chrono::nanoseconds budget);
 
   /// Does all that is left, now.
