@@ -13,6 +13,18 @@ constexpr std::uint8_t tag_of_hash(std::uint32_t hash) noexcept {
   return static_cast<std::uint8_t>(hash | 0x80U);
 }
 
+constexpr std::uint64_t low_bits = 0x0101'0101'0101'0101;
+constexpr std::uint64_t high_bits = low_bits << 7U;
+
+HITCHLESS_INLINE std::uint64_t eight_tags(const Vector<std::uint8_t>& tags,
+                                          std::size_t first) noexcept {
+  return load_little<std::uint64_t>(std::as_bytes(tags.span().subspan(first, 8)).data());
+}
+
+constexpr std::size_t first_byte_of(std::uint64_t bits) noexcept {
+  return static_cast<std::size_t>(std::countr_zero(bits)) / 8;
+}
+
 }  // namespace
 
 // By the high bits, so that growing keeps the cells in order and copies them front to back.
@@ -23,6 +35,14 @@ HITCHLESS_INLINE std::size_t HashIndex::home_of(std::uint32_t hash) const noexce
 HITCHLESS_INLINE std::size_t HashIndex::cell_of(std::uint64_t id,
                                                 std::uint32_t hash) const noexcept {
   std::size_t at = home_of(hash);
+  if (at + 8 <= tags_.size()) [[likely]] {
+    // Eight tags at once nearly always show that an id is absent, so that branch is predictable.
+    const std::uint64_t tags = eight_tags(tags_, at);
+    const std::uint64_t differences = tags ^ (tag_of_hash(hash) * low_bits);
+    const std::uint64_t matches = (differences - low_bits) & ~differences & high_bits;
+    const std::uint64_t empty = ~tags & high_bits;
+    if (matches == 0 && empty != 0) return at + first_byte_of(empty);
+  }
   while (tags_[at] != 0 && (tags_[at] != tag_of_hash(hash) || cells_[at].id() != id))
     at = (at + 1) & (tags_.size() - 1);
   return at;
@@ -48,9 +68,8 @@ bool HashIndex::reserve(std::size_t count) noexcept {
   std::swap(cells, cells_);
   // Eight tags at a time, since a branch on each would be mispredicted half the time.
   for (std::size_t group = 0; group < tags.size(); group += 8) {
-    auto used = load_little<std::uint64_t>(std::as_bytes(tags.span().subspan(group)).data());
-    for (used &= 0x8080'8080'8080'8080U; used != 0; used &= used - 1) {
-      const std::size_t old = group + (static_cast<std::size_t>(std::countr_zero(used)) / 8);
+    for (auto used = eight_tags(tags, group) & high_bits; used != 0; used &= used - 1) {
+      const std::size_t old = group + first_byte_of(used);
       std::size_t at = home_of(scatter(cells[old].id(), seed_));
       while (tags_[at] != 0) at = (at + 1) & (size - 1);
       tags_[at] = tags[old];

@@ -149,15 +149,15 @@ void SceneLoader::destroy(std::size_t doomed) {
   }
 }
 
-void SceneLoader::spawn(std::size_t record) {
+void SceneLoader::spawn(std::size_t index) {
   const auto queue = [&](LoadRecord* maker) {
     if (maker == nullptr || maker->spawn_begun) return false;
     maker->spawn_begun = true;
     spawning_.push_back(maker);
     return true;
   };
-  LoadRecord& own = involved(record);
-  if (spawning_.empty() && (!own.spawn || !queue(plan_.maker_of(own.id)))) return;
+  const LoadRecord& own = plan_.records[plan_.to_make[index].second];
+  if (spawning_.empty() && !queue(plan_.maker_of(own.id))) return;
   LoadRecord& next = *spawning_.back();
   const std::uint64_t sibling = next.made_after != no_index ? plan_.records[next.made_after].id : 0;
   if (!queue(plan_.maker_of(next.stored.parent)) && !queue(plan_.maker_of(sibling))) {

@@ -25,6 +25,17 @@ void LoadPlan::sort_siblings() {
   }
 }
 
+bool LoadPlan::list_what_to_make() {
+  for (const std::uint32_t record : index().involved()) {
+    const std::uint64_t id = records[record].id;
+    if (records[record].spawn &&
+        !to_make.push_back({id >= ObjectId::first_runtime ? id : 0, record}))
+      return false;
+  }
+  if (!std::is_sorted(to_make.begin(), to_make.end())) std::sort(to_make.begin(), to_make.end());
+  return true;
+}
+
 HITCHLESS_INLINE bool LoadPlan::is_plain(const LoadRecord& record) noexcept {
   if (record.slot == no_index || !record.stored.stands_alone()) return false;
   const ObjectData& live = world.objects[record.slot];
@@ -38,7 +49,10 @@ bool LoadPlan::add(std::uint64_t id, const Place& stored, std::uint32_t source,
   // One section never has an id twice.
   if (LoadRecord* earlier = source != 0 ? find(id) : nullptr) {
     if (slot != no_index) index().involve(slot, id);
-    *earlier = {id, StoredObject(stored), source};
+    *earlier = LoadRecord();
+    earlier->id = id;
+    earlier->stored.read(stored);
+    earlier->source = source;
     return true;
   }
   LoadRecord* added = records.add();

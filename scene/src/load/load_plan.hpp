@@ -29,6 +29,9 @@ struct LoadSource {
 };
 
 struct LoadRecord {
+  // Not defaulted: a new one would be zeroed first, which costs as much as filling it.
+  LoadRecord() noexcept {}  // NOLINT(modernize-use-equals-default)
+
   std::uint64_t id = 0;
   StoredObject stored;
   std::uint32_t source = 0;
@@ -57,7 +60,8 @@ struct LoadPlan {
       : world(owner),
         records(owner.options.allocator),
         spared(owner.options.allocator),
-        siblings(owner.options.allocator) {}
+        siblings(owner.options.allocator),
+        to_make(owner.options.allocator) {}
 
   LoadTarget& target_of(const LoadRecord& record) { return targets[sources[record.source].target]; }
   /// Null if the scene is not being loaded whole.
@@ -88,6 +92,8 @@ struct LoadPlan {
   }
   /// Sorts `siblings` and sets `made_after`, once all is decided.
   void sort_siblings();
+  /// Fills `to_make`. False if memory ran out.
+  [[nodiscard]] bool list_what_to_make();
 
   [[nodiscard]] bool must_go(std::uint32_t slot, const LoadTarget& target);
   /// Whether an object that stays has values from play or from another save, which this one would
@@ -105,6 +111,9 @@ struct LoadPlan {
   HashIndex spared;
   /// The records that have a place among siblings, by parent and then in their order.
   Vector<std::uint32_t> siblings;
+  /// The records with `spawn`, each after its id if that is a run-time one and else 0. Sorted, they
+  /// are in the order in which the game made them.
+  Vector<std::pair<std::uint64_t, std::uint32_t>> to_make;
 
  private:
   /// Whether every step but reading would leave the record's object as it is.

@@ -46,10 +46,12 @@ void ObjectLoader::note(SceneFinding::Kind kind, ObjectId object, KeyId key) {
   report_.findings.push_back({kind, object, world_.catalog.named(key)});
 }
 
-HITCHLESS_INLINE Value ObjectLoader::offered(Place place) const {
-  place.options = world_.options.read;
-  if (place.type == nullptr) place.data_version = inherited_version(world_.options.data_version);
-  return Value(place);
+// Member by member, since a copy of a `Place` that was just written waits for each of its stores.
+HITCHLESS_INLINE Value ObjectLoader::offered(const Place& place) const {
+  const WorldOptions& options = world_.options;
+  const std::uint32_t version =
+      place.type != nullptr ? place.data_version : inherited_version(options.data_version);
+  return Value({place.index, place.type, place.at, options.read, version});
 }
 
 void ObjectLoader::remove_lost_parts(Object object, const StoredObject& stored) {
@@ -181,7 +183,7 @@ void ObjectLoader::read(const Object& object, const StoredObject* stored, const 
   data.revenant = false;
   data.had_data = stored != nullptr;
   const LoadEvent event{object, of_load.mode, stored != nullptr, of_load.game_time_elapsed,
- of_load.wall_time_elapsed};
+                        of_load.wall_time_elapsed};
   if (data.details) {
     // From here on `loaded` tells the components that were there from those that `load` adds.
     for (Component& component : data.details->components) component.loaded = true;
@@ -192,7 +194,7 @@ void ObjectLoader::read(const Object& object, const StoredObject* stored, const 
     quiet.options.report = nullptr;
     watch_read(id, no_key, quiet, [&] { return operations.read_traits(Reader(quiet), self); });
   }
-  const Value state = offered(stored != nullptr ? stored->state() : Place());
+  const Value state = stored != nullptr ? offered(stored->state()) : offered({});
   if (is_registered())
     watch_read(id, no_key, place_of(state), [&] { return operations.read(state, self, event); });
   if (!is_registered()) return;

@@ -25,7 +25,8 @@ class ObjectLoader {
   /// `again` attaches it even if it has that parent and socket, which makes it the last child.
   void attach(Object object, const StoredObject& stored, bool again = false);
   /// Without `stored` and its `document`, tells the object that it has no data.
-  void read(const Object& object, const StoredObject* stored, const Document* document, const LoadEvent& of_load);
+  void read(const Object& object, const StoredObject* stored, const Document* document,
+            const LoadEvent& of_load);
   void post_load(Object object, LoadEvent event);
   /// All the steps before `post_load`, for an object that was registered too late for them.
   void read_late(Object object, const LoadEvent& event);
@@ -40,7 +41,7 @@ class ObjectLoader {
 
  private:
   /// The value as the game is to see it.
-  [[nodiscard]] Value offered(Place place) const;
+  [[nodiscard]] Value offered(const Place& place) const;
   void remove_lost_parts(Object object, const StoredObject& stored);
   void remove_components(Object object, const StoredObject& stored, SaveMode mode);
   /// Runs `read`, which reads `source` into the object or its component `key`, and notes a refusal.

@@ -30,7 +30,26 @@ void SceneLoader::decode(std::size_t target) {
     loaded.replaces = loaded.replaces || !loaded.saved_at.as_authored;
     check(read_destroyed(plan_.sources.back().document.root(), loaded.destroyed));
   }
-  for (const Section& arrival : loaded.stored.arrivals) add_source(target, loaded.stored.decode(arrival), true);
+  for (const Section& arrival : loaded.stored.arrivals)
+    add_source(target, loaded.stored.decode(arrival), true);
+}
+
+// A level mostly registers its objects in the order that it did before they were saved. Records of
+// one shape keep that order, and pass over the members of other shapes.
+std::uint32_t SceneLoader::find_object(const SceneData& scene, std::uint64_t id) {
+  constexpr std::size_t most_tried = 8;
+  const std::size_t end = std::min(likely_member_ + most_tried, scene.members.size());
+  for (std::size_t at = likely_member_; at < end; ++at) {
+    const std::uint32_t slot = scene.members[at];
+    if (slot == no_index || world_->objects[slot].id != id || world_->objects[slot].stand_in)
+      continue;
+    likely_member_ = at + 1;
+    return slot;
+  }
+  const std::uint32_t slot = world_->slots.find(id);
+  if (slot != no_index && world_->objects[slot].scene == &scene)
+    likely_member_ = world_->position_of(slot) + 1;
+  return slot;
 }
 
 void SceneLoader::index(std::size_t entry) {
@@ -48,19 +67,7 @@ void SceneLoader::index(std::size_t entry) {
   const LoadRecord* earlier = target != 0 ? plan_.find(id) : nullptr;
   if (earlier != nullptr && plan_.sources[earlier->source].target != target)
     objects_.note(SceneFinding::Kind::in_another_scene, {id});
-
-  // A level mostly registers its objects in the order that it did before they were saved.
-  const SceneData& scene = *plan_.targets[target].scene;
-  std::uint32_t slot =
-      likely_member_ < scene.members.size() ? scene.members[likely_member_] : no_index;
-  if (slot != no_index && world_->objects[slot].id == id && !world_->objects[slot].stand_in) {
-    ++likely_member_;
-  } else {
-    slot = world_->slots.find(id);
-    if (slot != no_index && world_->objects[slot].scene == &scene)
-      likely_member_ = world_->position_of(slot) + 1;
-  }
-  check(plan_.add(id, walk_->place(), source, slot));
+  check(plan_.add(id, walk_->place(), source, find_object(*plan_.targets[target].scene, id)));
 }
 
 void SceneLoader::decide_object(std::size_t record) {
@@ -101,6 +108,9 @@ void SceneLoader::check_as_built(std::size_t target) {
   }
 }
 
-void SceneLoader::sort_siblings(std::size_t /*once*/) { plan_.sort_siblings(); }
+void SceneLoader::sort(std::size_t /*once*/) {
+  plan_.sort_siblings();
+  check(plan_.list_what_to_make());
+}
 
 }  // namespace hitchless::detail

@@ -32,14 +32,14 @@ std::span<const SceneLoader::Phase> SceneLoader::phases() noexcept {
       phase<&L::record_count, &L::decide_object>(),
       phase<&L::record_count, &L::decide_part>(),
       phase<&L::target_count, &L::check_as_built>(),
-      phase<&L::once, &L::sort_siblings>(),
+      phase<&L::once, &L::sort>(),
       phase<&L::once, &L::commit>(),
       phase<&L::record_count, &L::take_from_other_scene>(),
       phase<&L::target_count, &L::list_members>(),
       phase<&L::member_count, &L::doom>(),
       phase<&L::doomed_count, &L::rescue_children>(),
       phase<&L::doomed_count, &L::destroy>(),
-      phase<&L::record_count, &L::spawn>(),
+      phase<&L::spawn_count, &L::spawn>(),
       phase<&L::record_count, &L::match_makeup>(),
       phase<&L::record_count, &L::detach>(),
       phase<&L::record_count, &L::attach>(),
@@ -75,7 +75,8 @@ SceneLoader::SceneLoader(WorldData& world, const Save* save)
   plan_.restores_save = index_.has_value();
   if (index_) {
     for (const auto& scene : world.scenes) add_target(*scene);
-    for (const std::string_view name : index_->incomplete) note_scene(SceneFinding::Kind::missing_section, name);
+    for (const std::string_view name : index_->incomplete)
+      note_scene(SceneFinding::Kind::missing_section, name);
     for (const auto& [name, cause] : index_->lost)
       note_scene(SceneFinding::Kind::lost_section, name, cause);
   } else {

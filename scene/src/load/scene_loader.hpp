@@ -75,6 +75,7 @@ class SceneLoader {
   std::size_t target_count() const { return plan_.targets.size(); }
   std::size_t stored_count() const { return stored_count_; }
   std::size_t record_count() const { return plan_.index().involved().size(); }
+  std::size_t spawn_count() const { return plan_.to_make.size(); }
   std::size_t sibling_count() const { return plan_.siblings.size(); }
   std::size_t member_count() const { return members_.size(); }
   std::size_t newcomer_count() const { return world_->loading->newcomers.size(); }
@@ -88,14 +89,14 @@ class SceneLoader {
   void decide_object(std::size_t record);
   void decide_part(std::size_t record);
   void check_as_built(std::size_t target);
-  void sort_siblings(std::size_t /*once*/);
+  void sort(std::size_t /*once*/);
   void commit(std::size_t /*once*/);
   void take_from_other_scene(std::size_t record);
   void list_members(std::size_t target);
   void doom(std::size_t member);
   void rescue_children(std::size_t doomed);
   void destroy(std::size_t doomed);
-  void spawn(std::size_t record);
+  void spawn(std::size_t index);
   void match_makeup(std::size_t record);
   void detach(std::size_t record);
   void attach(std::size_t record);
@@ -108,6 +109,8 @@ class SceneLoader {
   void make_ready(std::size_t /*once*/);
   void post_load(std::size_t subject);
 
+  /// The slot of the object with this id, in any scene, or `no_index`.
+  std::uint32_t find_object(const SceneData& scene, std::uint64_t id);
   void add_source(std::size_t target, const Result<Document>& document, bool is_arrival);
   void add_target(SceneData& scene);
   void note_scene(SceneFinding::Kind kind, std::string_view scene, std::string_view cause = {});

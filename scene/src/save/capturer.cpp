@@ -342,7 +342,7 @@ HITCHLESS_INLINE void Capturer::prefetch(const SceneData& scene,
   constexpr std::size_t stage = 4;
   if (member + (4 * stage) >= scene.members.size()) return;
   const auto ahead = [&](std::size_t stages) {
-    const std::uint32_t slot = scene.members[member + (stages * stage)];
+    const std::uint32_t slot = scene.members[order_.at(member + (stages * stage))];
     return slot != no_index ? &world_.objects[slot] : nullptr;
   };
   Backend::prefetch(ahead(4), 1);
@@ -364,8 +364,10 @@ std::size_t Capturer::sweep(SceneData& scene, std::size_t count) {
   for (; count != 0 && at.next != at.end && !out.failed(); --count, ++done_) {
     const std::size_t index = at.next++;
     if (index < at.member_count) {
+      if (index % WriteOrder::window_size == 0) [[unlikely]]
+        order_.arrange(world_.objects, scene.members, index, at.member_count);
       prefetch(scene, index);
-      const std::uint32_t slot = scene.members[index];
+      const std::uint32_t slot = scene.members[order_.at(index)];
       if (slot == no_index) continue;
       if (checks_ || has_held_) [[unlikely]] {
         capture_object(scene, slot, mode_rules);

@@ -4,6 +4,7 @@
 #include <hitchless/io/budget.hpp>
 #include <hitchless/io/detail/fingerprinter.hpp>
 
+#include "save/write_order.hpp"
 #include "world/scene_data.hpp"
 
 namespace hitchless::detail {
@@ -25,7 +26,7 @@ HITCHLESS_INLINE void prefetch_scene_contents(const ObjectData& object) noexcept
 class Capturer {
  public:
   explicit Capturer(WorldData& world, Allocator* allocator) noexcept
-      : world_(world), prints_(allocator), fingerprinter_(allocator) {}
+      : world_(world), order_(allocator), prints_(allocator), fingerprinter_(allocator) {}
 
   /// Fails inside a save's own callbacks.
   Result<void> check_idle() const;
@@ -116,6 +117,8 @@ class Capturer {
   bool has_held_ = false;
   std::size_t total_ = 0;
   std::size_t done_ = 0;
+  /// Of the scene that the sweep is in.
+  WriteOrder order_;
   /// By slot, where announcements are checked.
   Vector<std::uint64_t> prints_;
   Fingerprinter fingerprinter_;

@@ -28,7 +28,8 @@ bool StoredScene::is_fetched() const noexcept {
 }
 
 Result<Document> StoredScene::decode(const Section& which) const {
-  // A fetch may have failed long ago, or because its store closed, so the section has the last word.
+  // A fetch may have failed long ago, or because its store closed, so the section has the last
+  // word.
   if (const auto fetch = fetches_.find(id_of(which.id())); fetch != fetches_.end()) {
     if (Result<Document> fetched = fetch->second.wait()) return fetched;
   }

@@ -1,5 +1,5 @@
-// The state of a scene that is not in its objects. Its sections are in memory, or in the files of an
-// incremental save.
+// The state of a scene that is not in its objects. Its sections are in memory, or in the files of
+// an incremental save.
 #pragma once
 
 #include <hitchless/core/save.hpp>

@@ -106,6 +106,7 @@ Result<void> Object::add_component(const Key& key, void* component,
   const bool comes_back = erase_keyed(details->removed, added.key);
   added.added_in_play = world->objects[slot_].in_play && !comes_back;
   added.awaits_restore = find_keyed(details->unclaimed, added.key) != details->unclaimed.end();
+  world->objects[slot_].makeup ^= static_cast<std::uint16_t>(key.value());
   for (detail::Component& entry : details->components) {
     if (entry.self != nullptr) continue;
     entry = added;
@@ -125,6 +126,7 @@ void Object::remove_component(const Key& key) const {
   const detail::Component removed = std::exchange(*component, {});
   WorldData& world = *WorldData::of(*this);
   detail::Details& details = *details_of(*this);
+  world.objects[slot_].makeup ^= static_cast<std::uint16_t>(key.value());
   if (removed.awaits_restore) erase_keyed(details.unclaimed, removed.key);
   if (removed.added_in_play) return;
   world.objects[slot_].has_extras = true;

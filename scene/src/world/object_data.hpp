@@ -108,6 +108,8 @@ struct ObjectData {
   std::uint32_t generation = 1;
   /// The last capture that has no more use for it.
   std::uint32_t captured_in = 0;
+  /// A hash of its components' keys.
+  std::uint16_t makeup = 0;
   Origin origin = Origin::authored;
 
   /// False promises that a save needs nothing of `details` but the components.

@@ -64,7 +64,8 @@ Result<void> find_emigrants(const SceneData& home, IdSet& found) {
   return {};
 }
 
-/// What is on its way there is not yet part of its state, and stays unless it would fail every load.
+/// What is on its way there is not yet part of its state, and stays unless it would fail every
+/// load.
 void replace_state(SceneData& scene, std::optional<Section> section) {
   scene.stored.replace(std::move(section));
   scene.stored.failure.reset();
@@ -126,7 +127,8 @@ Result<void> World::revert_scene(std::string_view scene) {
 }
 
 Result<void> World::revert_scene(std::string_view scene, const Save& earlier) {
-  const Section* section = earlier.find_section(detail::SceneData::section_id_of(std::string(scene)));
+  const Section* section =
+      earlier.find_section(detail::SceneData::section_id_of(std::string(scene)));
   return detail::revert(data_->scenes.find(scene), scene,
                         section != nullptr ? std::optional(*section) : std::nullopt);
 }

@@ -130,6 +130,33 @@ TEST(SceneCapture, AForgottenAnnouncementFailsTheSave) {
 }
 
 #if HITCHLESS_HAS_EXCEPTIONS
+TEST(SceneCapture, ObjectsOfOneShapeAreStoredTogetherAndMadeInTheirOwnOrder) {
+  Game first;
+  std::vector<ObjectId> ids;
+  for (int i = 0; i < 90; ++i) {
+    Node& node = Game::spawn(first.open("cave"), "orc");
+    if (i % 3 == 0) must(node.self.add_component("shield", node.shield));
+    ids.push_back(node.self.id());
+  }
+  const Save save = first.save();
+  std::string shapes;
+  const Document cave = must(save.section_document("scene/cave"));
+  for (const Member& member : cave.root()) {
+    if (member.key.is_number())
+      shapes += member.value.scope().scope("components").contains("shield") ? 's' : '-';
+  }
+  EXPECT_EQ(shapes, std::string(30, 's') + std::string(60, '-'));
+
+  Game second;
+  std::vector<ObjectId> made;
+  must(second.world.add_prefab("orc", [&](Scene& scene, const ObjectOptions& options) {
+    made.push_back(second.make(scene, options, "orc").self.id());
+  }));
+  second.open("cave");
+  second.load(save);
+  EXPECT_EQ(made, ids);
+}
+
 TEST(SceneCapture, ObjectsMayBeAnnouncedAllAtOnce) {
   Game game;
   std::vector<Object> objects{Object()};
