@@ -193,6 +193,92 @@ browserTest("a new store comes after the stores that are still finishing", async
   assert.equal(await run(page, "load_backup", "slot"), "from the second");
 });
 
+// Counts the bytes that come into the page from the database, and the reads that hold it up.
+function countReads() {
+  Object.assign(window, {bytesRead: 0, blockingReads: 0});
+  const sizeOf = (value) => value?.byteLength ??
+      (value?.constructor === Object ? Object.values(value).reduce((sum, each) => sum + sizeOf(each), 0) : 0);
+  const {get} = IDBObjectStore.prototype, {arrayBuffer} = Blob.prototype, {send} = XMLHttpRequest.prototype;
+  IDBObjectStore.prototype.get = function(key) {
+    const request = get.call(this, key);
+    request.addEventListener("success", () => { bytesRead += sizeOf(request.result); });
+    return request;
+  };
+  Blob.prototype.arrayBuffer = function() {
+    bytesRead += this.size;
+    return arrayBuffer.call(this);
+  };
+  XMLHttpRequest.prototype.send = function() {
+    ++blockingReads;
+    return send.call(this);
+  };
+}
+
+browserTest("opening, listing and peeking read little, and never hold up the page", async (browser, restart) => {
+  let page = await openTab(browser);
+  assert.equal(await run(page, "save_sections", "first", 200, 20_000), "ok");
+  assert.equal(await run(page, "save_sections", "second", 5, 20_000), "ok");
+  assert.equal(await save(page, "slot", "large", 3_000_000), "ok");
+
+  page = await openTab(await restart(), countReads);
+  assert.equal(await run(page, "list"), "slot;world;");
+  assert.ok(await page.evaluate(() => bytesRead) < 50_000);
+  await run(page, "load", "world");
+  assert.equal(await run(page, "load_section", 150), "first");
+  assert.ok(await page.evaluate(() => bytesRead) < 200_000);
+  assert.equal(await run(page, "load_section", 4), "second");
+  assert.equal(await run(page, "save_sections", "third", 150, 20_000), "ok");
+  assert.equal(await save(page, "slot", "larger", 3_100_000), "ok");
+  assert.equal(await run(page, "load_backup", "slot"), "large");
+  assert.equal(await page.evaluate(() => blockingReads), 0);
+});
+
+browserTest("the blocking loads wait for the browser, or say that the page forbids it", async (browser) => {
+  const page = await openTab(browser);
+  assert.equal(await run(page, "save_sections", "section", 50, 20_000), "ok");
+  assert.equal(await run(page, "load_section_now", 7), "section");
+  assert.equal(await save(page, "slot", "older"), "ok");
+  assert.equal(await save(page, "slot", "large", 3_000_000), "ok");
+  assert.equal(await run(await openTab(browser), "load_now", "slot"), "large");
+
+  await page.evaluate(() => document.head.append(Object.assign(document.createElement("meta"),
+      {httpEquiv: "Content-Security-Policy", content: "connect-src 'self'"})));
+  assert.match(await run(page, "load_now", "slot"), /^would_block: .*_async/);
+  assert.equal(await run(page, "load_or_backup", "slot"), "large");
+});
+
+browserTest("a tab goes on reading the packs that another has deleted", async (browser) => {
+  const writer = await openTab(browser);
+  assert.equal(await run(writer, "save_sections", "first", 50, 20_000), "ok");
+  const reader = await openTab(browser);
+  await run(reader, "load", "world");
+  const packs = () => writer.evaluate(() => new Promise((resolve) => {
+    indexedDB.open("hitchless:test").onsuccess = ({target: {result}}) => {
+      result.transaction("files").objectStore("files").get("index").onsuccess = ({target}) =>
+        resolve(target.result[1].map(([name]) => name.split(".")[0]).filter((name) => name !== "world"));
+    };
+  }));
+  const [pack] = await packs();
+  for (let round = 0; (await packs()).includes(pack); ++round) {
+    assert.equal(await run(writer, "save_sections", `round ${round}`, 50, 20_000), "ok");
+  }
+  assert.equal(await run(reader, "load_section", 30), "first");
+});
+
+browserTest("a browser that refuses blobs stores the bytes, as the first release did", async (browser) => {
+  const page = await openTab(browser, () => {
+    const {put} = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.put = function(value, key) {
+      if (value.blob) throw new DOMException("no blobs", "DataCloneError");
+      return put.call(this, value, key);
+    };
+  });
+  assert.equal(await save(page, "slot", "large", 3_000_000), "ok");
+  const other = await openTab(browser, countReads);
+  assert.equal(await run(other, "load_now", "slot"), "large");
+  assert.equal(await other.evaluate(() => blockingReads), 0);
+});
+
 browserTest("without IndexedDB, opening and saving fail", async (browser) => {
   const page = await visit(browser, () => { delete window.indexedDB; });
   assert.match(await run(page, "open_store"), /^io: .*IndexedDB database 'test'/);

@@ -27,7 +27,9 @@ int hitchless_js_draft();
 void hitchless_js_release(int number);
 
 double hitchless_js_size(int file);
-void hitchless_js_read(int file, double offset, void* destination, std::size_t size);
+bool hitchless_js_prefetch(int file, double offset, double size);
+/// `under_way` if the bytes have not arrived and the page may not wait for them.
+Progress hitchless_js_read(int file, double offset, void* destination, std::size_t size);
 /// False if memory ran out.
 bool hitchless_js_append(int draft, const void* bytes, std::size_t size);
 

@@ -2,6 +2,8 @@
 
 #include <hitchless/io/indexed_db_storage.hpp>
 
+#include <hitchless/core/detail/base/try.hpp>
+
 #include <emscripten/threading.h>
 
 #include <array>
@@ -27,23 +29,49 @@ class Object {
   int number_;
 };
 
+Result<void> check_thread() {
+  if (emscripten_is_main_runtime_thread() != 0) return {};
+  return Error(ErrorCode::unsupported, "IndexedDB storage works only on the main thread");
+}
+
+Error unreadable(std::string_view action, std::string_view name) {
+  return file_error(ErrorCode::io, action, name, {}, "the browser cannot read its contents");
+}
+
 class File final : public Source {
  public:
-  File(std::string_view name, int number) : name_(name), bytes_(number) {}
+  File(std::string_view name, int number)
+      : name_(name), file_(number), size_(static_cast<std::uint64_t>(hitchless_js_size(number))) {}
 
-  [[nodiscard]] std::uint64_t size() const override {
-    return static_cast<std::uint64_t>(hitchless_js_size(bytes_.number()));
+  [[nodiscard]] std::uint64_t size() const override { return size_; }
+  [[nodiscard]] bool is_independent() const override { return true; }
+
+  bool prefetch(std::uint64_t offset, std::uint64_t size) override {
+    return size == 0 || !check(offset, size) ||
+           hitchless_js_prefetch(file_.number(), static_cast<double>(offset),
+                                 static_cast<double>(size));
   }
 
   Result<void> read(std::uint64_t offset, std::span<std::byte> out) override {
-    if (offset > size() || out.size() > size() - offset) return read_past_end(name_);
-    hitchless_js_read(bytes_.number(), static_cast<double>(offset), out.data(), out.size());
-    return {};
+    HITCHLESS_TRY(check(offset, out.size()));
+    if (out.empty()) return {};
+    const Progress progress =
+        hitchless_js_read(file_.number(), static_cast<double>(offset), out.data(), out.size());
+    if (progress == Progress::done) return {};
+    if (progress == Progress::failed) return unreadable("read", name_);
+    return file_error(ErrorCode::would_block, "read", name_, {},
+                      "this page may not wait for the browser, so use an _async call");
   }
 
  private:
+  Result<void> check(std::uint64_t offset, std::uint64_t size) const {
+    if (offset > size_ || size > size_ - offset) return read_past_end(name_);
+    return check_thread();
+  }
+
   std::string name_;
-  Object bytes_;
+  Object file_;
+  std::uint64_t size_;
 };
 
 class IndexedDbStorage final : public Storage {
@@ -52,9 +80,7 @@ class IndexedDbStorage final : public Storage {
       : name_(name), database_(hitchless_js_database(name_.c_str())) {}
 
   Result<void> mount() override {
-    if (emscripten_is_main_runtime_thread() == 0) {
-      return Error(ErrorCode::unsupported, "IndexedDB storage works only on the main thread");
-    }
+    HITCHLESS_TRY(check_thread());
     hitchless_js_mount(database_.number());
     return started("open the IndexedDB database", name_);
   }
@@ -73,9 +99,7 @@ class IndexedDbStorage final : public Storage {
   Result<std::unique_ptr<Source>> open(std::string_view name) override {
     const int number = hitchless_js_open(database_.number(), std::string(name).c_str());
     if (number == missing_file) return no_such_file(name);
-    if (number == unreadable_file) {
-      return file_error(ErrorCode::io, "open", name, {}, "the browser cannot read its contents");
-    }
+    if (number == unreadable_file) return unreadable("open", name);
     return std::make_unique<File>(name, number);
   }
 
