@@ -3,6 +3,9 @@
 
 #include <hitchless/io/memory_storage.hpp>
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -17,6 +20,7 @@ class EventLoopStorage final : public Storage {
   /// Settles the change under way, and resumes whoever asked for it. False if nobody had.
   bool turn() {
     under_way_ = false;
+    ++turns_;
     const auto due = std::exchange(waiting_, {});
     for (const auto& resume : due) resume();
     return !due.empty();
@@ -24,7 +28,11 @@ class EventLoopStorage final : public Storage {
 
   Result<void> mount() override { return started(files.mount()); }
   Result<std::vector<std::string>> list() override { return files.list(); }
-  Result<std::unique_ptr<Source>> open(std::string_view name) override { return files.open(name); }
+  Result<std::unique_ptr<Source>> open(std::string_view name) override {
+    auto file = files.open(name);
+    if (!file || !has_late_bodies) return file;
+    return std::make_unique<LateFile>(*this, std::move(*file));
+  }
   Result<std::unique_ptr<Transaction>> begin() override { return std::make_unique<Draft>(*this); }
   Result<void> rename(std::string_view from, std::string_view to) override {
     return started(files.rename(from, to));
@@ -38,8 +46,55 @@ class EventLoopStorage final : public Storage {
   }
 
   MemoryStorage files;
+  /// The body of a save then arrives at the turn after it is prefetched.
+  bool has_late_bodies = false;
+  /// Of bytes that had not arrived. In a browser each holds up the page.
+  int blocking_reads = 0;
 
  private:
+  class LateFile final : public Source {
+   public:
+    LateFile(EventLoopStorage& storage, std::unique_ptr<Source> file)
+        : storage_(&storage), file_(std::move(file)) {
+      std::array<std::byte, 8> field{};
+      if (size() < 120 || !file_->read(size() - 40, field)) return;
+      for (auto byte = field.rbegin(); byte != field.rend(); ++byte)
+        body_end_ = (body_end_ << 8U) | std::to_integer<std::uint64_t>(*byte);
+    }
+
+    [[nodiscard]] std::uint64_t size() const override { return file_->size(); }
+    [[nodiscard]] bool is_independent() const override { return true; }
+    bool prefetch(std::uint64_t offset, std::uint64_t size) override {
+      if (has_arrived(offset, size)) return true;
+      asked_.push_back({offset, offset + size, storage_->turns_});
+      return false;
+    }
+    Result<void> read(std::uint64_t offset, std::span<std::byte> out) override {
+      if (!has_arrived(offset, out.size())) ++storage_->blocking_reads;
+      return file_->read(offset, out);
+    }
+
+   private:
+    struct Range {
+      std::uint64_t start;
+      std::uint64_t end;
+      int turn;
+    };
+
+    [[nodiscard]] bool has_arrived(std::uint64_t offset, std::uint64_t size) const {
+      return offset + size <= 40 || offset >= body_end_ ||
+             std::any_of(asked_.begin(), asked_.end(), [&](const Range& range) {
+               return range.start <= offset && offset + size <= range.end &&
+                      range.turn < storage_->turns_;
+             });
+    }
+
+    EventLoopStorage* storage_;
+    std::unique_ptr<Source> file_;
+    std::uint64_t body_end_ = 0;
+    std::vector<Range> asked_;
+  };
+
   class Draft final : public Transaction {
    public:
     explicit Draft(EventLoopStorage& storage) : storage_(&storage), file_(*storage.files.begin()) {}
@@ -60,6 +115,7 @@ class EventLoopStorage final : public Storage {
   }
 
   bool under_way_ = false;
+  int turns_ = 0;
   std::vector<std::function<void()>> waiting_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/movable_section.hpp>
 
 #include <algorithm>
 
@@ -128,6 +129,9 @@ Result<Turn> SaveJob::step() {
   } else if (!writing.file) {
     HITCHLESS_TRY(begin_file());
   } else if (has_mail()) {
+    const Part& first = writing.inbox[writing.inbox_start];
+    if (first.carried && !engine_->folder().packs().fetch(place_of(*first.carried)))
+      return Turn::keep;
     HITCHLESS_TRY(write_mail(verification_of_old_file()));
   } else if (is_verifying()) {
     writing.old_file->advance(1);
@@ -297,7 +301,9 @@ Result<void> SaveJob::write_mail(SideWork* meanwhile) {
   SaveFile& file = *writing_->file;
   std::size_t end = writing_->inbox_start;
   do {
-    const Result<bool> whole = file.add(writing_->inbox[end]);
+    const Part& part = writing_->inbox[end];
+    if (part.carried && !prefetch(*part.carried)) break;
+    const Result<bool> whole = file.add(part);
     HITCHLESS_TRY(whole);
     if (*whole) ++end;
   } while (end < writing_->inbox.size() && file.wants_more());

@@ -42,7 +42,7 @@ std::uint64_t mark_of(std::string_view file, Source* source) {
   std::array<std::byte, 40> header{};
   const std::uint64_t size = source != nullptr ? source->size() : 0;
   if (size >= header.size() && !source->read(0, header)) header = {};
-  return checksum(std::as_bytes(std::span(file)), checksum(header, size));
+  return checksum(std::as_bytes(std::span(file.data(), file.size())), checksum(header, size));
 }
 
 bool is_file_of_a_slot(std::string_view file) {

@@ -15,6 +15,7 @@ Result<bool> FileCopy::step() {
     HITCHLESS_TRY(begin());
   } else if (copied_ < source_->size()) {
     const auto size = std::min<std::uint64_t>(piece_.size(), source_->size() - copied_);
+    if (!folder_->fetch(*source_, copied_, size)) return false;
     const auto piece = std::span(piece_).first(static_cast<std::size_t>(size));
     HITCHLESS_TRY(source_->read(copied_, piece));
     HITCHLESS_TRY(transaction_->append(piece));

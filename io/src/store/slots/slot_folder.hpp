@@ -9,6 +9,7 @@
 
 #include <functional>
 
+#include "storage/file_errors.hpp"
 #include "storage/shared_storage.hpp"
 #include "store/environment.hpp"
 #include "store/lines/descent.hpp"
@@ -104,10 +105,5 @@ class SlotFolder final : public Counted {
   CurrentSave current_{*this};
   Prefetched prefetched_;
 };
-
-template <class T>
-bool failed_with(const Result<T>& result, ErrorCode code) noexcept {
-  return !result && result.error().code() == code;
-}
 
 }  // namespace hitchless::detail::store
