@@ -26,16 +26,20 @@ bool stands_for(const Location& packed, const Location& wanted) noexcept {
 
 // The weights only say where to look. No pack goes before each of its entries was found dead.
 void drop_dead_layers(PackStack& stack) {
+  bool has_dropped = false;
   for (std::size_t index = 0; index < stack.layers.size();) {
     PackStack::Layer& layer = stack.layers[index];
     const auto entries = layer.pack->entries();
-    const bool is_in_doubt = layer.live_size == 0 || layer.is_faulty || layer.pack->loss();
+    // Removals are dead once the packs are gone whose sections they hid.
+    const std::uint64_t negligible = has_dropped ? entries.size() * PackEntry().weight() : 0;
+    const bool is_in_doubt = layer.live_size <= negligible || layer.is_faulty || layer.pack->loss();
     if (!is_in_doubt || layer.pack->is_opaque() ||
         std::any_of(entries.begin(), entries.end(),
                     [&](const PackEntry& entry) { return is_live(stack, index, entry); })) {
       ++index;
     } else {
       stack.layers.erase(stack.layers.begin() + static_cast<std::ptrdiff_t>(index));
+      has_dropped = true;
     }
   }
   if (std::none_of(stack.layers.begin(), stack.layers.end(),

@@ -8,6 +8,8 @@ namespace {
 /// Packs are joined once the result is this many times the largest of them, so a section is
 /// rewritten about once for each factor of this between a save's size and a full pack's.
 constexpr std::uint64_t joining_factor = 9;
+/// Less will do where the result is a full pack, which is not joined again.
+constexpr std::uint64_t filling_factor = 4;
 constexpr std::size_t fewest_joined = 4;
 /// Packs are cleaned when they weigh this much of what is live, in percent.
 constexpr std::uint64_t most_weight_percent = 170;
@@ -95,9 +97,9 @@ MergePlan plan_joining(const PackStack& stack, bool stale) {
   for (std::size_t count = 1; count <= layers.size(); ++count) {
     const std::uint64_t largest = stack.layers[layers[count - 1]].live_size;
     size += largest;
-    // Packs too large to be joined by the full factor are joined once they fill one.
     const bool fills_one = size >= full;
-    if (count >= fewest_joined && (fills_one || size >= joining_factor * largest)) joined = count;
+    if (count >= fewest_joined && size >= (fills_one ? filling_factor : joining_factor) * largest)
+      joined = count;
     if (fills_one) break;
   }
   layers.resize(joined);
