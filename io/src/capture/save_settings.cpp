@@ -48,7 +48,9 @@ EncoderSettings encoder_settings(const SaveOptions& options, const Limits& limit
 std::shared_ptr<const Codec> writing_codec(bool compress,
                                            const std::shared_ptr<const Codec>& given) {
   if (!compress) return nullptr;
-  return given ? given : zstd_codec();
+  if (given) return given;
+  if (auto zstd = zstd_codec()) return zstd;
+  return {std::shared_ptr<void>(), &columns_alone()};
 }
 
 ReadSettings read_settings(const LoadOptions& options) {

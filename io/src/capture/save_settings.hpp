@@ -25,7 +25,7 @@ EncoderSettings encoder_settings(const SaveOptions& options, const Limits& limit
 /// Adds zstd and the time. Refers to the options' cipher. Allocates.
 ReadSettings read_settings(const LoadOptions& options);
 
-/// Null where nothing is to be compressed, or the build has no codec.
+/// Null where nothing is to be compressed.
 std::shared_ptr<const Codec> writing_codec(bool compress,
                                            const std::shared_ptr<const Codec>& given);
 

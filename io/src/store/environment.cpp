@@ -18,9 +18,8 @@ Result<void> check_options(const StoreOptions& options) noexcept {
 
 /// A buffer is free again as soon as it is full, unless the storage is still settling.
 PoolOptions straight_through_pool(const StoreOptions& store) noexcept {
-  const bool compresses = store.compress && (store.codec || HITCHLESS_HAS_ZSTD != 0);
   const std::size_t buffer_size = std::min(
-      store.pool.buffer_size, compresses ? compressible_buffer_size : uncompressed_buffer_size);
+      store.pool.buffer_size, store.compress ? compressible_buffer_size : uncompressed_buffer_size);
   return {.size = 2 * buffer_size,
           .buffer_size = buffer_size,
           .max_size = std::size_t{2048} * buffer_size,

@@ -46,11 +46,9 @@ Demands SlotFolder::demands() const {
 }
 
 bool SlotFolder::meets(const Demands& demands) const {
-  const auto is_demanded = [&](const auto& codec) { return codec && codec->id() == demands.codec; };
   return demands.max_depth <= reading_.limits.max_depth &&
          demands.max_elements <= reading_.limits.max_elements &&
-         (demands.codec == 0 ||
-          std::any_of(reading_.codecs.begin(), reading_.codecs.end(), is_demanded));
+         (demands.codec == 0 || find_codec(reading_.codecs, demands.codec));
 }
 
 Result<void> SlotFolder::changed(Result<void> result) noexcept {
