@@ -98,7 +98,7 @@ std::uint64_t BlockHeader::checksum_of(const FileHeader& file,
 
 CipherContext BlockHeader::cipher_context(const FileHeader& file) const noexcept {
   CipherContext context;
-  // A section can move to another file unchanged. The directory, which says what belongs, cannot.
+  // A block's origin binds it to its file. The tail also vouches for each byte of the header.
   if (file.version() == 1 || !is_body(stream)) {
     std::copy(file.bytes.begin(), file.bytes.end(), context.bytes.begin());
     context.size = FileHeader::size;

@@ -21,9 +21,6 @@ struct FileHeader {
   static constexpr std::size_t size = 40;
   static constexpr std::array<std::uint8_t, 8> magic{0x89, 'H', 'L', 'S', '\r', '\n', 0x1A, '\n'};
 
-  /// The feature of a file that may hold sections whose origin is another file.
-  static constexpr std::uint32_t borrows_feature = 1;
-
   static FileHeader make(const SaveId& id, std::uint8_t cipher,
                          FileKind kind = FileKind::save) noexcept;
   /// Puts in the magic, and the checksum of the rest.
@@ -34,10 +31,10 @@ struct FileHeader {
   /// 0 for none.
   [[nodiscard]] std::uint8_t cipher() const noexcept { return at<std::uint8_t>(10); }
   [[nodiscard]] FileKind kind() const noexcept { return FileKind{at<std::uint8_t>(11)}; }
+  /// All are reserved.
   [[nodiscard]] std::uint32_t features() const noexcept { return at<std::uint32_t>(12); }
-  [[nodiscard]] bool borrows() const noexcept { return (features() & borrows_feature) != 0; }
   [[nodiscard]] SaveId id() const noexcept;
-  /// The header's checksum, which stands for this file in the blocks that are first stored in it.
+  /// The header's checksum, which stands for this file in its blocks.
   [[nodiscard]] std::uint64_t origin() const noexcept { return at<std::uint64_t>(32); }
 
   template <class Number>
@@ -84,7 +81,7 @@ struct BlockHeader {
   [[nodiscard]] bool is_newer() const noexcept;
 
   StreamInfo stream;
-  /// Of the file that first stored the stream.
+  /// That of its file.
   std::uint64_t origin = 0;
   std::uint32_t index = 0;
   bool last = false;

@@ -135,7 +135,7 @@ Result<ContainerWriter::Stream> ContainerWriter::State::open(const StreamInfo& i
   }
   if (info.role == StreamRole::root) has_root_ = true;
   if (info.role == StreamRole::game_data) game_data_info_ = info;
-  if (!streams_.push_back({{info, header_.origin()}})) return out_of_memory();
+  if (!streams_.push_back({{info}})) return out_of_memory();
   return static_cast<Stream>(streams_.size() - 1);
 }
 
@@ -356,7 +356,7 @@ Result<Bytes> ContainerWriter::State::make_directory() {
     if (info.role == StreamRole::game_data) continue;
     if (!directory.entries.push_back(streams_[i].entry)) return out_of_memory();
   }
-  return directory.encode(header_);
+  return directory.encode();
 }
 
 Result<void> ContainerWriter::State::finish(const Metadata& metadata,

@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::uint8_t entry_number_flag = 1;
 constexpr std::uint8_t entry_root_flag = 2;
-constexpr std::uint8_t entry_borrowed_flag = 4;
 
 Error bad_directory() noexcept {
   return {ErrorCode::damaged, "the directory is damaged: it does not fit the rest of the save"};
@@ -30,8 +29,7 @@ class DirectoryDecoder {
     auto& entries = directory_->entries;
     std::uint64_t raw_size = 0;
     do {
-      DirectoryEntry entry{
-          .stream = {}, .origin = file_->origin(), .first_location = directory_->locations.size()};
+      DirectoryEntry entry{.stream = {}, .first_location = directory_->locations.size()};
       HITCHLESS_TRY(file_->version() == 1 ? take_format_1_entry(entry) : take_entry(entry));
       const bool in_order =
           entries.empty() ? entry.stream.role == StreamRole::root && entry.stream.id == KeyId{}
@@ -88,7 +86,7 @@ class DirectoryDecoder {
 
   Result<void> take_entry(DirectoryEntry& entry) noexcept {
     const auto flags = take<std::uint8_t>();
-    if ((flags & ~(entry_number_flag | entry_root_flag | entry_borrowed_flag)) != 0) {
+    if ((flags & ~(entry_number_flag | entry_root_flag)) != 0) {
       return Error(ErrorCode::newer_format, "the directory needs a feature of a later Hitchless");
     }
     entry.stream.id.is_number = (flags & entry_number_flag) != 0;
@@ -96,7 +94,6 @@ class DirectoryDecoder {
       entry.stream.role = StreamRole::section;
       entry.stream.id.value = take<std::uint64_t>();
     }
-    if ((flags & entry_borrowed_flag) != 0) entry.origin = take<std::uint64_t>();
     entry.stream.data_version = take_varint32();
     entry.raw_size = take_varint32();
     entry.block_count = take_varint32();
@@ -138,18 +135,15 @@ Result<Directory> Directory::decode(std::span<const std::byte> bytes, const File
   return directory;
 }
 
-Result<Bytes> Directory::encode(const FileHeader& file) const noexcept {
+Result<Bytes> Directory::encode() const noexcept {
   Bytes out(entries.allocator());
   for (const DirectoryEntry& entry : entries) {
     const StreamInfo& stream = entry.stream;
     const bool is_root = stream.role == StreamRole::root;
-    const bool borrowed = entry.origin != file.origin();
-    HITCHLESS_ASSERT(is_body(stream) && (!borrowed || file.borrows()));
+    HITCHLESS_ASSERT(is_body(stream));
     const auto flags = static_cast<std::uint8_t>((stream.id.is_number ? entry_number_flag : 0) |
-                                                 (is_root ? entry_root_flag : 0) |
-                                                 (borrowed ? entry_borrowed_flag : 0));
+                                                 (is_root ? entry_root_flag : 0));
     bool room = append_little(out, flags) && (is_root || append_little(out, stream.id.value)) &&
-                (!borrowed || append_little(out, entry.origin)) &&
                 append_varint(out, stream.data_version) && append_varint(out, entry.raw_size) &&
                 append_varint(out, entry.block_count);
     std::uint64_t offset = 0;

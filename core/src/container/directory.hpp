@@ -41,7 +41,6 @@ struct BlockLocation {
 
 struct DirectoryEntry {
   StreamInfo stream;
-  std::uint64_t origin = 0;
   std::uint32_t block_count = 0;
   /// Sums over its blocks.
   std::uint32_t raw_size = 0;
@@ -58,7 +57,7 @@ struct Directory {
   static Result<Directory> decode(std::span<const std::byte> bytes, const FileHeader& file,
                                   std::uint64_t body_end, const Limits& limits,
                                   Allocator* allocator) noexcept;
-  [[nodiscard]] Result<Bytes> encode(const FileHeader& file) const noexcept;
+  [[nodiscard]] Result<Bytes> encode() const noexcept;
 
   /// The index of the stream's entry, whatever its data version.
   [[nodiscard]] std::optional<std::size_t> find(const StreamInfo& stream) const noexcept;

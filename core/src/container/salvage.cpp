@@ -35,14 +35,10 @@ class Salvager {
   Result<Salvaged> run() {
     HITCHLESS_TRY(open());
     HITCHLESS_TRY(find_blocks());
-    std::sort(found_.begin(), found_.end(), [this](const BlockAt& a, const BlockAt& b) {
-      const auto rank = [this](const BlockAt& block) {
-        const BlockHeader& header = block.header;
-        return std::tuple(header.origin != blocks_->file().origin(), header.origin, header.index,
-                          block.offset);
-      };
+    std::sort(found_.begin(), found_.end(), [](const BlockAt& a, const BlockAt& b) {
       if (comes_before(b.header.stream, a.header.stream)) return false;
-      return comes_before(a.header.stream, b.header.stream) || rank(a) < rank(b);
+      return comes_before(a.header.stream, b.header.stream) ||
+             std::tie(a.header.index, a.offset) < std::tie(b.header.index, b.offset);
     });
     // The directory sorts last, and is needed first.
     const auto listing = blocks_of({StreamRole::directory});
@@ -186,14 +182,6 @@ class Salvager {
     return close_gap(end_);
   }
 
-  /// The origin that the stream's blocks must have, or nothing if it does not belong in the save.
-  /// Without a directory, the file's own blocks, which sort first, win over borrowed ones.
-  [[nodiscard]] std::optional<std::uint64_t> origin_of(const BlockHeader& first) const noexcept {
-    if (!directory_ || !is_body(first.stream)) return first.origin;
-    const auto found = directory_->find(first.stream);
-    return found ? std::optional(directory_->entries[*found].origin) : std::nullopt;
-  }
-
   Result<void> add_block(SectionData& data, const BlockAt& block) {
     const auto size = blocks_->payload_size(block);
     HITCHLESS_TRY(size);
@@ -208,22 +196,20 @@ class Salvager {
     return blocks_->read(block, *room);
   }
 
-  /// `blocks` are the intact ones of one stream, by origin and index.
+  /// `blocks` are the intact ones of one stream, by index.
   Result<void> rescue(std::span<const BlockAt> blocks) {
-    const auto origin = origin_of(blocks[0].header);
-    if (!origin) {
-      note(blocks[0].offset, blocks[0].header.stream, " is not in the directory, and is left out");
+    const StreamInfo& stream = blocks[0].header.stream;
+    if (directory_ && is_body(stream) && !directory_->find(stream)) {
+      note(blocks[0].offset, stream, " is not in the directory, and is left out");
       return {};
     }
-    while (blocks.size() > 1 && blocks[0].header.origin != *origin) blocks = blocks.subspan(1);
-    const StreamInfo& stream = blocks[0].header.stream;
     const auto made = SectionData::make(stream, settings_);
     HITCHLESS_TRY(made);
     SectionData& data = **made;
     bool whole = false;
     std::uint64_t offset = blocks[0].offset;
     for (const BlockAt& block : blocks) {
-      if (whole || block.header.origin != *origin) break;
+      if (whole) break;
       if (block.header.index != data.block_count()) continue;
       HITCHLESS_TRY(add_block(data, block));
       whole = block.header.last;

@@ -50,9 +50,8 @@ Result<void> check_version(const FileHeader& header) {
                  {"the save has format version ", header.version(),
                   ", and this Hitchless reads up to version ", format_version});
   }
-  const std::uint32_t known = header.version() == 1 ? 0 : FileHeader::borrows_feature;
   const FileKind last_kind = header.version() == 1 ? FileKind::save : FileKind::manifest;
-  if (header.kind() > last_kind || (header.features() & ~known) != 0) {
+  if (header.kind() > last_kind || header.features() != 0) {
     return Error(ErrorCode::newer_format, "the save needs a feature of a later Hitchless");
   }
   if (header.version() == 0) return Error(ErrorCode::damaged, "the header is damaged: version 0");
@@ -188,7 +187,7 @@ Result<void> BlockReader::check(const BlockAt& block, std::span<const std::byte>
   if (!checksum_holds({header, stored}, header_)) {
     return damaged_block(block, "its checksum is wrong");
   }
-  if (header.origin != header_.origin() && !(header_.borrows() && is_body(header.stream))) {
+  if (header.origin != header_.origin()) {
     return damaged_block(block, "it belongs to another save");
   }
   if (!header.is_newer()) return {};

@@ -22,9 +22,8 @@ bool SectionLoader::Stream::has_arrived() const noexcept {
 bool SectionLoader::Stream::count_in(const BlockAt& block, std::size_t size) noexcept {
   const BlockHeader& header = block.header;
   if (header.stream.role != entry.stream.role || header.stream.id != entry.stream.id ||
-      header.stream.data_version != entry.stream.data_version || header.origin != entry.origin ||
-      header.index != block_count || header.index == entry.block_count ||
-      header.last != (header.index + 1 == entry.block_count) ||
+      header.stream.data_version != entry.stream.data_version || header.index != block_count ||
+      header.index == entry.block_count || header.last != (header.index + 1 == entry.block_count) ||
       header.raw_size > entry.raw_size - raw_size || size > entry.payload_size - payload_size) {
     return false;
   }

@@ -61,45 +61,6 @@ SaveBytes with_block_of(SaveBytes file, const SaveBytes& other, StreamRole role)
   return file;
 }
 
-/// A new save made of the stored bytes of the body of `from`, with a tail of its own.
-SaveBytes borrowing_from(const SaveBytes& from, const Cipher* cipher) {
-  FileHeader header = FileHeader::make({{99}}, header_of(from).cipher());
-  header.bytes[12] = std::byte{FileHeader::borrows_feature};
-  header.seal();
-  SaveBytes file(header.bytes.begin(), header.bytes.end());
-  const auto append = [&](std::span<const std::byte> more) {
-    file.insert(file.end(), more.begin(), more.end());
-  };
-
-  detail::Directory directory(nullptr);
-  for (const StreamRole role : {StreamRole::root, StreamRole::section}) {
-    const BlockAt block = blocks_with(from, role).at(0);
-    const detail::BlockHeader& moved = block.header;
-    EXPECT_TRUE(directory.entries.push_back({moved.stream, moved.origin, 1, moved.raw_size,
-                                             moved.raw_size, directory.locations.size()}));
-    EXPECT_TRUE(directory.locations.push_back({file.size(), moved.checksum, moved.raw_size}));
-    append(bytes_of(from, block));
-  }
-
-  detail::BlockScratch scratch(nullptr);
-  const auto append_tail = [&](StreamRole role, std::span<const std::byte> bytes) {
-    const std::size_t offset = file.size();
-    const auto block = *seal_block(detail::BlockContent::of_raw(bytes), {{role}, 0, true}, header,
-                                   cipher, scratch);
-    append(block.header.encode(header));
-    append(block.stored);
-    return offset;
-  };
-  detail::Trailer trailer{.header = header, .thumbnail_offset = file.size()};
-  trailer.metadata_offset = append_tail(StreamRole::metadata, {});
-  trailer.directory_offset = append_tail(StreamRole::directory, directory.encode(header)->span());
-  trailer.file_size = file.size() + detail::Trailer::size;
-  append(trailer.encode());
-  return file;
-}
-
-int gold_in(const Save& save) { return save.section("purse")->get("gold", 0); }
-
 Result<detail::Salvaged> salvaged(std::span<const std::byte> file, const LoadOptions& options) {
   SpanSource source(file);
   return detail::salvage(source, options);
@@ -183,19 +144,6 @@ TEST(Format, ASmallSectionCostsAtMost72Bytes) {
   EXPECT_LE(file.size() - empty, count * (14 + 72));
 }
 
-TEST(Format, BlocksMoveUnchangedIntoAFileThatListsThem) {
-  for (const auto& cipher : plain_and_encrypted()) {
-    const SaveBytes file = borrowing_from(save_with_gold(1, 10, cipher), cipher.get());
-    const Save save = *load_from(file, {.cipher = cipher});
-    EXPECT_EQ(save.metadata().id, SaveId{{99}});
-    EXPECT_EQ(gold_in(save), 10);
-
-    const auto listing =
-        static_cast<std::size_t>(blocks_with(file, StreamRole::directory)[0].offset);
-    EXPECT_EQ(gold_in(salvaged(std::span(file).first(listing), {.cipher = cipher})->save), 10);
-  }
-}
-
 TEST(Format, ABlockOfAnotherSaveIsRefusedEvenWithoutTheKey) {
   for (const auto& cipher : plain_and_encrypted()) {
     for (const auto role : {StreamRole::section, StreamRole::metadata, StreamRole::directory}) {
@@ -217,13 +165,6 @@ TEST(Format, TheDirectoryRefusesAnAuthenticBlockThatItDoesNotList) {
     const SaveBytes rewritten =
         with_block_of(poor, save_with_gold(1, 500, cipher), StreamRole::section);
     EXPECT_TRUE(outcome(load_from(rewritten, options)).ends_with("does not fit the directory"));
-
-    const SaveBytes replayed = with_block_of(borrowing_from(poor, cipher.get()),
-                                             save_with_gold(2, 500, cipher), StreamRole::section);
-    EXPECT_TRUE(outcome(load_from(replayed, options)).ends_with("does not fit the directory"));
-    const auto rescued = *salvaged(replayed, options);
-    EXPECT_TRUE(rescued.save.sections().empty());
-    EXPECT_FALSE(rescued.damage.empty());
   }
 }
 
