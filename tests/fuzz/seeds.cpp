@@ -1,10 +1,14 @@
 // Writes the fuzzers' first inputs.
+#include <hitchless/core/detail/container/pack_table.hpp>
 #include <hitchless/core/detail/write/write_part.hpp>
+#include <hitchless/io/memory_storage.hpp>
+#include <hitchless/io/save_store.hpp>
 
 #include <filesystem>
 #include <fstream>
 #include <iostream>
 
+#include "fuzz/column_seeds.hpp"
 #include "fuzz/sample.hpp"
 #include "support/golden_save.hpp"
 #include "support/raw_section.hpp"
@@ -89,6 +93,26 @@ void put_seed(const std::filesystem::path& path, std::span<const std::byte> byte
   require(sink.append(bytes) && sink.flush());
 }
 
+/// Two manifests, a pack and a pack table.
+void put_incremental_seeds(const std::filesystem::path& folder) {
+  const auto storage = std::make_shared<MemoryStorage>();
+  SaveStore store = *SaveStore::open(storage, {.incremental = true, .compress = false});
+  store.save("a", [](Capture& capture) {
+    write_sections(capture);
+    capture.section("rows", write_rows);
+  });
+  store.save_changes("a", [](Capture& capture) {
+    capture.section(Key::number(3), [](Writer& out) { out.write("doors", 2); });
+    capture.remove("level");
+  });
+  require(static_cast<bool>(store.flush()));
+  const std::vector<std::string> names = *storage->list();
+  for (const std::string& name : names) put_seed(folder / name, *storage->contents(name));
+  const detail::Bytes table =
+      *(*detail::read_pack_table(**storage->open("a.sav"), {}))->encode(nullptr);
+  put_seed(folder / "table", table.span());
+}
+
 void write_seeds(const std::filesystem::path& folder) {
   const auto put_save = [&](const char* name, const StreamOptions& stream) {
     const Metadata metadata{.id = {{1}}, .parent = {{2}}, .sequence = 3, .title = "Harbour"};
@@ -104,6 +128,10 @@ void write_seeds(const std::filesystem::path& folder) {
   put_save("runs", {.codec = std::make_shared<test::RunLengthCodec>()});
   put_seed(folder / "container/format-1", test::golden_save("scenes"));
   put_seed(folder / "scene/golden", golden_world());
+  put_incremental_seeds(folder / "manifest");
+  make_column_seeds([&](const std::string& name, std::span<const std::byte> bytes) {
+    put_seed(folder / "columns" / name, bytes);
+  });
   put_seed(folder / "values/odd", odd_shapes());
   put_seed(folder / "values/rows", *test::encode(write_rows));
   put_seed(folder / "values/plain", *test::encode(write_values));

@@ -34,4 +34,8 @@ void check_forms(const hitchless::Save& save);
 void write_columns(hitchless::Capture& capture);
 void check_columns(const hitchless::Save& save);
 
+/// An incremental save, which takes a folder.
+void write_world(const std::string& folder);
+void check_world(const std::string& folder);
+
 }  // namespace golden

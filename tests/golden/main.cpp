@@ -163,5 +163,12 @@ int main(int argc, char** argv) {
       golden::check_sample(argv[2], sample, command == "check-all");
     }
   }
+  golden::current_sample = "world";
+  const std::string world = std::string(argv[2]) + "/world";
+  if (command == "write") {
+    golden::write_world(world);
+  } else if (golden::format_of(argv[2]) >= 2) {
+    golden::check_world(world);
+  }
   return golden::failed ? 1 : 0;
 }

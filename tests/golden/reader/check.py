@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from container import GAME_METADATA, METADATA, ROOT, SECTION, THUMBNAIL, Save
+from packs import read_sections, read_table
 from values import Section, key
 
 CIPHER_KEY = bytes([1, 2, 3]).ljust(32, b"\0")
@@ -158,9 +159,22 @@ def check(path):
     expect(army.regrouped_blocks > 0, path.stem == "compressed", f"{path}: regrouping")
 
 
+def check_world(folder):
+    manifest = Save((folder / "world.sav").read_bytes())
+    table = read_table(manifest)
+    expect([len(table.digests), len(table.removed), len(table.packs), table.roster_pack != 0], [1, 1, 2, True],
+           f"{folder}: table")
+    expect(Section(manifest.stream(ROOT).data).root, keyed(day=12), f"{folder}: root")
+    sections = {name: Section(stream.data).root for name, stream in read_sections(manifest, folder).items()}
+    expect(sections, keyed({i: keyed(cells=[i if i <= 3 else 0] * 8) for i in range(300) if i not in (11, 12, 13)}),
+           f"{folder}: sections")
+
+
 for folder in sys.argv[1:]:
     paths = sorted(Path(folder).glob("*.sav"))
     expect(len(paths) >= 4, True, f"{folder} has its saves")
     for save_path in paths:
         check(save_path)
+    if Path(folder).name != "format-1":
+        check_world(Path(folder) / "world")
     print(f"The Python reader agrees on {len(paths)} saves in {folder}")

@@ -15,18 +15,17 @@ from values import Bytes, require
 
 MAGIC = b"\x89HLS\r\n\x1a\n"
 HEADER_SIZE, TRAILER_SIZE, NONCE_SIZE = 40, 80, 24
-ROOT, SECTION, THUMBNAIL, GAME_METADATA, METADATA, DIRECTORY = range(1, 7)
+ROOT, SECTION, THUMBNAIL, GAME_METADATA, METADATA, DIRECTORY, PACK_TABLE = range(1, 8)
+SAVE, PACK, MANIFEST = range(3)
 IS_NUMBER, IS_LAST = 1, 2
 ZSTD, COLUMNS_ALONE = 1, 2
-ENTRY_IS_ROOT, ENTRY_IS_BORROWED = 2, 4
-BORROWS = 1
+ENTRY_IS_ROOT = 2
 
 
 @dataclass
 class Stream:
     offset: int
     data_version: int
-    origin: int
     data: bytes = b""
     # Each block's offset, payload size and checksum.
     blocks: list = field(default_factory=list)
@@ -84,11 +83,11 @@ class Save:
 
     def __init__(self, data, cipher_key=None):
         self.header = data[:HEADER_SIZE]
-        magic, self.version, self.cipher, kind, self.features, self.id, self.origin = (
+        magic, self.version, self.cipher, self.kind, self.features, self.id, self.origin = (
             Bytes(data).unpack("8sHBBI16sQ"))
         require(magic == MAGIC and self.origin == xxh3(data[:32]), "a bad header")
-        require((self.version, self.features) in ((1, 0), (2, 0), (2, BORROWS))
-                and kind == 0 and self.cipher in (0, 1), "a newer format")
+        require((self.version, self.features) in ((1, 0), (2, 0))
+                and self.kind <= MANIFEST and self.cipher in (0, 1), "a newer format")
         self.cipher_key = cipher_key
 
         self.streams = {}
@@ -115,20 +114,19 @@ class Save:
         payload = blocks.take(size)
         seed = xxh3(header, self.origin if self.version == 1 else 0)
         require(marker == b"HLBK" and checksum == xxh3(payload, seed), "a bad block")
-        require(role <= DIRECTORY and flags <= IS_NUMBER | IS_LAST and block_filter <= 1, "a newer format")
-        can_move = self.version >= 2 and role in (ROOT, SECTION)
-        require(origin == self.origin or (can_move and self.features & BORROWS), "a block of another save")
+        require(role <= (DIRECTORY if self.kind == SAVE else PACK_TABLE)
+                and flags <= IS_NUMBER | IS_LAST and block_filter <= 1, "a newer format")
+        require(origin == self.origin, "a block of another save")
         if self.cipher:
-            associated = header if can_move else self.header + header
+            associated = header if self.version >= 2 and role in (ROOT, SECTION) else self.header + header
             payload = crypto_aead_xchacha20poly1305_ietf_decrypt(
                 payload[NONCE_SIZE:], associated, payload[:NONCE_SIZE], self.cipher_key)
         raw = expand(payload, codec, block_filter == 1, raw_size)
 
         key = bool(flags & IS_NUMBER), number
-        stream = self.streams.setdefault((role, key), Stream(offset, data_version, origin))
+        stream = self.streams.setdefault((role, key), Stream(offset, data_version))
         require(len(raw) == raw_size and index == len(stream.blocks) and not stream.ended
-                and (data_version, origin) == (stream.data_version, stream.origin),
-                "a block does not fit its stream")
+                and data_version == stream.data_version, "a block does not fit its stream")
         stream.data += raw
         stream.blocks.append((offset, len(payload), checksum))
         stream.regrouped_blocks += block_filter == 1
@@ -150,11 +148,9 @@ class Save:
         require(directory.at_end(), "the directory lists a section that is missing")
 
     def _check_entry(self, directory, role, is_number, number, stream):
-        is_borrowed = stream.origin != self.origin
-        flags = IS_NUMBER * is_number + ENTRY_IS_ROOT * (role == ROOT) + ENTRY_IS_BORROWED * is_borrowed
+        flags = IS_NUMBER * is_number + ENTRY_IS_ROOT * (role == ROOT)
         require(directory.unpack("B") == flags
                 and (role == ROOT or directory.unpack("Q") == number)
-                and (not is_borrowed or directory.unpack("Q") == stream.origin)
                 and [directory.varint() for _ in range(3)]
                 == [stream.data_version, len(stream.data), len(stream.blocks)], "a bad directory")
         offset = 0
