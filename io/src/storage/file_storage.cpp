@@ -133,7 +133,7 @@ class FileStorage final : public Storage {
       if (!std::exchange(usable_, false)) return spent();
       HITCHLESS_TRY(file_->sync());
       HITCHLESS_TRY(file_->close());
-      return storage_->install(temp_, name, keep_old_as);
+      return storage_->install(temp_, name, keep_old_as, dropped_backup_);
     }
 
    private:
@@ -146,6 +146,9 @@ class FileStorage final : public Storage {
     // In this order, so that the file is closed before it is removed.
     TempFile temp_;
     std::unique_ptr<WritableFile> file_;
+    /// Freeing a large file takes milliseconds. While this is open, the commit need not wait for
+    /// that.
+    std::unique_ptr<Source> dropped_backup_;
     bool usable_ = true;
   };
 
@@ -272,7 +275,8 @@ class FileStorage final : public Storage {
     return remove_file(path);
   }
 
-  Result<void> install(TempFile& fresh, std::string_view name, std::string_view keep_old_as) {
+  Result<void> install(TempFile& fresh, std::string_view name, std::string_view keep_old_as,
+                       std::unique_ptr<Source>& dropped_backup) {
     HITCHLESS_TRY(check_name(name));
     if (!keep_old_as.empty()) HITCHLESS_TRY(check_name(keep_old_as));
     const Result<std::string> target = destination_of(name, keep_old_as);
@@ -287,7 +291,7 @@ class FileStorage final : public Storage {
       HITCHLESS_TRY(replacing);
       if (*replacing) files_->copy_permissions(*target, fresh.path());
       HITCHLESS_TRY(*replacing && !keep_old_as.empty()
-                        ? replace_and_keep(*target, keep_old_as, put_in_place)
+                        ? replace_and_keep(*target, keep_old_as, put_in_place, dropped_backup)
                         : put_in_place());
     }
     return files_->sync_folder(parent_folder(*target));
@@ -297,7 +301,7 @@ class FileStorage final : public Storage {
   /// leave it with neither. After a failure `keep_old_as` is put back as it was, where possible.
   template <std::invocable Replace>
   Result<void> replace_and_keep(const std::string& target, std::string_view keep_old_as,
-                                Replace replace) {
+                                Replace replace, std::unique_ptr<Source>& dropped_backup) {
     const Result<bool> had_backup = holds_replaceable(keep_old_as);
     HITCHLESS_TRY(had_backup);
     const std::string backup = path_of(keep_old_as);
@@ -315,6 +319,10 @@ class FileStorage final : public Storage {
       HITCHLESS_TRY(files_->sync_folder(folder_));
       return replace();
     });
+    if (replaced && has_earlier && suits_any_thread()) {
+      auto opened = without_exceptions([&] { return files_->open(earlier.path()); });
+      if (opened && (*opened)->is_independent()) dropped_backup = std::move(*opened);
+    }
     if (replaced) return {};
     if (is_moved && !(rename_file(backup, target) && files_->sync_folder(folder_))) return replaced;
     if (has_earlier) static_cast<void>(earlier.move_to(backup));

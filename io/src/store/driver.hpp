@@ -54,6 +54,8 @@ class Driver final : public JobSystem {
 
   [[nodiscard]] bool has_thread() const noexcept { return mode() == WorkMode::background; }
 
+  /// Whether it has a thread, which gives way to those that wait.
+  [[nodiscard]] bool lets_waiters_step() const noexcept { return any_thread_may_step_; }
   [[nodiscard]] bool has_working_waiters() const noexcept { return working_waiters_ != 0; }
 
   /// Wakes the thread, tells the game, or does the work, as the mode has it. With a thread it takes

@@ -103,6 +103,7 @@ bool Engine::linger() noexcept {
 void Engine::shut_down() noexcept {
   unheard_.close();
   agenda_.abandon_all();
+  committed_.reset();
   folder_ = {};
   dispose_all(dropped_.close());
   pool_.drain();
@@ -110,9 +111,15 @@ void Engine::shut_down() noexcept {
 
 StepResult Engine::step() noexcept {
   dispose_all(dropped_.take_all());
+  committed_.reset();
   StepResult result = agenda_.step();
   result.game_is_capturing = open_captures_ != 0;
   return result;
+}
+
+void Engine::destroy_later(std::unique_ptr<Transaction> committed) noexcept {
+  // Without a thread there may be no later step.
+  if (driver_.lets_waiters_step()) committed_ = std::move(committed);
 }
 
 SlotFolder& Engine::folder() const noexcept { return *folder_; }

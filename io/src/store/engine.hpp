@@ -47,6 +47,8 @@ class Engine final : public Counted, private Steppable {
   /// Whether somebody is waiting for all saves, so that none may wait for its thumbnail.
   [[nodiscard]] bool is_hurried() const noexcept { return hurries_ != 0; }
 
+  /// For the writer. What that takes, such as freeing an old backup, need not hold up a ticket.
+  void destroy_later(std::unique_ptr<Transaction> committed) noexcept;
   /// Leaves freeing the state to the writer. False once the store has closed.
   [[nodiscard]] bool dispose_later(TicketState& state) noexcept { return dropped_.push(state); }
 
@@ -69,6 +71,7 @@ class Engine final : public Counted, private Steppable {
   Recycler<SaveJob> jobs_;
   Shared<SlotFolder> folder_;
   Shared<StoreLink> link_;
+  std::unique_ptr<Transaction> committed_;
   Agenda agenda_;
   Driver driver_;
   DueCallbacks callbacks_;

@@ -385,6 +385,7 @@ Result<void> SaveJob::retire() noexcept {
   const Result<void> status = capture_.status();
   if (was_withdrawn()) ticket->is_heard = true;
   Result<void> outcome = report(status);
+  if (is_durable() && writing_->file) engine_->destroy_later(writing_->file->release());
   discard_all();
   static_cast<void>(prepare());  // If it fails, the next save to take this job tries again.
   reclaim_if_due(*engine_);

@@ -70,7 +70,8 @@ class Storage {
   virtual bool call_when_settled(void (* /*resume*/)(void*), void* /*argument*/) { return false; }
 
   /// True if it does not matter which thread calls. A thread that waits for the store then does the
-  /// work itself, at its own priority.
+  /// work itself, at its own priority, and leaves destroying a committed transaction to the
+  /// store's.
   [[nodiscard]] virtual bool suits_any_thread() const { return false; }
 };
 

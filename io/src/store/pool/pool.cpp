@@ -62,8 +62,12 @@ Result<void> Pool::fill(Mailbox& mailbox, bool with_tables) noexcept {
   mailbox_ = &mailbox;
   const std::size_t buffers = buffer_count(options_);
   const auto touched_parcel = [&] {
+    constexpr std::size_t smallest_page = 4096;
     Shared<Parcel> parcel = make_parcel();
-    if (parcel) std::memset(parcel->memory.span().data(), 0xFF, parcel->memory.size());
+    if (!parcel) return parcel;
+    Bytes& memory = parcel->memory;
+    for (std::size_t at = 0; at < memory.size(); at += smallest_page) memory[at] = std::byte{0xFF};
+    memory.back() = std::byte{0xFF};
     return parcel;
   };
   // Each buffer may come with a part that only ends its section.

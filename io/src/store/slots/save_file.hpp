@@ -28,6 +28,8 @@ class SaveFile final : private Sink, private CompressionObserver {
   Result<void> finish(const Metadata& metadata, bool with_thumbnail);
 
   [[nodiscard]] Transaction& transaction() const noexcept { return *transaction_; }
+  /// The last call.
+  [[nodiscard]] std::unique_ptr<Transaction> release() noexcept { return std::move(transaction_); }
 
  private:
   Result<void> append(std::span<const std::byte> bytes) override;
