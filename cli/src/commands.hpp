@@ -29,6 +29,7 @@ struct Request {
   bool encrypt = false;
   bool decrypt = false;
   bool plain = false;
+  bool unlimited = false;
   std::string key_file;
   std::shared_ptr<const Cipher> cipher;
   WordList names;

@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "files.hpp"
+#include "losses.hpp"
 #include "saves.hpp"
 
 namespace hitchless::cli {
@@ -83,17 +84,21 @@ class Differ {
     compare_members(a, b);
   }
 
-  Result<void> compare_sections(const Save& a, const Save& b) {
+  Result<void> compare_sections(const Save& a, const Save& b, Losses& lost_in_a,
+                                Losses& lost_in_b) {
     for (const Section& section : a.sections()) {
       const Section* other = b.find_section(section.id());
       if (other == nullptr) {
         say_lone('-', section);
         continue;
       }
-      const auto first = section.decode();
-      const auto second = other->decode();
+      // Two incremental saves know what they have in common without reading it.
+      const auto version = location_of(section).version();
+      if (version && version == location_of(*other).version()) continue;
+      const auto first = lost_in_a.decode(section);
+      const auto second = lost_in_b.decode(*other);
       if (!first || !second) return first ? second.error() : first.error();
-      compare_roots(label_of(section), first->root(), second->root());
+      if (*first && *second) compare_roots(label_of(section), (*first)->root(), (*second)->root());
     }
     for (const Section& section : b.sections()) {
       if (a.find_section(section.id()) == nullptr) say_lone('+', section);
@@ -122,7 +127,9 @@ class Differ {
   }
   void say_lone(char sign, const Section& section) {
     start(label_of(section));
-    say(sign, std::to_string(section.size()) + " bytes");
+    const detail::Location place = location_of(section);
+    say(sign,
+        place && !place.version() ? "in a lost pack" : std::to_string(section.size()) + " bytes");
   }
 
   void say(char sign, const std::string& what) {
@@ -223,8 +230,12 @@ Result<Status> diff(const Request& request) {
   Differ differ(request.names);
   if (!request.ignore_metadata) differ.compare_metadata(*a, *b);
   differ.compare_roots({}, a->root(), b->root());
-  if (const auto compared = differ.compare_sections(*a, *b); !compared) return compared.error();
-  return differ.found_any() ? Status::damaged_or_different : Status::fine;
+  Losses lost_in_a(*a, request);
+  Losses lost_in_b(*b, request);
+  if (const auto compared = differ.compare_sections(*a, *b, lost_in_a, lost_in_b); !compared)
+    return compared.error();
+  return std::max({lost_in_a.warn_about(request.input), lost_in_b.warn_about(request.other),
+                   differ.found_any() ? Status::damaged_or_different : Status::fine});
 }
 
 }  // namespace hitchless::cli

@@ -1,5 +1,6 @@
 #include "files.hpp"
 
+#include <hitchless/io/file_storage.hpp>
 #include <hitchless/io/file_system.hpp>
 #include <hitchless/safe/stream_adapters.hpp>
 
@@ -88,9 +89,19 @@ Result<std::string> read_all(const std::string& path) {
                         : Error(ErrorCode::io, std::strerror(errno)));
 }
 
-Result<std::unique_ptr<Source>> open_input(const std::string& path) {
+bool is_pipe(const std::string& path) {
   std::error_code unknown;
-  if (path == "-" || fs::is_fifo(native_path(path), unknown)) {
+  return path == "-" || fs::is_fifo(native_path(path), unknown);
+}
+
+std::string name_of(const std::string& path) { return utf8_of(native_path(path).filename()); }
+
+std::shared_ptr<Storage> folder_of(const std::string& path) {
+  return file_storage(utf8_of(native_path(path).parent_path()));
+}
+
+Result<std::unique_ptr<Source>> open_input(const std::string& path) {
+  if (is_pipe(path)) {
     auto bytes = read_all(path);
     if (!bytes) return bytes.error();
     auto memory = std::make_unique<MemoryFile>();
@@ -118,14 +129,15 @@ bool same_file(const std::string& a, const std::string& b) {
   return a != "-" && b != "-" && fs::equivalent(native_path(a), native_path(b), missing);
 }
 
-Result<void> write_text_output(const std::function<Result<void>(Sink&)>& produce) {
+Result<void> write_text_output(const Produce& produce) {
   StandardOutput output;
   WatchedSink watched(output);
   return output_is_terminal() ? produce(output) : produce(watched);
 }
 
-Result<void> write_binary_output(std::span<const std::byte> bytes) {
-  if (!output_is_terminal()) return StandardOutput().append(bytes);
+Result<void> write_binary_output(const Produce& produce) {
+  StandardOutput output;
+  if (!output_is_terminal()) return produce(output);
   return Error(ErrorCode::invalid_argument, "standard output is a terminal; name a file instead");
 }
 

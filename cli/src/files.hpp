@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/bytes.hpp>
+#include <hitchless/io/storage.hpp>
 
 #include <filesystem>
 #include <functional>
@@ -18,6 +19,12 @@ Error about(const std::string& path, const Error& error);
 
 Result<std::string> read_all(const std::string& path);
 
+/// Standard input, or a named pipe.
+bool is_pipe(const std::string& path);
+std::string name_of(const std::string& path);
+/// The folder that the file lies in. It is not mounted, so only a transaction changes it.
+std::shared_ptr<Storage> folder_of(const std::string& path);
+
 /// Shows progress. A pipe is read into memory first.
 Result<std::unique_ptr<Source>> open_input(const std::string& path);
 
@@ -26,10 +33,12 @@ std::unique_ptr<Sink> watch(Sink& sink);
 
 bool same_file(const std::string& a, const std::string& b);
 
-Result<void> write_text_output(const std::function<Result<void>(Sink&)>& produce);
+using Produce = std::function<Result<void>(Sink&)>;
+
+Result<void> write_text_output(const Produce& produce);
 
 /// Writes to standard output, unless that is a terminal.
-Result<void> write_binary_output(std::span<const std::byte> bytes);
+Result<void> write_binary_output(const Produce& produce);
 
 /// Bytes in memory, to write and to read back.
 class MemoryFile final : public Sink, public Source {

@@ -1,11 +1,16 @@
-// info, list, verify and dump.
+// info, list and dump.
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/save_data.hpp>
+#include <hitchless/io/detail/for_tools.hpp>
 #include <hitchless/io/file_storage.hpp>
 #include <hitchless/io/streams.hpp>
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 #include "files.hpp"
+#include "losses.hpp"
 #include "output.hpp"
 #include "saves.hpp"
 
@@ -56,32 +61,57 @@ Result<Reader> find_start(const Save& save, const std::string& section) {
   return save.section(*id);
 }
 
-Status verify_one(const std::string& path, const Request& request) {
-  const auto source = open_input(path);
-  if (!source) return report(source.error());
-  Result<void> checked;
-  if (const auto save = load_whole(**source, request); !save) checked = save.error();
-  std::string verdict = "ok";
-  if (!checked && (checked.error().code() == ErrorCode::unsupported ||
-                   (checked.error().code() == ErrorCode::wrong_key && request.cipher == nullptr))) {
-    verdict = "checksums ok, contents not checked: " + std::string(checked.error().message());
-    checked = verify_checksums(**source, load_options(request));
+/// Each pack, with the number of the save's sections that it holds.
+Result<Status> print_packs(const Request& request) {
+  const auto save = load_save(request.input, request);
+  // A game's own codec hides the root, but that is no fault.
+  if (!save && save.error().code() == ErrorCode::unsupported) return Status::fine;
+  HITCHLESS_TRY(save);
+  std::map<const detail::Pack*, std::size_t> counts;
+  for (const Section& section : save->sections()) ++counts[location_of(section).pack.get()];
+  std::vector<std::vector<std::string>> rows{
+      {},
+      {"FILE", "BYTES", "SECTIONS"},
+      {name_of(request.input), std::to_string(save->file_size()), std::to_string(counts[nullptr])}};
+  for (const detail::PackStack::Layer& layer : data_of(*save)->stack()->layers) {
+    const detail::Pack& pack = *layer.pack;
+    rows.push_back({detail::pack_file_name(pack.id()), std::to_string(pack.file_size()),
+                    std::to_string(counts[&pack])});
   }
-  if (checked) {
-    print_line(path + ": " + verdict);
-    return Status::fine;
-  }
-  if (status_for(checked.error()) == Status::trouble) return report(about(path, checked.error()));
+  rows.push_back({"whole save", std::to_string(save->file_size() + size_of_packs(*save)),
+                  std::to_string(save->sections().size())});
+  print_table(rows);
+  return Losses(*save, request).warn_about(request.input);
+}
 
-  print_line(path + ": " + std::string(checked.error().message()));
-  // Loading stops at the first fault; salvaging goes on to find the rest.
-  if (const auto salvaged = detail::salvage(**source, load_options(request))) {
-    for (const detail::Damage& damage : salvaged->damage) {
-      if (damage.size != 0 || damage.what != checked.error().message())
-        print_line("  " + damage_text(damage));
-    }
+/// Files to list together, the latest first.
+class ListedGroup {
+ public:
+  void add(const std::string& name, const SaveInfo& save, std::uint64_t size) {
+    const Metadata& about = saves_.emplace_back(save.metadata());
+    rows_.push_back({name, json::time_text(about.time), std::string(to_string(about.kind)),
+                     play_time_text(about.play_time), std::to_string(size), about.title});
   }
-  return Status::damaged_or_different;
+
+  Result<void> append_to(std::vector<std::vector<std::string>>& table) const {
+    const auto order = detail::latest_first(saves_);
+    HITCHLESS_TRY(order);
+    for (const std::size_t index : *order) table.push_back(rows_[index]);
+    return {};
+  }
+
+ private:
+  std::vector<Metadata> saves_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+/// Adds the packs of an incremental save to `size`, and warns of those that are lost.
+Status look_at_packs(const std::string& path, const Request& request, std::uint64_t& size) {
+  const auto save = load_save(path, request);
+  if (!save)
+    return save.error().code() == ErrorCode::unsupported ? Status::fine : report(save.error());
+  size += size_of_packs(*save);
+  return Losses(*save, request).warn_about(path);
 }
 
 }  // namespace
@@ -100,11 +130,13 @@ Result<Status> info(const Request& request) {
   rows.push_back({"file size", std::to_string(save->file_size()) + " bytes"});
   rows.push_back({"thumbnail", std::to_string(save->thumbnail_size()) + " bytes"});
   rows.push_back({"encrypted", save->encrypted() ? "yes" : "no"});
+  rows.push_back({"incremental", is_incremental(*save) ? "yes" : "no"});
   print_table(rows);
-  const Reader game_metadata = save->game_metadata();
-  if (game_metadata.size() == 0) return Status::fine;
-  print_line("game metadata");
-  return print_value(Value(place_of(game_metadata)), request);
+  if (const Reader game_metadata = save->game_metadata(); game_metadata.size() != 0) {
+    print_line("game metadata");
+    HITCHLESS_TRY(print_value(Value(place_of(game_metadata)), request));
+  }
+  return is_incremental(*save) && !is_pipe(request.input) ? print_packs(request) : Status::fine;
 }
 
 Result<Status> list(const Request& request) {
@@ -113,33 +145,25 @@ Result<Status> list(const Request& request) {
   std::sort(names->begin(), names->end());
 
   Status status = Status::fine;
-  std::vector<std::pair<Metadata, std::vector<std::string>>> saves;
+  // A store lists only its slots, so backups and other files must have no say in their order.
+  ListedGroup slots;
+  ListedGroup others;
   for (const std::string& name : *names) {
-    const auto save = load_info(request.input + '/' + name, request);
-    if (save) {
-      const Metadata& about = save->metadata();
-      saves.push_back(
-          {about,
-           {name, json::time_text(about.time), std::string(to_string(about.kind)),
-            play_time_text(about.play_time), std::to_string(save->file_size()), about.title}});
+    if (pack_at(name)) continue;
+    const std::string path = request.input + '/' + name;
+    if (const auto save = load_info(path, request)) {
+      std::uint64_t size = save->file_size();
+      if (is_incremental(*save)) status = std::max(status, look_at_packs(path, request, size));
+      (name.ends_with(".sav") ? slots : others).add(name, *save, size);
     } else if (save.error().code() != ErrorCode::not_a_save ||
                name.find(".sav") != std::string::npos) {
       status = std::max(status, report(save.error()));
     }
   }
-  std::stable_sort(saves.begin(), saves.end(), [](const auto& a, const auto& b) {
-    return std::tie(a.first.sequence, a.first.time) > std::tie(b.first.sequence, b.first.time);
-  });
   std::vector<std::vector<std::string>> rows{{"FILE", "TIME", "KIND", "PLAYED", "BYTES", "TITLE"}};
-  for (auto& save : saves) rows.push_back(std::move(save.second));
+  HITCHLESS_TRY(slots.append_to(rows));
+  HITCHLESS_TRY(others.append_to(rows));
   print_table(rows);
-  return status;
-}
-
-Result<Status> verify(const Request& request) {
-  Status status = Status::fine;
-  for (const std::string& path : request.inputs)
-    status = std::max(status, verify_one(path, request));
   return status;
 }
 
@@ -147,6 +171,7 @@ Result<Status> dump(const Request& request) {
   const auto save = load_save(request.input, request);
   if (!save) return save.error();
   if (request.path.empty() && request.section.empty()) {
+    HITCHLESS_TRY(require_every_section(Losses(*save, request), request.input));
     return status_of(
         write_text_output([&](Sink& out) { return json::dump(out, *save, &request.names); }));
   }

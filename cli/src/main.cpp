@@ -85,6 +85,8 @@ class CommandLine {
     sub.add_option("-k,--key-file", request_.key_file,
                    "The key of encrypted saves: 32 bytes, or 64 hex digits")
         ->type_name("FILE");
+    sub.add_flag("--unlimited", request_.unlimited,
+                 "Lift the limits on size and sections, for files that you trust");
     return sub;
   }
 
@@ -120,11 +122,12 @@ class CommandLine {
         ->type_name("FILE");
     offer_names(*sub);
 
-    sub = &add("list", list, "List the saves in a folder, newest first", "saves");
+    sub = &add("list", list, "List the saves in a folder, the latest first", "saves");
     operand(*sub, "DIR", request_.input, "A folder");
 
     sub = &add("verify", verify, "Check saves, and say what is damaged and where", "saves/*.sav");
-    sub->add_option("FILE", request_.inputs, "Saves")->required();
+    sub->add_option("FILE", request_.inputs, "Saves or packs")->required();
+    offer_names(*sub);
 
     sub = &add("dump", dump, "Print a save as JSON", "quick.sav --path player/inventory/0");
     operand(*sub, "FILE", request_.input, "A save");
@@ -157,7 +160,8 @@ class CommandLine {
     offer_output(*sub);
     sub->add_flag("--plain", request_.plain, "IN is a whole save, though it may look like a part");
 
-    sub = &add("convert", convert, "Change a save's compression or encryption",
+    sub = &add("convert", convert,
+               "Change compression or encryption, or make one file of an incremental save",
                "quick.sav small.sav --level 19");
     operand(*sub, "IN", request_.input, "A save");
     offer_output(*sub);
@@ -166,6 +170,7 @@ class CommandLine {
                "broken.sav rescued.sav");
     operand(*sub, "IN", request_.input, "A damaged save");
     offer_output(*sub);
+    offer_names(*sub);
   }
 
   CLI::App app_{"Looks inside Hitchless saves, and turns them into JSON and back.", "hitchless"};

@@ -1,7 +1,7 @@
 #include "output.hpp"
 
 #include <hitchless/core/detail/base/try.hpp>
-#include <hitchless/io/file_storage.hpp>
+#include <hitchless/io/file_system.hpp>
 #include <hitchless/io/streams.hpp>
 
 #include <random>
@@ -28,19 +28,17 @@ bool carries_on_from(const Metadata& save, const Metadata& backup) {
 class OutputFile {
  public:
   explicit OutputFile(const std::string& path)
-      : path_(path),
-        name_(utf8_of(native_path(path).filename())),
-        folder_(file_storage(utf8_of(native_path(path).parent_path()))) {}
+      : path_(path), name_(name_of(path)), folder_(folder_of(path)) {}
 
-  Result<void> replace(std::span<const std::byte> bytes) {
-    const auto file = write(bytes);
+  Result<void> replace(const Produce& produce) {
+    const auto file = write(produce);
     HITCHLESS_TRY(file);
     return (*file)->commit(name_, {});
   }
 
   /// Keeps the old file under the names that a store would give it.
-  Result<void> replace_and_keep(std::span<const std::byte> bytes, const Request& request) {
-    const auto file = write(bytes);
+  Result<void> replace_and_keep(const Produce& produce, const Request& request) {
+    const auto file = write(produce);
     HITCHLESS_TRY(file);
     const std::string backup = name_ + ".bak";
     const Result<Metadata> old = metadata_if_whole(name_, request);
@@ -62,10 +60,14 @@ class OutputFile {
   }
 
  private:
-  Result<std::unique_ptr<Transaction>> write(std::span<const std::byte> bytes) {
+  Result<std::unique_ptr<Transaction>> write(const Produce& produce) {
+    if (pack_at(path_)) {
+      return about(
+          path_, {ErrorCode::invalid_argument, "that is the name of a pack, which saves may need"});
+    }
     auto file = folder_->begin();
     if (!file) return about(path_, file.error());
-    HITCHLESS_TRY((*file)->append(bytes));
+    HITCHLESS_TRY(produce(**file));
     return file;
   }
 
@@ -73,7 +75,8 @@ class OutputFile {
   Result<Metadata> metadata_if_whole(const std::string& name, const Request& request) {
     const auto source = folder_->open(name);
     HITCHLESS_TRY(source);
-    const Result<Save> save = load_whole(**source, request);
+    const Result<Save> save = load_whole(
+        **source, utf8_of(native_path(path_).replace_filename(native_path(name))), request);
     HITCHLESS_TRY(save);
     Metadata metadata = save->metadata();
     metadata.data_version = save->root().data_version();  // Format 1 keeps it only there.
@@ -117,6 +120,37 @@ Result<bool> should_encrypt(const Request& request, bool was_encrypted) {
                                "replace it with an unencrypted save"});
 }
 
+/// Counts what it passes on.
+class MeasuredSink final : public Sink {
+ public:
+  explicit MeasuredSink(Sink& sink) : sink_(sink) {}
+
+  Result<void> append(std::span<const std::byte> bytes) override {
+    size += bytes.size();
+    return sink_.append(bytes);
+  }
+
+  std::uint64_t size = 0;
+
+ private:
+  Sink& sink_;
+};
+
+/// A world has no limit while it lies in packs, but one file is loaded whole.
+void warn_if_past_limits(const Save& save, std::span<const Section> more, std::uint64_t file_size) {
+  std::uint64_t decoded_size = save.root_document().size();
+  for (const std::span<const Section> sections : {save.sections(), more}) {
+    for (const Section& section : sections) decoded_size += section.size();
+  }
+  const Limits usual;
+  if (file_size > usual.max_file_size || decoded_size > usual.max_decoded_size ||
+      save.sections().size() + more.size() > usual.max_sections) {
+    warn(
+        "the new save is past the default limits: a game needs higher ones to load it, and this "
+        "command needs --unlimited");
+  }
+}
+
 }  // namespace
 
 Result<SaveInfo> info_of_output(const std::string& path, const Request& request) {
@@ -126,41 +160,59 @@ Result<SaveInfo> info_of_output(const std::string& path, const Request& request)
   return load_info_from(**source, load_options(request));
 }
 
-Result<void> write_save(const Save& save, const Request& request, bool was_encrypted) {
+Result<void> write_save(const Save& save, const Request& request, bool was_encrypted,
+                        std::span<const Section> more) {
   const Result<bool> encrypt = should_encrypt(request, was_encrypted);
   HITCHLESS_TRY(encrypt);
   const StreamOptions options{
       .compress = request.zstd_level.has_value(),
       .codec = request.zstd_level ? zstd_codec(*request.zstd_level) : nullptr,
       .cipher = *encrypt ? request.cipher : nullptr,
-      .recompress = true};
+      .recompress = true,
+      .limits = is_incremental(save) ? lifted_limits() : load_options(request).limits};
   if (request.zstd_level && options.codec == nullptr) {
     return Error(ErrorCode::unsupported, "this build has no zstd; use --compression none");
   }
+  const auto carry = [&](Capture& capture) {
+    capture.carry(save);
+    for (const Section& section : more) capture.carry(section);
+  };
+  Produce produce = [&](Sink& out) -> Result<void> {
+    const std::unique_ptr<Sink> watched = watch(out);
+    MeasuredSink measured(*watched);
+    HITCHLESS_TRY(detail::write_save(measured, {.thumbnail = save.thumbnail()}, options,
+                                     detail::CaptureCallback(&carry), &save.metadata()));
+    warn_if_past_limits(save, more, measured.size);
+    return {};
+  };
   MemoryFile made;
-  HITCHLESS_TRY(save_to(*watch(made), save, options));
-  if (const auto checked = load_whole(made, request); !checked) {
-    return checked.error().within({"the new save would not load"});
+  if (!is_incremental(save)) {
+    HITCHLESS_TRY(produce(made));
+    if (const auto checked = load_whole(made, "-", request); !checked) {
+      return checked.error().within({"the new save would not load"});
+    }
+    produce = [&](Sink& out) { return out.append(std::as_bytes(std::span(made.text))); };
   }
-  const auto bytes = std::as_bytes(std::span(made.text));
-  if (request.other == "-") return write_binary_output(bytes);
-  return OutputFile(request.other).replace_and_keep(bytes, request);
+  if (request.other == "-") return write_binary_output(produce);
+  return OutputFile(request.other).replace_and_keep(produce, request);
 }
 
 Result<void> write_thumbnail(const SaveInfo& save, const Request& request) {
   const std::string& path = request.thumbnail;
-  if (path == "-") return write_binary_output(save.thumbnail());
+  const Produce picture = [&](Sink& out) { return out.append(save.thumbnail()); };
+  if (path == "-") return write_binary_output(picture);
   const auto old = info_of_output(path, request);
   if (!old && old.error().code() == ErrorCode::io) return about(path, old.error());
   std::error_code unknown;
   const bool is_empty = std::filesystem::is_empty(native_path(path), unknown);
-  if (old || !(is_missing(old) || is_empty || old.error().code() == ErrorCode::not_a_save)) {
+  if (!pack_at(path) &&
+      (old || !(is_missing(old) || is_empty || old.error().code() == ErrorCode::not_a_save))) {
     return about(path, {ErrorCode::invalid_argument, "the thumbnail would replace a save"});
   }
   if (same_file(path, request.key_file)) {
     return about(path, {ErrorCode::invalid_argument, "the thumbnail would replace the key"});
   }
-  return OutputFile(path).replace(save.thumbnail());
+  return OutputFile(path).replace(picture);
 }
 
 }  // namespace hitchless::cli

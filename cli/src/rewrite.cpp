@@ -1,9 +1,10 @@
-// pack, convert and salvage.
+// pack and convert.
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/io/streams.hpp>
 #include <hitchless/json/detail/origin.hpp>
 
 #include "files.hpp"
+#include "losses.hpp"
 #include "output.hpp"
 #include "saves.hpp"
 
@@ -58,30 +59,13 @@ Result<Status> pack(const Request& request) {
 Result<Status> convert(const Request& request) {
   const auto save = load_save(request.input, request);
   if (!save) return save.error();
+  if (is_incremental(*save)) {
+    Losses losses(*save, request);
+    if (const auto read = losses.decode_all(save->sections()); !read)
+      return about(request.input, read.error());
+    HITCHLESS_TRY(require_every_section(losses, request.input));
+  }
   return status_of(write_save(*save, request, save->encrypted()));
-}
-
-Result<Status> salvage(const Request& request) {
-  if (same_file(request.input, request.other)) {
-    return Error(ErrorCode::invalid_argument,
-                 "the damaged save is never replaced; give OUT another name");
-  }
-  const auto salvaged = [&]() -> Result<detail::Salvaged> {
-    const auto source = open_input(request.input);
-    if (!source) return source.error();
-    return detail::salvage(**source, load_options(request));
-  }();
-  if (!salvaged) return about(request.input, salvaged.error());
-  const Save& save = salvaged->save;
-  for (const detail::Damage& damage : salvaged->damage) warn(damage_text(damage));
-  if (!salvaged->damage.empty() && save.root().size() == 0 && save.sections().empty()) {
-    return about(request.input, {ErrorCode::damaged, "no value is intact, so nothing was written"});
-  }
-  if (const auto written = write_save(save, request, save.encrypted()); !written)
-    return written.error();
-  warn("keys kept in the root: " + std::to_string(save.root().size()) +
-       "; sections kept: " + std::to_string(save.sections().size()));
-  return salvaged->damage.empty() ? Status::fine : Status::damaged_or_different;
 }
 
 }  // namespace hitchless::cli

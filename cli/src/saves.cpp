@@ -1,5 +1,9 @@
 #include "saves.hpp"
 
+#include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/pack_stack.hpp>
+#include <hitchless/core/detail/container/save_data.hpp>
+#include <hitchless/io/detail/load_file.hpp>
 #include <hitchless/io/sodium_cipher.hpp>
 #include <hitchless/io/streams.hpp>
 
@@ -29,16 +33,6 @@ std::optional<KeyBytes> key_in(std::string_view text) {
   return key;
 }
 
-template <class Loaded>
-Result<Loaded> load_with(Result<Loaded> (*load)(Source&, const LoadOptions&),
-                         const std::string& path, const Request& request) {
-  const auto source = open_input(path);
-  if (!source) return source.error();
-  auto loaded = load(**source, load_options(request));
-  if (!loaded) return about(path, loaded.error());
-  return loaded;
-}
-
 }  // namespace
 
 Result<std::shared_ptr<const Cipher>> read_key_file(const std::string& path) {
@@ -48,25 +42,76 @@ Result<std::shared_ptr<const Cipher>> read_key_file(const std::string& path) {
   return about(path, {ErrorCode::invalid_argument, "a key file holds 32 bytes or 64 hex digits"});
 }
 
+Limits lifted_limits() {
+  constexpr std::uint64_t largest = std::uint64_t{1} << 60;
+  return {.max_file_size = largest, .max_decoded_size = largest, .max_sections = UINT32_MAX - 1};
+}
+
 LoadOptions load_options(const Request& request) {
-  return {.cipher = request.cipher, .accept_unencrypted = true, .decode = Decode::root_only};
+  return {.cipher = request.cipher,
+          .accept_unencrypted = true,
+          .decode = Decode::root_only,
+          .limits = request.unlimited ? lifted_limits() : Limits()};
+}
+
+Result<Save> load_save(Source& source, const std::string& path, const Request& request) {
+  const LoadOptions options = load_options(request);
+  const auto info = load_info_from(source, options);
+  if (!info || !is_incremental(*info)) {
+    auto save = load_from(source, options);
+    // It refuses a manifest before it finds what is wrong with it.
+    if (!info && !save && save.error().code() == ErrorCode::unsupported) return info.error();
+    return save;
+  }
+  if (is_pipe(path)) return needs_its_folder();
+  return detail::load_file(folder_of(path), name_of(path), options);
 }
 
 Result<Save> load_save(const std::string& path, const Request& request) {
-  return load_with<Save>(load_from, path, request);
+  const auto source = open_input(path);
+  HITCHLESS_TRY(source);
+  auto save = load_save(**source, path, request);
+  if (!save) return about(path, save.error());
+  return save;
 }
 
 Result<SaveInfo> load_info(const std::string& path, const Request& request) {
-  return load_with<SaveInfo>(load_info_from, path, request);
+  const auto source = open_input(path);
+  HITCHLESS_TRY(source);
+  if (pack_at(path)) {
+    return about(path,
+                 {ErrorCode::not_a_save, "the file is a pack, which holds sections for saves"});
+  }
+  auto info = load_info_from(**source, load_options(request));
+  if (!info) return about(path, info.error());
+  return info;
 }
 
-Result<Save> load_whole(Source& source, const Request& request) {
-  auto save = load_from(source, load_options(request));
-  if (!save) return save.error();
-  for (const Section& section : save->sections()) {
-    if (const auto decoded = section.decode(); !decoded) return decoded.error();
-  }
+Result<Save> load_whole(Source& source, const std::string& path, const Request& request) {
+  auto save = load_save(source, path, request);
+  HITCHLESS_TRY(save);
+  HITCHLESS_TRY(data_of(*save)->check_sections_are_known());
+  for (const Section& section : save->sections()) HITCHLESS_TRY(section.decode());
   return save;
+}
+
+bool is_incremental(const SaveInfo& save) { return data_of(save)->is_manifest; }
+
+std::optional<detail::PackFile> pack_at(const std::string& path) {
+  return detail::pack_in_name(name_of(path));
+}
+
+Error needs_its_folder() {
+  return {ErrorCode::unsupported,
+          "the save is incremental: name its file, since its packs are in its folder"};
+}
+
+std::uint64_t size_of_packs(const Save& save) {
+  std::uint64_t size = 0;
+  if (const detail::PackStack* stack = data_of(save)->stack()) {
+    for (const detail::PackStack::Layer& layer : stack->layers) size += layer.pack->file_size();
+  }
+  return size;
 }
 
 std::string damage_text(const detail::Damage& damage) {

@@ -1,6 +1,7 @@
 // Reading saves as the subcommands do. Errors name the file.
 #pragma once
 
+#include <hitchless/core/detail/container/pack_table.hpp>
 #include <hitchless/core/save.hpp>
 #include <hitchless/io/load_options.hpp>
 #include <hitchless/io/streams.hpp>
@@ -14,11 +15,25 @@ Result<std::shared_ptr<const Cipher>> read_key_file(const std::string& path);
 /// They leave sections undecoded until they are needed.
 LoadOptions load_options(const Request& request);
 
+/// As high as the format allows for sizes and sections, and otherwise the defaults.
+Limits lifted_limits();
+
+/// An incremental save finds its packs beside `path`, and loads even if some are lost.
 Result<Save> load_save(const std::string& path, const Request& request);
+/// The same for a file that is open already. Its errors do not name it.
+Result<Save> load_save(Source& source, const std::string& path, const Request& request);
 Result<SaveInfo> load_info(const std::string& path, const Request& request);
 
 /// Loads the save and decodes each of its sections in turn.
-Result<Save> load_whole(Source& source, const Request& request);
+Result<Save> load_whole(Source& source, const std::string& path, const Request& request);
+
+bool is_incremental(const SaveInfo& save);
+/// Nothing unless the file has the name of a pack.
+std::optional<detail::PackFile> pack_at(const std::string& path);
+/// For a manifest that came through a pipe.
+Error needs_its_folder();
+/// Of the packs that the save uses, and may share with others.
+std::uint64_t size_of_packs(const Save& save);
 
 /// A name and a value for each field, always the same names.
 std::vector<std::vector<std::string>> metadata_rows(const Metadata& metadata);

@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "files.hpp"
+#include "losses.hpp"
 #include "saves.hpp"
 
 namespace hitchless::cli {
@@ -150,6 +151,7 @@ Result<Status> stats(const Request& request) {
   const auto save = load_save(request.input, request);
   if (!save) return save.error();
 
+  Losses losses(*save, request);
   Tally tally(request.names);
   tally.add_section(save->root_document());
   std::vector<std::vector<std::string>> parts{
@@ -159,9 +161,10 @@ Result<Status> stats(const Request& request) {
                    [](const Section& a, const Section& b) { return a.size() > b.size(); });
   std::uint64_t decoded = save->root_document().size();
   for (const Section& section : sections) {
-    const auto document = section.decode();
+    const auto document = losses.decode(section);
     if (!document) return about(request.input, document.error());
-    tally.add_section(*document);
+    if (!*document) continue;
+    tally.add_section(**document);
     decoded += section.size();
     if (parts.size() >= request.top + 2) continue;
     parts.push_back({std::to_string(section.size()), std::to_string(section.stored_size()),
@@ -170,10 +173,12 @@ Result<Status> stats(const Request& request) {
   if (save->thumbnail_size() != 0) {
     parts.push_back({"", std::to_string(save->thumbnail_size()), "thumbnail"});
   }
-  parts.push_back({std::to_string(decoded), std::to_string(save->file_size()), "whole file"});
+  parts.push_back({std::to_string(decoded),
+                   std::to_string(save->file_size() + size_of_packs(*save)),
+                   is_incremental(*save) ? "whole save" : "whole file"});
   print_table(parts);
   tally.print(request.top);
-  return Status::fine;
+  return losses.warn_about(request.input);
 }
 
 }  // namespace hitchless::cli

@@ -40,12 +40,14 @@ class Salvager {
       return comes_before(a.header.stream, b.header.stream) ||
              std::tie(a.header.index, a.offset) < std::tie(b.header.index, b.offset);
     });
-    // The directory sorts last, and is needed first.
+    // The directory is needed first.
     const auto listing = blocks_of({StreamRole::directory});
     if (!listing.empty()) HITCHLESS_TRY(tolerate(rescue(listing), listing[0].offset, 0));
-    for (auto rest = found_.span().first(found_.size() - listing.size()); !rest.empty();) {
+    for (auto rest = found_.span(); !rest.empty();) {
       const auto blocks = blocks_of(rest[0].header.stream);
-      HITCHLESS_TRY(tolerate(rescue(blocks), blocks[0].offset, 0));
+      if (blocks[0].header.stream.role != StreamRole::directory) {
+        HITCHLESS_TRY(tolerate(rescue(blocks), blocks[0].offset, 0));
+      }
       rest = rest.subspan(blocks.size());
     }
     for (std::size_t i = 1; directory_ && i < directory_->entries.size(); ++i) {
@@ -54,11 +56,12 @@ class Salvager {
     for (const StreamRole role : {StreamRole::root, StreamRole::metadata, StreamRole::directory}) {
       note_if_lost({role});
     }
+    if (blocks_->file().kind() != FileKind::save) note_if_lost({StreamRole::pack_table});
     if (unlisted_ != 0) {
       damage_.push_back({end_, 0, std::to_string(unlisted_) + " more faults are not listed"});
     }
     HITCHLESS_TRY(save_->complete(settings_));
-    return Salvaged{Save(save_), std::move(damage_)};
+    return Salvaged{Save(save_), std::move(damage_), std::move(pack_table_)};
   }
 
  private:
@@ -107,8 +110,6 @@ class Salvager {
       header = (*copy)->header;
       HITCHLESS_TRY(check_version(*header));
     }
-    // A pack is salvaged as a save of its sections.
-    if (header->kind() != FileKind::pack) HITCHLESS_TRY(check_kind(*header, settings_));
     HITCHLESS_TRY(check_cipher(*header, settings_));
     const auto trailer = read_trailer(*source_, *header);
     HITCHLESS_TRY(tolerate(trailer, end_, 0));
@@ -118,6 +119,7 @@ class Salvager {
     save_ = Counted::make<SaveData>(settings_.allocator, settings_.allocator);
     if (!save_) return out_of_memory();
     save_->metadata.id = header->id();
+    save_->is_manifest = header->kind() == FileKind::manifest;
     save_->read_at = settings_.now;
     save_->file_size = source_->size();
     save_->encrypted = header->cipher() != 0;
@@ -256,6 +258,10 @@ class Salvager {
       save_->metadata = std::move(stored->metadata);
       if (stored->thumbnail_size != 0) note_if_lost({StreamRole::thumbnail});
       if (stored->game_data_size != 0) note_if_lost({StreamRole::game_data});
+    } else if (role == StreamRole::pack_table) {
+      auto table = PackTable::decode(bytes.span());
+      HITCHLESS_TRY(table);
+      pack_table_ = std::move(*table);
     } else if (role == StreamRole::directory) {
       // The body may have lost bytes, so its blocks need not fit what is left of it.
       auto directory = Directory::decode(bytes.span(), blocks_->file(), INT64_MAX, settings_.limits,
@@ -274,6 +280,7 @@ class Salvager {
   std::uint64_t window_offset_ = 0;
   Vector<BlockAt> found_;
   std::optional<Directory> directory_;
+  std::optional<PackTable> pack_table_;
   Shared<SaveData> save_;
   std::vector<Damage> damage_;
   std::size_t unlisted_ = 0;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <hitchless/core/bytes.hpp>
+#include <hitchless/core/detail/container/pack_table.hpp>
 #include <hitchless/core/detail/container/read_settings.hpp>
 #include <hitchless/core/save.hpp>
 
+#include <optional>
 #include <vector>
 
 namespace hitchless::detail {
@@ -22,6 +24,8 @@ struct Salvaged {
   Save save;
   /// Empty if nothing is wrong with the file. Past 1,000, the last only counts the rest.
   std::vector<Damage> damage;
+  /// Of a manifest or a pack, if it is intact. `save` has only the sections in the file itself.
+  std::optional<PackTable> pack_table = std::nullopt;
 };
 
 /// Needs no directory and no trailer. Fails for a foreign or newer file, without the key or the

@@ -1,0 +1,64 @@
+// The sections of an incremental save that cannot be read, and why.
+#pragma once
+
+#include <hitchless/core/detail/container/pack_stack.hpp>
+#include <hitchless/core/save.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+
+namespace hitchless::cli {
+
+/// Starts with the packs that did not open, and learns of damage inside the others as they are
+/// read.
+class Losses {
+ public:
+  /// `stack` is null for a save without packs.
+  Losses(const detail::PackStack* stack, const Request& request);
+  Losses(const Save& save, const Request& request);
+
+  /// Nothing if the section is lost or damaged, which is noted. Any other failure is an error.
+  Result<std::optional<Document>> decode(const Section& section);
+  /// The same for each in turn, keeping none.
+  Result<void> decode_all(std::span<const Section> sections);
+
+  /// False even with a pack missing, if later versions hide all that was in it.
+  [[nodiscard]] bool costs_sections() const noexcept { return costs_sections_; }
+  [[nodiscard]] Status status() const noexcept { return status_; }
+  /// One for each lost pack, with all its sections, and one for each damaged section.
+  [[nodiscard]] std::vector<std::string> lines() const { return lines(SIZE_MAX); }
+  /// The first few on standard error. Gives the status.
+  Status warn_about(const std::string& path) const;
+
+ private:
+  struct Loss {
+    Error cause;
+    /// Of a lost pack.
+    std::optional<std::vector<Key>> sections = std::nullopt;
+    bool is_opaque = false;
+  };
+
+  [[nodiscard]] std::vector<std::string> lines(std::size_t most) const;
+  [[nodiscard]] std::string line_of(const Loss& loss, std::size_t most) const;
+
+  const json::KeyNames* names_;
+  std::vector<Loss> losses_;
+  bool costs_sections_ = false;
+  Status status_ = Status::fine;
+};
+
+/// For a command that needs every section: warns of the losses, and fails if they cost one.
+Result<void> require_every_section(const Losses& losses, const std::string& path);
+
+/// Where it lies in its incremental save, or nothing.
+detail::Location location_of(const Section& section);
+/// A handle that reads it from there when it is needed.
+Result<Section> section_at(const detail::Location& place);
+
+/// "1 section", or "2 sections".
+std::string count_of_sections(std::size_t count);
+
+}  // namespace hitchless::cli
