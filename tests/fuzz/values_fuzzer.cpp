@@ -2,6 +2,7 @@
 #include <hitchless/core/load_report.hpp>
 
 #include "fuzz/sample.hpp"
+#include "read/document_builder.hpp"
 #include "support/section.hpp"
 
 namespace hitchless::fuzz {
@@ -24,9 +25,21 @@ void walk(const Value& value) {
   }
 }
 
+/// A load checks a section block by block, which must come to the same.
+bool parses_in_pieces(std::span<const std::byte> section) {
+  detail::Bytes bytes;
+  require(bytes.append(section));
+  detail::DocumentBuilder builder(nullptr, 0, limits);
+  for (std::size_t size = 1; size < section.size(); size += 1 + (section.size() % 61)) {
+    if (!builder.advance(bytes.span().first(size), section.size())) return false;
+  }
+  return static_cast<bool>(builder.finish(bytes));
+}
+
 void read_section(std::span<const std::byte> bytes) {
   const test::SectionSettings settings{.encoder = {.limits = limits}};
   const auto document = test::parse(bytes, settings);
+  require(parses_in_pieces(bytes) == static_cast<bool>(document));
   if (!document) return;
   LoadReport report;
   for (const Member& member : document->root()) {

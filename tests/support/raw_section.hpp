@@ -46,6 +46,13 @@ struct RawSection {
     for (std::size_t i = 0; i < fields.size(); ++i) entry(fields[i], i).put(0, 2);
     return id;
   }
+  /// Its keys are 0, 1, ...
+  Id table(const std::vector<Id>& values) {
+    const Id id = define(static_cast<Kind>(detail::wire::table_kind));
+    put(values.size(), 2);
+    for (std::size_t i = 0; i < values.size(); ++i) entry(values[i], i);
+    return id;
+  }
 
   std::vector<std::byte> bytes;
   std::size_t defined = 0;

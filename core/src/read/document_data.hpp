@@ -5,6 +5,8 @@
 #include <hitchless/core/detail/base/vector.hpp>
 #include <hitchless/core/detail/read/index.hpp>
 
+#include <bit>
+
 #include "read/stored_types.hpp"
 
 namespace hitchless::detail {
@@ -63,21 +65,36 @@ struct DocumentData final : Counted, Index {
     return static_cast<std::uint32_t>((scattered * table_size(scope)) >> 32);
   }
 
+  /// The bits of a slot that hold an ordinal plus one. The others hold a part of the key's hash,
+  /// which spares fetching most keys that only collide.
+  static std::uint32_t ordinal_mask(const Node& scope) noexcept {
+    return UINT32_MAX >> std::countl_zero(scope.entry_count);
+  }
+  static std::uint32_t print_of(const Node& scope, std::uint64_t seed, KeyId key) noexcept {
+    return scatter(key.value, seed) * (ordinal_mask(scope) + 1);
+  }
+
   /// The slot of a scope's table that holds the key, or the empty one where it belongs. Adds the
   /// slots that it passed to `passed`.
-  [[nodiscard]] std::size_t slot_from(std::uint32_t home, const Node& scope, KeyId key,
-                                      std::uint64_t& passed) const noexcept {
+  [[nodiscard]] HITCHLESS_INLINE std::size_t slot_of(const Node& scope, std::uint64_t seed,
+                                                     KeyId key,
+                                                     std::uint64_t& passed) const noexcept {
     const std::uint32_t size = table_size(scope);
-    for (std::uint32_t slot = home;; slot = slot + 1 == size ? 0 : slot + 1, ++passed) {
+    const std::uint32_t print = print_of(scope, seed, key);
+    for (std::uint32_t slot = home_of(scope, seed, key);;
+         slot = slot + 1 == size ? 0 : slot + 1, ++passed) {
       const std::uint32_t held = tables[std::size_t{scope.table} + slot];
-      if (held == 0 || key_of(entry_list[scope.first_entry + held - 1]) == key) {
+      const std::uint32_t ordinal = (held ^ print) - 1;
+      if (held == 0 ||
+          (ordinal < scope.entry_count && key_of(entry_list[scope.first_entry + ordinal]) == key)) {
         return std::size_t{scope.table} + slot;
       }
     }
   }
-  [[nodiscard]] std::size_t slot_of(const Node& scope, KeyId key) const noexcept {
+  /// Past the last if the scope, which has a table, lacks the key.
+  [[nodiscard]] std::uint32_t ordinal_of(const Node& scope, KeyId key) const noexcept {
     std::uint64_t passed = 0;
-    return slot_from(home_of(scope, seed_of(scope), key), scope, key, passed);
+    return (tables[slot_of(scope, seed_of(scope), key, passed)] & ordinal_mask(scope)) - 1;
   }
   static std::uint32_t table_size(const Node& scope) noexcept { return scope.entry_count * 2; }
 
@@ -89,7 +106,7 @@ struct DocumentData final : Counted, Index {
   Vector<Position> part_list;
   /// In the order of their starts.
   Vector<WideValue> wide_list;
-  /// Hash tables of large scopes. A slot holds an ordinal plus one, or 0. The number in front of
+  /// Hash tables of large scopes. An empty slot is 0. The number in front of
   /// each table counts the seeds that were given up for it.
   Vector<std::uint32_t> tables;
   /// From an address, so on most platforms a file cannot choose keys that all collide.

@@ -16,49 +16,54 @@ struct LikelyOrdinals {
   std::uint32_t field = 0;
   std::uint32_t entry = 0;
 };
-constinit thread_local LikelyOrdinals likely;
+constinit thread_local LikelyOrdinals likely_ordinals;
 
 /// `type` is the owner's record or table, whose values start at `at`.
-HITCHLESS_INLINE FoundMember find_field(const Place& owner, const Type& type, Position at,
-                                        KeyId key) {
+HITCHLESS_INLINE TypeAt find_field(const Place& owner, const Type& type, Position at, KeyId key,
+                                   std::uint32_t& ordinal) {
   const View<const Field> fields(type.fields);
-  std::uint32_t ordinal = likely.field < fields.size() ? likely.field : 0;
+  ordinal = likely_ordinals.field < fields.size() ? likely_ordinals.field : 0;
   if (fields[ordinal].key != key) {
     const auto found = std::lower_bound(
         type.by_key.begin(), type.by_key.end(), key,
         [&](std::uint16_t field, KeyId wanted) { return fields[field].key < wanted; });
-    if (found == type.by_key.end() || fields[*found].key != key) return {owner.inner(nullptr, {})};
+    if (found == type.by_key.end() || fields[*found].key != key) return {};
     ordinal = *found;
   }
-  likely.field = ordinal + 1;
-  const Position start = DocumentData::of(*owner.index).member_at(type, at, ordinal);
-  return {owner.inner(fields[ordinal].type, start), ordinal};
+  likely_ordinals.field = ordinal + 1;
+  return {fields[ordinal].type, DocumentData::of(*owner.index).member_at(type, at, ordinal)};
 }
 
-FoundMember find_entry(const Place& owner, KeyId key) {
+HITCHLESS_NOINLINE TypeAt find_entry(const Place& owner, KeyId key, std::uint32_t& ordinal) {
   const auto& document = DocumentData::of(*owner.index);
   const Node& node = document.node_at(owner.at);
   const View<const Entry> entries = document.entries_of(node);
-  std::uint64_t ordinal = 0;
+  std::uint32_t found = 0;
   if (node.table == Node::counted_keys) {
-    ordinal = key.is_number ? key.value - document.key_of(entries[0]).value : UINT64_MAX;
+    const std::uint64_t distance = key.value - document.key_of(entries[0]).value;
+    if (!key.is_number || distance >= node.entry_count) return {};
+    found = static_cast<std::uint32_t>(distance);
   } else if (node.table != 0) {
-    std::uint32_t found = likely.entry;
+    found = likely_ordinals.entry;
     if (found >= node.entry_count || entries[found].state != Entry::State::live ||
         document.key_of(entries[found]) != key) {
-      found = View<const std::uint32_t>(document.tables.span())[document.slot_of(node, key)] - 1;
+      found = document.ordinal_of(node, key);
     }
-    if (found < node.entry_count) likely.entry = found + 1;
-    ordinal = found;
+    if (found < node.entry_count) likely_ordinals.entry = found + 1;
   } else {
-    for (const Entry& entry : entries.span()) {
-      if (document.key_of(entry) == key) break;
-      ++ordinal;
-    }
+    while (found < node.entry_count && document.key_of(entries[found]) != key) ++found;
   }
-  if (ordinal >= node.entry_count) return {owner.inner(nullptr, {})};
-  const Entry& entry = entries[static_cast<std::size_t>(ordinal)];
-  return {owner.inner(document.type_of(entry), entry.at), static_cast<std::uint32_t>(ordinal)};
+  if (found >= node.entry_count) return {};
+  ordinal = found;
+  return {document.type_of(entries[found]), entries[found].at};
+}
+
+HITCHLESS_INLINE TypeAt find_by_key(const Place& owner, KeyId key, std::uint32_t& ordinal) {
+  if (!owner.has_members()) return {};
+  if (owner.kind() == Kind::record) return find_field(owner, *owner.type, owner.at, key, ordinal);
+  const Type* table = owner.index->table_at(owner.at);
+  if (table == nullptr) return find_entry(owner, key, ordinal);
+  return find_field(owner, *table, owner.index->values_of(*table, owner.at), key, ordinal);
 }
 
 }  // namespace
@@ -129,11 +134,14 @@ std::uint32_t size_of(const Place& place) noexcept {
 }
 
 FoundMember find_member(const Place& owner, KeyId key) noexcept {
-  if (const Type* table = table_of(owner))
-    return find_field(owner, *table, owner.index->values_of(*table, owner.at), key);
-  if (owner.kind() == Kind::scope) return find_entry(owner, key);
-  if (owner.kind() == Kind::record) return find_field(owner, *owner.type, owner.at, key);
-  return {owner.inner(nullptr, {})};
+  std::uint32_t ordinal = 0;
+  const TypeAt found = find_by_key(owner, key, ordinal);
+  return {owner.inner(found.type, found.at), ordinal};
+}
+
+TypeAt locate_member(const Place& owner, KeyId key) noexcept {
+  std::uint32_t ordinal = 0;
+  return find_by_key(owner, key, ordinal);
 }
 
 Place field_of_row(const Place& scope, const Type& table, std::uint32_t ordinal) noexcept {

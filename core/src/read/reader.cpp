@@ -16,10 +16,6 @@ Reader::Reader(const detail::Place& place) : place_(place) {
   if (place_.options.report != nullptr && *this) detail::report_opened(place_);
 }
 
-Value Reader::value_at(detail::KeyId key) const noexcept {
-  return Value(detail::find_member(place_, key).place);
-}
-
 Value Reader::reported_value(detail::KeyView key) const {
   const detail::FoundMember member = detail::find_member(place_, key.id);
   if (member.place.type != nullptr) {

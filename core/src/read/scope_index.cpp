@@ -92,9 +92,12 @@ Result<bool> fill_table(DocumentData& document, Node& scope, View<Entry> entries
   auto& tables = document.tables;
   const std::uint64_t seed = document.seed_of(scope);
   const std::uint64_t most_passed = (std::uint64_t{4} * scope.entry_count) + 64;
+  const std::uint32_t mask = DocumentData::ordinal_mask(scope);
   std::uint64_t passed = 0;
   for (std::uint32_t ordinal = 0; ordinal < scope.entry_count; ++ordinal) {
     constexpr std::uint32_t ahead = 8;
+    if (ordinal + (3 * ahead) < scope.entry_count)
+      Backend::prefetch(&document.bytes[entries[ordinal + (3 * ahead)].at.offset - 8], 1);
     if (ordinal + ahead < scope.entry_count) {
       const KeyId soon = document.key_of(entries[ordinal + ahead]);
       Backend::prefetch(
@@ -102,12 +105,11 @@ Result<bool> fill_table(DocumentData& document, Node& scope, View<Entry> entries
     }
     Entry& entry = entries[ordinal];
     const KeyId key = document.key_of(entry);
-    std::uint32_t& held =
-        tables[document.slot_from(DocumentData::home_of(scope, seed, key), scope, key, passed)];
+    std::uint32_t& held = tables[document.slot_of(scope, seed, key, passed)];
     if (passed > most_passed) return false;
     if (held != 0) {
       --scope.live_count;
-      Entry& earlier = entries[held - 1];
+      Entry& earlier = entries[(held & mask) - 1];
       if (is_part(earlier) && arrived(earlier) < part_field(document, earlier, 0)) {
         if (entry.tag != earlier.tag ||
             part_field(document, entry, 0) != part_field(document, earlier, 0)) {
@@ -118,10 +120,11 @@ Result<bool> fill_table(DocumentData& document, Node& scope, View<Entry> entries
         earlier.state = Entry::State::replaced;
       }
     }
-    if (entry.state == Entry::State::live) held = ordinal + 1;
+    if (entry.state == Entry::State::live)
+      held = DocumentData::print_of(scope, seed, key) | (ordinal + 1);
     if (!has_parts || !is_part(entry)) continue;
-    const Part part{held - 1, part_field(document, entry, 1), part_field(document, entry, 2),
-                    entry.at};
+    const Part part{(held & mask) - 1, part_field(document, entry, 1),
+                    part_field(document, entry, 2), entry.at};
     arrived(entries[part.leader]) += part.count;
     if (!parts.push_back(part)) return out_of_memory();
   }

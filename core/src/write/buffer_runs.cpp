@@ -46,9 +46,9 @@ bool may_hold_scope(const Type& type, const Enclosing* outer, std::uint32_t& ste
 }
 
 /// Lists the types that a row is made of, the last first.
-class RowLayout {
+class PieceList {
  public:
-  RowLayout(View<TableSlot> slots, std::span<const std::uint16_t> nested, std::span<PackedRun> room)
+  PieceList(View<TableSlot> slots, std::span<const std::uint16_t> nested, std::span<PackedRun> room)
       : slots_(slots), nested_(nested), room_(room) {}
 
   /// False if there is no room, or if a type will not outlast the capture.
@@ -60,19 +60,10 @@ class RowLayout {
   bool add(Kind kind) { return add(builtin_type(kind)); }
 
   // Nested tables are listed as their rows ended, so from the back each comes before those in it.
-  bool add_row(std::size_t table) {  // NOLINT(misc-no-recursion)
-    std::size_t end = table;
-    while (table != TableSet::none && slots_[end].tag != wire::end_tag) ++end;
-    for (; end != table; --end) {
-      const TableSlot& slot = slots_[end - 1];
-      if (slot.tag % wire::number_bit == static_cast<std::uint16_t>(Kind::scope)) {
-        if (nested_.empty()) return false;
-        const std::uint16_t inner = nested_.back();
-        nested_ = nested_.first(nested_.size() - 1);
-        if (!add_row(inner)) return false;
-      } else if (!add(slot.types[slot.tag / wire::number_bit])) {
-        return false;
-      }
+  bool add_row(const TableSlot& last) {  // NOLINT(misc-no-recursion)
+    const std::span keys(std::prev(&last, last.ordinal), last.ordinal);
+    for (auto slot = keys.rbegin(); slot != keys.rend(); ++slot) {
+      if (!(slot->is_scope() ? add_nested_row() : add(slot->type()))) return false;
     }
     return add(Kind::u16);
   }
@@ -90,6 +81,13 @@ class RowLayout {
   }
 
  private:
+  bool add_nested_row() {  // NOLINT(misc-no-recursion)
+    if (nested_.empty()) return false;
+    const std::uint16_t last = nested_.back();
+    nested_ = nested_.first(nested_.size() - 1);
+    return last == TableSet::none ? add(Kind::u16) : add_row(slots_[last]);
+  }
+
   View<TableSlot> slots_;
   std::span<const std::uint16_t> nested_;
   std::span<PackedRun> room_;
@@ -130,33 +128,35 @@ void Encoder::note_values(const Type* type, std::uint64_t start, std::size_t cou
   }
 }
 
-void Encoder::note_other_row(std::uint16_t table, std::size_t size) noexcept {
-  const std::size_t start = used() - size;
+void Encoder::note_other_row(const TableSlot* last_slot, std::uintptr_t start) noexcept {
   RowRun& run = row_run_;
   // The second row shows what lies between two: the header of an entry, or nothing in a list.
-  const std::size_t gap = start - run.end;
-  if (run.count == 1 && run.table == table && run.nested == nested_ &&
-      gap <= wire::entry_header_size && run.start >= end_of_runs(*buffer_) + gap) {
+  const std::uintptr_t gap = start - run.end;
+  if (run.count == 1 && run.last_slot == last_slot && run.nested.print == nested_.print &&
+      gap <= wire::entry_header_size && run.start - origin() >= end_of_runs(*buffer_) + gap &&
+      run.nested.count == nested_.count) {
     run.start -= gap;
     run.gap = gap;
+    run.nested.ends = nested_.ends;
     ++run.count;
   } else {
     if (run.count >= min_rows_in_run) end_row_run();
-    run.table = table;
-    run.nested = nested_;
+    run.last_slot = last_slot;
+    run.nested.count = nested_.count;
+    run.nested.print = nested_.print;
     run.start = start;
     run.gap = RowRun::no_gap;
     run.count = 1;
   }
-  run.end = used();
+  run.end = next_;
 }
 
 void Encoder::end_row_run() noexcept {
   const RowRun run = std::exchange(row_run_, {});
-  if (run.count < min_rows_in_run) return;
+  if (run.count < min_rows_in_run || run.nested.count == NestedRows::irregular) return;
   std::array<PackedRun, max_runs - 1> room;
-  RowLayout layout(slots_, std::span(run.nested.tables).first(run.nested.count), room);
-  if (!layout.add_row(run.table) || !layout.add_gap(run.gap)) return;
+  PieceList layout(slots_, std::span(run.nested.ends).first(run.nested.count), room);
+  if (!layout.add_row(*run.last_slot) || !layout.add_gap(run.gap)) return;
   const auto pieces = layout.finish();
 
   std::size_t& size = buffer_->run_count;
@@ -172,7 +172,7 @@ void Encoder::end_row_run() noexcept {
   const auto first_piece = is_new ? static_cast<std::uint32_t>(size) : same->first_piece;
   for (const PackedRun& piece : pieces.first(is_new ? pieces.size() : 0))
     buffer_->runs[size++] = piece;
-  buffer_->runs[size++] = {nullptr, static_cast<std::uint32_t>(run.start),
+  buffer_->runs[size++] = {nullptr, static_cast<std::uint32_t>(run.start - origin()),
                            static_cast<std::uint32_t>(run.end - run.start), run.count, first_piece};
 }
 

@@ -31,6 +31,7 @@ void Encoder::start(BufferExchange& exchange, const EncoderSettings& settings) n
   types_.clear();
   depth_ = 0;
   slots_ = {};
+  steady_ = {};
   trials_.fill({});
   submitted_ = unfolded_at_ = 0;
   last_noted_type_ = nullptr;
@@ -73,17 +74,14 @@ void Encoder::fail_interrupted() noexcept {
 
 Result<void> Encoder::submit() {
   HITCHLESS_ASSERT(open_rows_ == 0);
-  if (buffer_ == nullptr) {
-    next_ = limit_ = entry_limit_ = row_limit_ = 0;
-    return {};
-  }
+  if (buffer_ == nullptr) return {};
   end_row_run();
   Buffer& buffer = *std::exchange(buffer_, nullptr);
   buffer.used = used();
   if (used() == 0) buffer.run_count = 0;
   submitted_ += used();
   bytes_ = {};
-  next_ = limit_ = entry_limit_ = row_limit_ = 0;
+  next_ = limit_ = entry_limit_ = last_direct_row_ = 0;
   HITCHLESS_TRY(exchange_->submit(buffer));
 
   const std::uint64_t most =
@@ -106,11 +104,24 @@ bool Encoder::next_buffer() {
   buffer_->run_count = 0;
   bytes_ = buffer_->bytes;
   next_ = limit_ = origin();
+  if (bytes_.size() > TableSet::row_window && !settings_.record_names &&
+      settings_.limits.max_elements >= TableSet::max_row_size) {
+    last_direct_row_ = next_ + bytes_.size() - TableSet::row_window;
+  }
   return true;
 }
 
+// The inline path counts no elements. It cannot pass max_elements within that many bytes, though.
+void Encoder::set_limits() noexcept {
+  const std::size_t unchecked = std::max<std::size_t>(settings_.limits.max_elements, 4);
+  const std::size_t left =
+      open_rows_ != 0 ? rows_[0].start + TableSet::max_row_size - next_ : bytes_.size() - used();
+  limit_ = next_ + std::min(left, unchecked);
+  entry_limit_ = settings_.record_names ? 0 : limit_;
+}
+
 bool Encoder::make_room(std::uint64_t size) {
-  if (open_rows_ != 0 && size > row_end_ - next_) unfold_all();
+  if (!rows_have_room(size)) unfold_all();
   if (open_rows_ == 0 && buffer_ == nullptr && !next_buffer()) return false;
   // A large value is split rather than leave much of a buffer empty.
   if (size > bytes_.size() - used() && size <= bytes_.size() / 8 && !next_buffer()) return false;
@@ -119,7 +130,7 @@ bool Encoder::make_room(std::uint64_t size) {
 }
 
 void Encoder::put_bytes(std::span<const std::byte> bytes) {
-  if (open_rows_ != 0 && bytes.size() > row_end_ - next_) unfold_all();
+  if (!rows_have_room(bytes.size())) unfold_all();
   while (!bytes.empty()) {
     if (used() == bytes_.size() && !next_buffer()) return;
     const auto piece = bytes.first(std::min(bytes.size(), bytes_.size() - used()));
@@ -248,12 +259,14 @@ std::uint16_t Encoder::put_header(KeyView key, TypeTable::Versioned type, const 
   }
   const std::uint16_t tag = wire::tag_of(*id, key.id.is_number);
   const bool needs_name = is_new_name(key);
-  if (is_in_row()) {
+  if (slot_ != nullptr) {
     // A row holds values alone, and each under a key of its own.
-    const bool is_value = !needs_name && !types_.has_undefined() && !type.type->is_range;
-    if (*id < wire::first_defined_type) lasting = &builtin_types[*id];
-    if (is_value && put_row_key(key.id.value, tag, lasting)) return *id;
-    unfold_innermost();
+    if (needs_name || types_.has_undefined() || type.type->is_range) {
+      unfold_innermost();
+    } else if (put_row_key(key.id.value, tag,
+                           *id < wire::first_defined_type ? &builtin_types[*id] : lasting)) {
+      return *id;
+    }
   }
   for (auto next = types_.take_undefined(); next.type != nullptr; next = types_.take_undefined())
     put_definition(*next.type, next.written_at);
@@ -278,11 +291,6 @@ void Encoder::put_copied_header(KeyView key, const Type& type, std::uint32_t wri
 }
 
 void Encoder::put_entry_header(KeyView key, const Type& type, std::uint8_t cache_line) {
-  if (row_limit_ != 0 && types_.is_cached(&type, cache_line) && !type.is_range &&
-      put_row_key(key.id.value, wire::tag_of(types_.cached_id(cache_line), key.id.is_number),
-                  &type)) {
-    return;
-  }
   const std::uint16_t id = put_header(key, {&type}, &type);
   if (id >= wire::first_defined_type) types_.cache(&type, cache_line, id);
 }

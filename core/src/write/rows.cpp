@@ -14,199 +14,173 @@
 namespace hitchless::detail {
 namespace {
 
-constexpr std::uint8_t most_credit = 32;
-constexpr std::uint8_t longest_pause = 254;
+constexpr std::uint16_t longest_pause = 1022;
 
-constexpr TableSlot draft_end(std::uint16_t prefix) {
-  return {0, {}, TableSlot::no_tag, prefix, TableSet::none, 0};
+constexpr TableSlot draft_end(std::uint16_t prefix, std::size_t ordinal) {
+  return {0, {}, TableSlot::no_tag, prefix, TableSet::none, static_cast<std::uint16_t>(ordinal)};
+}
+
+/// Of the values in that slot, or 0 if their starts are noted.
+std::uint32_t fixed_size_of(const Type* lasting) {
+  return lasting != nullptr ? lasting->fixed_size : 0;
 }
 
 }  // namespace
-
-HITCHLESS_INLINE void Encoder::Trial::succeed() noexcept {
-  if (credit < most_credit) ++credit;
-  pause = 0;
-}
 
 void Encoder::Trial::fail() noexcept {
   if (credit != 0) {
     --credit;
     return;
   }
-  pause = static_cast<std::uint8_t>(std::min((2 * pause) + 1, int{longest_pause}));
+  pause = static_cast<std::uint16_t>(std::min((2 * pause) + 1, int{longest_pause}));
   wait = pause;
 }
 
-HITCHLESS_INLINE std::uint16_t& Encoder::last_table(const OpenRow& row) noexcept {
-  return row.is_field ? slots_[rows_[open_rows_ - 2].slot - 1].table : trials_[row.trial].table;
+TableSlot* Encoder::empty_draft() noexcept {
+  TableSlot& first = slots_[TableSet::draft_of(open_rows_)];
+  first = draft_end(0, 0);
+  return &first;
 }
 
-// The values so far stay where they are, so their starts go along.
-void Encoder::follow(std::size_t table) noexcept {
-  OpenRow& row = rows_[open_rows_ - 1];
-  const std::size_t taken = slot_ - row.table;
-  for (std::size_t i = 0; i < taken; ++i) slots_[table + i].start = slots_[row.table + i].start;
-  row.table = table;
-  slot_ = table + taken;
-}
-
-// Its slots would have to hold the starts of both rows.
-HITCHLESS_INLINE bool Encoder::is_followed_outside(std::size_t table) const noexcept {
-  const auto outer = std::span(rows_).first(open_rows_ - 1);
-  return std::any_of(outer.begin(), outer.end(),
-                     [&](const OpenRow& row) { return row.table == table; });
-}
-
-void Encoder::follow_copy_of(std::size_t table) noexcept {
-  OpenRow& row = rows_[open_rows_ - 1];
-  const std::size_t draft = TableSet::draft_of(open_rows_ - 1);
-  follow(draft);
-  for (std::size_t i = 0; i == 0 || slots_[draft + i - 1].tag != wire::end_tag; ++i) {
-    TableSlot slot = slots_[table + i];
-    if (draft + i < slot_) slot.start = slots_[draft + i].start;
-    slots_[draft + i] = slot;
+void Encoder::begin_outermost_row() noexcept {
+  Trial& trial = trial_at(depth_);
+  steady_ = {};
+  if (failed()) return;
+  if (trial.wait != 0) {
+    --trial.wait;
+    return;
   }
-  row.original = table;
+  if (slots_.size() == 0) {
+    if (!settings_.use_tables || !tables_.reset()) {
+      trial.wait = UINT16_MAX;
+      return;
+    }
+    slots_ = tables_.slots();
+    starts_ = tables_.starts();
+  }
+  if (bytes_.size() - used() < TableSet::row_window) {
+    diverted_ = {bytes_, next_};
+    bytes_ = tables_.scratch();
+    next_ = origin();
+  }
+  rows_[0].depth = depth_;
+  push_outermost_row(trial.table != nullptr ? trial.table : empty_draft());
+  set_limits();
+}
+
+void Encoder::begin_plain_inside() noexcept {
+  if (std::uint16_t& wait = trial_at(depth_).wait; wait != 0) --wait;
+  ++rows_[open_rows_ - 1].plain_inside;
+  nested_.count = NestedRows::irregular;
+  slot_ = nullptr;
 }
 
 void Encoder::begin_row() {
-  const auto level = static_cast<std::uint8_t>(trial_level());
-  Trial& trial = trials_[level];
-  if (slots_.size() == 0 && trial.wait == 0 && settings_.use_tables && !failed() && tables_.reset())
-    slots_ = tables_.slots();
-  if (slots_.size() == 0 && trial.wait == 0) trial.wait = longest_pause;
-  if (open_rows_ != 0 && row_end_ - next_ < wire::row_tag_size) unfold_all();
-  if (failed()) return;
-  if (trial.wait != 0 || open_rows_ == rows_.size()) [[unlikely]] {
-    if (trial.wait != 0) --trial.wait;
-    if (open_rows_ == 0) return;
-    ++rows_[open_rows_ - 1].plain_inside;
-    nested_.is_regular = false;
-    set_limits();
-    return;
-  }
+  if (!rows_have_room(wire::row_tag_size)) [[unlikely]]
+    unfold_all();
+  if (open_rows_ == 0) return begin_outermost_row();
 
-  bool is_field = false;
-  if (open_rows_ == 0) {
-    if (bytes_.size() - used() < TableSet::row_window) [[unlikely]] {
-      diverted_ = {bytes_, next_};
-      bytes_ = tables_.scratch();
-      next_ = origin();
-    }
-    row_end_ = next_ + TableSet::max_row_size;
-    nested_.count = 0;
-    nested_.is_regular = true;
-  } else {
-    OpenRow& outer = rows_[open_rows_ - 1];
-    outer.slot = slot_;
-    is_field = outer.plain_inside == 0 && slot_ != outer.table &&
-               slots_[slot_ - 1].tag % wire::number_bit == static_cast<std::uint16_t>(Kind::scope);
-    nested_.is_regular = nested_.is_regular && is_field;
+  TableSlot* owner = nullptr;
+  if (slot_ != nullptr) {
+    rows_[open_rows_ - 1].slot = slot_;
+    if (slot_->ordinal != 0 && std::prev(slot_)->is_scope()) owner = std::prev(slot_);
   }
+  const Trial& trial = trial_at(depth_);
+  if (trial.wait != 0 || open_rows_ == rows_.size()) return begin_plain_inside();
 
+  if (owner == nullptr) nested_.count = NestedRows::irregular;
+  slot_ = owner != nullptr && owner->table != TableSet::none ? &slots_[owner->table] : trial.table;
+  if (slot_ == nullptr) slot_ = empty_draft();
   OpenRow& row = rows_[open_rows_++];
   row.start = next_;
-  row.plain_inside = 0;
-  row.trial = level;
-  row.is_field = is_field;
-  row.table = row.original = slot_ = last_table(row);
-  if (row.table == TableSet::none) [[unlikely]] {
-    row.table = slot_ = TableSet::draft_of(open_rows_ - 1);
-    slots_[slot_] = draft_end(0);
-  } else if (open_rows_ != 1 && is_followed_outside(row.table)) [[unlikely]] {
-    follow_copy_of(row.table);
-  }
+  row.owner = owner;
+  row.first_start = start_count_;
+  row.depth = depth_;
   next_ += wire::row_tag_size;
-  set_limits();
+  if (next_ > limit_) [[unlikely]]
+    set_limits();
 }
 
-bool Encoder::put_row_key(std::uint64_t key, std::uint16_t tag, const Type* lasting) noexcept {
-  OpenRow& row = rows_[open_rows_ - 1];
-  const std::size_t taken = slot_ - row.table;
-  if (taken == wire::max_table_keys) return false;
-  if (slots_[slot_].key != key || slots_[slot_].tag != tag) {
-    if (const std::size_t found = tables_.find(slots_[slot_], key, tag); found != TableSet::none) {
-      row.original = found - taken;
-      if (is_followed_outside(row.original)) {
-        follow_copy_of(row.original);
-      } else {
-        follow(row.original);
-      }
-    } else {
-      const std::size_t draft = TableSet::draft_of(open_rows_ - 1);
-      for (std::size_t i = 0; row.table != draft && i < taken; ++i)
-        slots_[draft + i] = slots_[row.table + i];
-      row.table = draft;
-      slot_ = draft + taken;
-      const bool is_number = (tag & wire::number_bit) != 0;
-      slots_[slot_] = {key,
-                       {is_number ? nullptr : lasting, is_number ? lasting : nullptr},
-                       tag,
-                       TableSlot::no_prefix,
-                       TableSet::none,
-                       0};
-      slots_[slot_ + 1] = draft_end(TableSlot::no_prefix);
-    }
+bool Encoder::put_row_key(std::uint64_t key, std::uint16_t tag, const Type* lasting) {
+  const std::size_t taken = slot_->ordinal;
+  if (taken == wire::max_table_keys) {
+    unfold_innermost();
+    return false;
   }
-  take_slot();
+  // Such a value is found by its size, so it must be whole whenever its row is unfolded.
+  if (!rows_have_room(fixed_size_of(lasting))) {
+    unfold_all();
+    return false;
+  }
+  if (!switch_table(key, tag)) {
+    const auto draft = slots_.subview(TableSet::draft_of(open_rows_ - 1), taken + 2);
+    if (slot_ != &draft[taken]) std::copy_n(first_slot(), taken, draft.span().begin());
+    slot_ = &draft[taken];
+    *slot_ = draft_end(TableSlot::no_prefix, taken);
+    slot_->key = key;
+    slot_->tag = tag;
+    slot_->types[tag / wire::number_bit] = lasting;
+    draft[taken + 1] = draft_end(TableSlot::no_prefix, taken + 1);
+  }
+  take_slot(fixed_size_of(slot_->type()) != 0);
   return true;
 }
 
-HITCHLESS_INLINE void Encoder::pop_row() noexcept {
-  if (--open_rows_ != 0) slot_ = rows_[open_rows_ - 1].slot;
+HITCHLESS_INLINE void Encoder::end_plain_inside() noexcept {
+  OpenRow& row = rows_[open_rows_ - 1];
+  if (--row.plain_inside == 0) slot_ = row.slot;
 }
 
 bool Encoder::end_row() {
-  OpenRow& row = rows_[open_rows_ - 1];
-  if (row.plain_inside != 0) {
-    --row.plain_inside;
-    set_limits();
+  if (slot_ == nullptr) {
+    end_plain_inside();
     return false;
   }
-  std::size_t table = row.original;
-  std::uint16_t tag = slots_[slot_].table;
-  if (slots_[slot_].tag != wire::end_tag) [[unlikely]] {
-    const std::size_t taken = slot_ - row.table;
-    const std::size_t end = tables_.find(slots_[slot_], 0, wire::end_tag);
-    if (end == TableSet::none && taken != 0) {
-      end_without_table();
-      return false;
-    }
-    // An empty scope is its End alone, which takes the place of the table's id.
-    table = taken != 0 ? end - taken : TableSet::none;
-    tag = taken != 0 ? slots_[end].table : wire::end_tag;
+  const bool is_empty = slot_->ordinal == 0;
+  if (slot_->tag != wire::end_tag && !is_empty && !switch_table(0, wire::end_tag)) [[unlikely]] {
+    end_without_table();
+    return false;
   }
-  Backend::Cursor(bytes_, row.start - origin()).put(tag);
-  if (table != TableSet::none) {
-    last_table(row) = static_cast<std::uint16_t>(table);
-    trials_[row.trial].succeed();
-  } else if (open_rows_ == 1) {
-    trials_[row.trial].fail();
-  }
-  pop_row();
 
-  if (open_rows_ != 0) {
-    nested_.is_regular = nested_.is_regular && nested_.count != nested_.tables.size();
-    if (nested_.is_regular) nested_.tables[nested_.count++] = static_cast<std::uint16_t>(table);
-  } else {
+  const TableSlot& last = *slot_;
+  const OpenRow& row = rows_[--open_rows_];
+  // An empty scope is its End alone, which takes the place of the table's id.
+  Backend::Cursor(bytes_, row.start - origin()).put(is_empty ? wire::end_tag : last.table);
+  if (!is_empty) trial_at(depth_).succeed(first_slot());
+  if (open_rows_ == 0) {
+    slot_ = nullptr;
+    Trial& trial = trial_at(depth_);
+    if (is_empty) trial.fail();
+    steady_ = trial.credit == Trial::most_credit ? Steady{depth_, trial.table, &last} : Steady();
     const std::size_t size = next_ - row.start;
-    const bool is_whole = !diverted_ || leave_scratch();
-    if (is_whole && nested_.is_regular) note_row(static_cast<std::uint16_t>(table), size);
+    if ((!diverted_ || leave_scratch()) && !is_empty) note_row(&last, next_ - size);
+    return true;
   }
-  set_limits();
+
+  const auto end =
+      is_empty ? TableSet::none : static_cast<std::uint16_t>(std::distance(&slots_[0], slot_));
+  if (row.owner != nullptr && !is_empty)
+    row.owner->table = static_cast<std::uint16_t>(end - last.ordinal);
+  if (nested_.count < nested_.ends.size()) {
+    nested_.ends[nested_.count++] = end;
+    nested_.print = (nested_.print * 0x9E3779B1U) + end;
+  } else {
+    nested_.count = NestedRows::irregular;
+  }
+  start_count_ = row.first_start;
+  const OpenRow& outer = rows_[open_rows_ - 1];
+  slot_ = outer.plain_inside == 0 ? outer.slot : nullptr;
   return true;
 }
 
 // The second scope with these keys defines their table, for those that follow.
 void Encoder::end_without_table() {
-  const OpenRow& row = rows_[open_rows_ - 1];
-  const std::span<const TableSlot> keys = slots_.subview(row.table, slot_ - row.table).span();
+  const std::span<const TableSlot> keys(first_slot(), slot_->ordinal);
   const std::uint16_t id = tables_.is_worth_adding(keys) ? types_.add_table() : 0;
   if (id != 0) {
-    last_table(row) = tables_.add(keys, id);
-    trials_[row.trial].succeed();
+    trial_at(depth_).succeed(&slots_[tables_.add(keys, id)]);
   } else {
-    trials_[row.trial].fail();
+    trial_at(depth_).fail();
   }
   unfold();
   settle_unfolded();
@@ -219,59 +193,63 @@ void Encoder::end_without_table() {
       put_number(slot.key, 8);
     }
   }
-  if (open_rows_ != 0) --rows_[open_rows_ - 1].plain_inside;
-  set_limits();
+  if (open_rows_ != 0) end_plain_inside();
 }
 
 // From the last value back, so that each moves once.
 void Encoder::unfold() noexcept {
-  const OpenRow& row = rows_[open_rows_ - 1];
+  steady_ = {};
+  OpenRow& row = rows_[--open_rows_];
+  if (slot_ == nullptr) slot_ = row.slot;
+  const std::span<const TableSlot> keys(first_slot(), slot_->ordinal);
   const View<std::byte> bytes(bytes_);
   const std::size_t row_start = row.start - origin();
   std::size_t end = used();
-  std::size_t new_end = end + ((slot_ - row.table) * wire::entry_header_size) - wire::row_tag_size;
+  std::size_t new_end = end + (keys.size() * wire::entry_header_size) - wire::row_tag_size;
   next_ = origin() + new_end;
-  for (std::size_t i = slot_; i != row.table; --i) {
-    const TableSlot& slot = slots_[i - 1];
-    const std::size_t start = row_start + static_cast<std::uint16_t>(slot.start - row.start);
+  for (auto slot = keys.rbegin(); slot != keys.rend(); ++slot) {
+    const std::uint32_t size = fixed_size_of(slot->type());
+    const std::size_t start =
+        size != 0 ? end - size
+                  : row_start + static_cast<std::uint16_t>(starts_[--start_count_] - row.start);
     const auto value = bytes.subview(start, end - start).span();
     std::copy_backward(value.begin(), value.end(), bytes.subview(0, new_end).span().end());
     new_end -= value.size() + wire::entry_header_size;
-    Backend::Cursor(bytes_, new_end).put_tag_and_key(slot.tag, slot.key);
+    Backend::Cursor(bytes_, new_end).put_tag_and_key(slot->tag, slot->key);
     end = start;
   }
-  HITCHLESS_ASSERT(new_end == row_start);
-  pop_row();
-  if (open_rows_ != 0) rows_[open_rows_ - 1].plain_inside += row.plain_inside + 1;
-  nested_.is_regular = false;
+  HITCHLESS_ASSERT(new_end == row_start && start_count_ == row.first_start);
+  const std::uint32_t plain_inside = std::exchange(row.plain_inside, 0);
+  if (open_rows_ != 0) rows_[open_rows_ - 1].plain_inside += plain_inside + 1;
+  nested_.count = NestedRows::irregular;
+  slot_ = nullptr;
 }
 
 void Encoder::settle_unfolded() {
   // The keys may have made the rows around it too long.
-  while (open_rows_ != 0 && next_ > row_end_) {
-    trials_[rows_[open_rows_ - 1].trial].fail();
-    unfold();
-  }
+  if (!rows_have_room(0)) trial_at(rows_[0].depth).fail();
+  while (!rows_have_room(0)) unfold();
   if (open_rows_ == 0 && diverted_) leave_scratch();
   unfolded_at_ = position();
   set_limits();
 }
 
 void Encoder::unfold_innermost() {
-  trials_[rows_[open_rows_ - 1].trial].fail();
+  trial_at(rows_[open_rows_ - 1].depth).fail();
   unfold();
   settle_unfolded();
 }
 
 // Only the outermost is to blame for the length.
 void Encoder::unfold_all() {
-  trials_[rows_[0].trial].fail();
+  trial_at(rows_[0].depth).fail();
   while (open_rows_ != 0) unfold();
   settle_unfolded();
 }
 
 void Encoder::drop_rows() noexcept {
-  open_rows_ = 0;
+  for (; open_rows_ != 0; --open_rows_) rows_[open_rows_ - 1].plain_inside = 0;
+  slot_ = nullptr;
   if (!diverted_) return;
   bytes_ = diverted_->bytes;
   next_ = diverted_->next;

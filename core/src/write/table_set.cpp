@@ -9,8 +9,6 @@ namespace {
 
 constexpr std::size_t first_table_slot = TableSet::draft_of(TableSet::max_open_rows);
 constexpr std::size_t table_slots = 1536;
-/// Enough that a search always ends at an empty cell.
-constexpr std::size_t step_cells = 2048;
 constexpr std::size_t seen_cells = 256;
 
 bool has_distinct_keys(std::span<const TableSlot> keys) {
@@ -26,11 +24,12 @@ bool has_distinct_keys(std::span<const TableSlot> keys) {
 }  // namespace
 
 bool TableSet::reserve() noexcept {
+  static_assert(table_slots < (1U << step_bits) / 2, "A search must soon reach an empty cell.");
   const auto give = [](auto& items, std::size_t size) {
     return items.reserve(size) && items.resize(size);
   };
-  return give(slots_, first_table_slot + table_slots) && give(steps_, step_cells) &&
-         give(seen_, seen_cells) && give(scratch_, row_window);
+  return give(slots_, first_table_slot + table_slots) && give(steps_, 1U << step_bits) &&
+         give(starts_, first_table_slot) && give(seen_, seen_cells) && give(scratch_, row_window);
 }
 
 bool TableSet::reset() noexcept {
@@ -40,17 +39,6 @@ bool TableSet::reset() noexcept {
   used_ = first_table_slot;
   count_ = 0;
   return true;
-}
-
-std::size_t TableSet::step_of(std::uint16_t prefix, std::uint64_t key,
-                              std::uint16_t tag) const noexcept {
-  for (std::size_t cell = scatter(key, (std::uint64_t{prefix} << 48) | (std::uint64_t{tag} << 32));;
-       ++cell) {
-    cell %= step_cells;
-    if (steps_[cell] == none) return cell;
-    const TableSlot& slot = slots_[steps_[cell]];
-    if (slot.key == key && slot.tag == tag && slot.prefix == prefix) return cell;
-  }
 }
 
 bool TableSet::is_worth_adding(std::span<const TableSlot> keys) noexcept {
@@ -77,7 +65,7 @@ std::uint16_t TableSet::add(std::span<const TableSlot> keys, std::uint16_t type_
     slots_[used_++] = slot;
   };
   for (const TableSlot& slot : keys) append(slot);
-  append({0, {}, wire::end_tag, 0, type_id, 0});
+  append({0, {}, wire::end_tag, 0, type_id, static_cast<std::uint16_t>(keys.size())});
   ++count_;
   return table;
 }

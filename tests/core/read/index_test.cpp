@@ -247,8 +247,7 @@ TEST(Index, KeysThatWereChosenToCollideAreSpreadAllTheSame) {
   const detail::Node& root = data.node_list[0];
   std::uint64_t passed = 0;
   for (const std::uint64_t key : keys) {
-    const std::uint32_t home = detail::DocumentData::home_of(root, data.seed_of(root), {key, true});
-    static_cast<void>(data.slot_from(home, root, {key, true}, passed));
+    static_cast<void>(data.slot_of(root, data.seed_of(root), {key, true}, passed));
     ASSERT_EQ(document.root().get(Key::number(key), 0), 1);
   }
   EXPECT_LT(passed, 5 * keys.size());

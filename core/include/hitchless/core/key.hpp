@@ -98,9 +98,14 @@ class Key {
   constexpr explicit Key(detail::KeyView key) noexcept
       : value_(key.id.value), name_(key.name), is_number_(key.id.is_number) {}
 
+  // A call that is not inlined early makes g++ build every literal key on the stack.
+  constexpr Key(const Key&) noexcept = default;
+  constexpr Key& operator=(const Key&) noexcept = default;
+  HITCHLESS_INLINE constexpr ~Key() = default;
+
   /// The hash or the number.
-  [[nodiscard]] constexpr std::uint64_t value() const noexcept { return value_; }
-  [[nodiscard]] constexpr bool is_number() const noexcept { return is_number_; }
+  [[nodiscard]] HITCHLESS_INLINE constexpr std::uint64_t value() const noexcept { return value_; }
+  [[nodiscard]] HITCHLESS_INLINE constexpr bool is_number() const noexcept { return is_number_; }
 
   /// Empty if the key does not know it. Valid while this key lives.
   [[nodiscard]] HITCHLESS_INLINE constexpr std::string_view name() const& noexcept {

@@ -107,7 +107,10 @@ class Reader {
   friend const detail::Place& place_of(const Reader& reader) noexcept { return reader.place_; }
 
  private:
-  [[nodiscard]] Value value_at(detail::KeyId key) const noexcept;
+  [[nodiscard]] HITCHLESS_INLINE Value value_at(detail::KeyId key) const noexcept {
+    const detail::TypeAt found = detail::locate_member(place_, key);
+    return Value(place_.inner(found.type, found.at));
+  }
   [[nodiscard]] Value reported_value(detail::KeyView key) const;
 
   detail::Place place_;

@@ -84,6 +84,13 @@ struct FoundMember {
 };
 FoundMember find_member(const Place& owner, KeyId key) noexcept;
 
+/// The same, in few enough bytes to come back in registers.
+struct TypeAt {
+  const Type* type = nullptr;
+  Position at;
+};
+TypeAt locate_member(const Place& owner, KeyId key) noexcept;
+
 /// Nothing if `index` is past the end.
 Place find_element(const Place& owner, std::uint32_t index) noexcept;
 

@@ -28,21 +28,29 @@ class BasicWriter {
   template <Savable T>
   HITCHLESS_INLINE void write(const Key& key, const T& value) {
     if constexpr (traits_of<T>.packable) {
-      const std::uint64_t size = wire::entry_header_size + packed_size(value);
-      const bool is_keyed = HeaderOf<T>::fits(out_, size);
-      if ((is_keyed || HeaderOf<T>::is_expected(out_, key, size)) && !is_long_list(value))
-          [[likely]] {
-        const Encoder::Mark end = out_.mark_after(is_keyed ? size : size - wire::entry_header_size);
-        C cursor = is_keyed ? HeaderOf<T>::put(out_, key) : C(out_.bytes(), out_.used());
+      const KeyId id = id_of(key);
+      // One path for rows and one for plain scopes. A write leaves the scope as it found it, so
+      // the optimiser joins those of consecutive writes, and keeps the encoder in registers.
+      const std::uint64_t size = packed_size(value);
+      const Encoder::EntryRoom room = out_.entry_room();
+      if (out_.slot() != nullptr) {
+        if (HeaderOf<T>::is_expected(out_, id, room, size) && !is_long_list(value)) [[likely]] {
+          const Encoder::Mark end = out_.mark_after(size);
+          C cursor(out_.bytes(), out_.used());
+          Mapping<T>::pack(cursor, value);
+          out_.take_slot(Mapping<T>::fixed_size != 0);
+          return out_.advance_to(end);
+        }
+      } else if (HeaderOf<T>::fits(out_, room, size) && !is_long_list(value)) [[likely]] {
+        const Encoder::Mark end = out_.mark_after(wire::entry_header_size + size);
+        C cursor = HeaderOf<T>::put(out_, id);
         Mapping<T>::pack(cursor, value);
-        if (!is_keyed) out_.take_slot();
-        out_.advance_to(end);
-        return;
+        return out_.advance_to(end);
       }
-      write_in_pieces<T>(out_, view_of(key), value);
+      write_in_pieces<T>(out_, id.value, id.is_number, key.name(), value);
     } else {
       Encoder::Unfinished unfinished(out_);
-      HeaderOf<T>::put_alone(out_, key);
+      HeaderOf<T>::put_alone(out_, key, Mapping<T>::fixed_size);
       Mapping<T>::template stream<C>(out_, value);
       unfinished.done();
     }
@@ -89,9 +97,10 @@ class BasicWriter {
   }
 
   template <class T>
-  HITCHLESS_NOINLINE static void write_in_pieces(Encoder& out, KeyView key, const T& value) {
+  HITCHLESS_NOINLINE static void write_in_pieces(Encoder& out, std::uint64_t key, bool is_number,
+                                                 std::string_view name, const T& value) {
     Encoder::Unfinished unfinished(out);
-    HeaderOf<T>::put_slowly(out, key);
+    HeaderOf<T>::put_slowly(out, key, is_number, name);
     if (is_long_list(value)) {
       Mapping<T>::template stream<C>(out, value);
     } else {

@@ -10,7 +10,7 @@
 #include <hitchless/core/detail/write/type_table.hpp>
 #include <hitchless/core/limits.hpp>
 
-#include <algorithm>
+#include <iterator>
 #include <optional>
 
 namespace hitchless::detail {
@@ -76,19 +76,33 @@ class Encoder {
     next_ = static_cast<std::uintptr_t>(end);
   }
 
-  /// Whether an entry of this size may be written inline. Never in a row, or while names are
+  /// Where the next entry starts, and how far it may reach inline: nowhere, while names are
   /// recorded.
-  [[nodiscard]] HITCHLESS_INLINE bool entry_fits(std::uint64_t size) const noexcept {
-    return next_ + size <= entry_limit_;
+  struct EntryRoom {
+    [[nodiscard]] HITCHLESS_INLINE bool fits(std::uint64_t size) const noexcept {
+      return next + size <= limit;
+    }
+
+    std::uintptr_t next;
+    std::uintptr_t limit;
+  };
+  [[nodiscard]] HITCHLESS_INLINE EntryRoom entry_room() const noexcept {
+    return {next_, entry_limit_};
   }
-  /// The same for an entry of a row, which is stored without its header if it is the one in
-  /// `slot()`. Call `take_slot` before advancing past its value.
-  [[nodiscard]] HITCHLESS_INLINE bool fits_row(std::uint64_t size) const noexcept {
-    return next_ + size <= row_limit_;
+  /// Null unless the innermost scope is a row. An entry with this key and type needs no header.
+  [[nodiscard]] HITCHLESS_INLINE const TableSlot* slot() const noexcept { return slot_; }
+  /// Call it in place of writing the header, before advancing past the value. One of a fixed size
+  /// must fit.
+  HITCHLESS_INLINE void take_slot(bool has_fixed_size) noexcept {
+    if (!has_fixed_size) starts_[start_count_++] = static_cast<std::uint16_t>(next_);
+    // A table's last slot is one that no entry takes.
+    slot_ = std::next(slot_);
   }
-  [[nodiscard]] HITCHLESS_INLINE const TableSlot& slot() const noexcept { return slots_[slot_]; }
-  HITCHLESS_INLINE void take_slot() noexcept {
-    slots_[slot_++].start = static_cast<std::uint16_t>(next_);
+  /// Goes on with another table, if one has this key next. False changes nothing.
+  HITCHLESS_INLINE bool switch_table(std::uint64_t key, std::uint16_t tag) noexcept {
+    const std::uint16_t found = tables_.find(*slot_, key, tag);
+    if (found != TableSet::none) slot_ = &slots_[found];
+    return found != TableSet::none;
   }
   [[nodiscard]] HITCHLESS_INLINE const TypeTable& types() const noexcept { return types_; }
 
@@ -141,7 +155,12 @@ class Encoder {
   /// `enter`, for the entries of a scope. It may make the scope a row.
   HITCHLESS_INLINE bool enter_scope() {
     if (!enter()) return false;
-    if (std::uint8_t& wait = trials_[trial_level()].wait; wait != 0 && open_rows_ == 0) {
+    if (depth_ == steady_.depth && next_ < last_direct_row_) [[likely]] {
+      Backend::prefetch(&ahead(1)[0], 128, 1024);
+      limit_ = next_ + TableSet::max_row_size;
+      entry_limit_ = limit_;
+      push_outermost_row(steady_.first);
+    } else if (std::uint16_t& wait = trial_at(depth_).wait; wait != 0 && open_rows_ == 0) {
       --wait;
     } else {
       begin_row();
@@ -150,8 +169,18 @@ class Encoder {
   }
   /// True if the scope still needs its End.
   [[nodiscard]] HITCHLESS_INLINE bool leave_scope() {
+    bool is_row = false;
+    if (slot_ == steady_.last && depth_ == steady_.depth) [[likely]] {
+      Backend::Cursor(bytes_, rows_[0].start - origin()).put(steady_.last->table);
+      slot_ = nullptr;
+      open_rows_ = 0;
+      note_row(steady_.last, rows_[0].start);
+      is_row = true;
+    } else if (open_rows_ != 0) {
+      is_row = end_row();
+    }
     leave();
-    return open_rows_ == 0 || !end_row();
+    return !is_row;
   }
 
   /// Fails the section if it is destroyed by an exception, which leaves a value half written.
@@ -173,55 +202,67 @@ class Encoder {
   /// How the scopes at one depth have fared as rows. One that fails costs more than a plain scope,
   /// so the first few are not tried, and while they keep failing ever fewer are.
   struct Trial {
-    void succeed() noexcept;
+    static constexpr std::uint16_t most_credit = 32;
+
+    HITCHLESS_INLINE void succeed(TableSlot* first) noexcept {
+      table = first;
+      if (credit != most_credit) [[unlikely]] {
+        ++credit;
+        pause = 0;
+      }
+    }
     void fail() noexcept;
 
-    /// That of the last row.
-    std::uint16_t table = TableSet::none;
+    /// The first slot of the last row's table.
+    TableSlot* table = nullptr;
     /// Scopes to pass over before the next trial, and how many that was the last time.
-    std::uint8_t wait = 8;
-    std::uint8_t pause = 0;
+    std::uint16_t wait = 8;
+    std::uint16_t pause = 0;
     /// Failures that cause no pause.
-    std::uint8_t credit = 4;
+    std::uint16_t credit = 4;
+  };
+
+  /// The inline way to begin and end outermost rows, for as long as they keep to one table and
+  /// their trial has nothing more to learn. No row is open around a scope of this depth.
+  struct Steady {
+    /// No scope has this one.
+    std::uint32_t depth = 0;
+    TableSlot* first = nullptr;
+    const TableSlot* last = nullptr;
   };
 
   struct OpenRow {
     std::uintptr_t start = 0;
-    /// The slots that it follows, and the table that they are or are a copy of.
-    std::size_t table = 0;
-    std::size_t original = 0;
-    /// Its `slot_`, while a row inside it is open.
-    std::size_t slot = 0;
+    /// Its `slot_`, while a scope inside it is open.
+    TableSlot* slot = nullptr;
+    /// The slot of the row around it, if it is the value of that entry.
+    TableSlot* owner = nullptr;
+    std::uint32_t first_start = 0;
     /// Open scopes inside it that are no rows.
     std::uint32_t plain_inside = 0;
-    std::uint8_t trial = 0;
-    /// It is the value of an entry of the row around it.
-    bool is_field = false;
+    std::uint32_t depth = 0;
   };
 
-  /// The tables of the rows inside a row, in the order of their ends.
+  /// The scopes inside a row. If all are rows and none is in a list, they tell its layout.
   struct NestedRows {
-    friend bool operator==(const NestedRows& a, const NestedRows& b) noexcept {
-      bool same = a.count == b.count;
-      for (std::uint32_t i = 0; same && i < a.count; ++i) same = a.tables[i] == b.tables[i];
-      return same;
-    }
+    static constexpr std::uint32_t irregular = UINT32_MAX;
 
-    std::array<std::uint16_t, 24> tables{};
+    /// How many, or `irregular`, and a hash of their tables.
     std::uint32_t count = 0;
-    /// They are all the scopes in it, and none is in a list. So they tell its layout.
-    bool is_regular = true;
+    std::uint32_t print = 0;
+    /// The last slots of their tables, in the order of their ends; `none` for an empty scope.
+    std::array<std::uint16_t, 24> ends{};
   };
 
   /// The latest rows of the buffer in hand, which have one layout and equal gaps before them.
   struct RowRun {
-    static constexpr std::size_t no_gap = SIZE_MAX;
+    static constexpr std::uintptr_t no_gap = UINTPTR_MAX;
 
-    std::size_t start = 0;
-    std::size_t end = 0;
-    std::size_t gap = no_gap;
+    std::uintptr_t start = 0;
+    std::uintptr_t end = 0;
+    std::uintptr_t gap = no_gap;
     std::uint32_t count = 0;
-    std::uint16_t table = TableSet::none;
+    const TableSlot* last_slot = nullptr;
     NestedRows nested;
   };
 
@@ -241,16 +282,7 @@ class Encoder {
   void begin(const EncoderSettings& settings) noexcept;
   bool next_buffer();
   Result<void> submit();
-  // The inline path counts no elements. It cannot pass max_elements within that many bytes, though.
-  HITCHLESS_INLINE void set_limits() noexcept {
-    const std::size_t unchecked = (std::max<std::size_t>)(settings_.limits.max_elements, 4);
-    limit_ =
-        next_ + (std::min)(open_rows_ != 0 ? std::size_t{row_end_ - next_} : bytes_.size() - used(),
-                           unchecked);
-    const bool is_inline = !settings_.record_names;
-    entry_limit_ = is_inline && !is_in_row() ? limit_ : 0;
-    row_limit_ = is_inline && is_in_row() ? limit_ + wire::entry_header_size : 0;
-  }
+  void set_limits() noexcept;
   [[nodiscard]] bool is_new_name(KeyView key) const noexcept;
   void put_name(std::string_view name);
   void put_key_name(KeyView key);
@@ -264,25 +296,33 @@ class Encoder {
   void fail_interrupted() noexcept;
 
   // Rows, which rows.cpp explains.
-  [[nodiscard]] HITCHLESS_INLINE std::size_t trial_level() const noexcept {
-    return depth_ % trials_.size();
+  [[nodiscard]] HITCHLESS_INLINE Trial& trial_at(std::uint32_t depth) noexcept {
+    return trials_[depth % trials_.size()];
   }
-  /// Whether the innermost scope is a row.
-  [[nodiscard]] HITCHLESS_INLINE bool is_in_row() const noexcept {
-    return open_rows_ != 0 && rows_[open_rows_ - 1].plain_inside == 0;
+  [[nodiscard]] HITCHLESS_INLINE TableSlot* first_slot() const noexcept {
+    return std::prev(slot_, slot_->ordinal);
+  }
+  /// Whether the open rows, if any, may grow by `size`.
+  [[nodiscard]] bool rows_have_room(std::uint64_t size) const noexcept {
+    return open_rows_ == 0 || next_ - rows_[0].start + size <= TableSet::max_row_size;
+  }
+  HITCHLESS_INLINE void push_outermost_row(TableSlot* table) noexcept {
+    rows_[0].start = next_;
+    start_count_ = nested_.count = nested_.print = 0;
+    open_rows_ = 1;
+    slot_ = table;
+    next_ += wire::row_tag_size;
   }
   void begin_row();
+  HITCHLESS_NOINLINE void begin_outermost_row() noexcept;
+  HITCHLESS_NOINLINE void begin_plain_inside() noexcept;
+  TableSlot* empty_draft() noexcept;
   /// False if the innermost scope is plain, or has now become so.
   bool end_row();
-  void end_without_table();
-  /// False if the row has too many.
-  bool put_row_key(std::uint64_t key, std::uint16_t tag, const Type* lasting) noexcept;
-  /// Where the innermost row finds the table that it is likely to have.
-  std::uint16_t& last_table(const OpenRow& row) noexcept;
-  [[nodiscard]] bool is_followed_outside(std::size_t table) const noexcept;
-  void follow(std::size_t table) noexcept;
-  void follow_copy_of(std::size_t table) noexcept;
-  void pop_row() noexcept;
+  HITCHLESS_NOINLINE void end_without_table();
+  void end_plain_inside() noexcept;
+  /// False if the scope is plain now. `lasting` is the type if it is known at compile time.
+  bool put_row_key(std::uint64_t key, std::uint16_t tag, const Type* lasting);
   void unfold() noexcept;
   void settle_unfolded();
   void unfold_innermost();
@@ -292,31 +332,35 @@ class Encoder {
   bool leave_scratch();
 
   /// For the outermost row, which has just ended.
-  HITCHLESS_INLINE void note_row(std::uint16_t table, std::size_t size) noexcept {
-    if (used() - size - row_run_.end == row_run_.gap && row_run_.table == table &&
-        row_run_.nested == nested_) [[likely]] {
-      row_run_.end = used();
+  HITCHLESS_INLINE void note_row(const TableSlot* last_slot, std::uintptr_t start) noexcept {
+    if (start - row_run_.end == row_run_.gap && row_run_.last_slot == last_slot &&
+        row_run_.nested.count == nested_.count && row_run_.nested.print == nested_.print)
+        [[likely]] {
+      row_run_.end = next_;
       ++row_run_.count;
     } else {
-      note_other_row(table, size);
+      note_other_row(last_slot, start);
     }
   }
-  void note_other_row(std::uint16_t table, std::size_t size) noexcept;
+  void note_other_row(const TableSlot* last_slot, std::uintptr_t start) noexcept;
   void end_row_run() noexcept;
 
   std::span<std::byte> bytes_;
-  // Indices into `bytes_`, each plus `origin()`.
+  // Indices into `bytes_`, each plus `origin()`, as are the other limits.
   std::uintptr_t next_ = 0;
   std::uintptr_t limit_ = 0;
+  /// Before this, a row needs no scratch room and no limit but its own.
+  std::uintptr_t last_direct_row_ = 0;
+  TableSlot* slot_ = nullptr;
   std::uintptr_t entry_limit_ = 0;
-  std::uintptr_t row_limit_ = 0;
-  /// The outermost open row may not pass this.
-  std::uintptr_t row_end_ = 0;
   /// Empty until the section's first trial.
   View<TableSlot> slots_;
-  std::size_t slot_ = 0;
+  /// The low bits of where the open rows' values start, for those whose slot has no fixed size.
+  View<std::uint16_t> starts_;
+  std::uint32_t start_count_ = 0;
   std::uint32_t depth_ = 0;
   std::uint32_t open_rows_ = 0;
+  Steady steady_;
   std::array<Trial, 8> trials_;
   std::array<OpenRow, TableSet::max_open_rows> rows_;
   NestedRows nested_;

@@ -22,8 +22,13 @@ struct TableSlot {
   std::uint16_t prefix;
   /// At the end, the table's type id. For a scope, the table that it last had.
   std::uint16_t table;
-  /// The low bits of where the value starts, in the row that is being written.
-  std::uint16_t start;
+  /// The number of keys before it.
+  std::uint16_t ordinal;
+
+  [[nodiscard]] const Type* type() const noexcept { return types[tag / wire::number_bit]; }
+  [[nodiscard]] bool is_scope() const noexcept {
+    return tag % wire::number_bit == static_cast<std::uint16_t>(Kind::scope);
+  }
 };
 
 /// The tables that a writer has defined in the current section. Each is a stretch of slots, and is
@@ -42,7 +47,11 @@ class TableSet {
   static constexpr std::uint16_t none = 0;
 
   explicit TableSet(Allocator* allocator) noexcept
-      : slots_(allocator), steps_(allocator), seen_(allocator), scratch_(allocator) {}
+      : slots_(allocator),
+        steps_(allocator),
+        seen_(allocator),
+        starts_(allocator),
+        scratch_(allocator) {}
 
   /// Takes all the memory that it will ever need.
   [[nodiscard]] bool reserve() noexcept;
@@ -50,6 +59,8 @@ class TableSet {
   [[nodiscard]] bool reset() noexcept;
 
   [[nodiscard]] View<TableSlot> slots() noexcept { return slots_.span(); }
+  /// Room for a number for each key of the open rows.
+  [[nodiscard]] View<std::uint16_t> starts() noexcept { return starts_.span(); }
   /// Room for a row that the buffer in hand may be too short for.
   [[nodiscard]] std::span<std::byte> scratch() noexcept { return scratch_.span(); }
 
@@ -58,8 +69,8 @@ class TableSet {
   }
 
   /// A slot with this key and tag that follows the same keys as `expected`, or `none`.
-  [[nodiscard]] std::uint16_t find(const TableSlot& expected, std::uint64_t key,
-                                   std::uint16_t tag) const noexcept {
+  [[nodiscard]] HITCHLESS_INLINE std::uint16_t find(const TableSlot& expected, std::uint64_t key,
+                                                    std::uint16_t tag) const noexcept {
     if (expected.prefix == TableSlot::no_prefix) return none;
     return steps_[step_of(expected.prefix, key, tag)];
   }
@@ -69,9 +80,20 @@ class TableSet {
   std::uint16_t add(std::span<const TableSlot> keys, std::uint16_t type_id) noexcept;
 
  private:
+  static constexpr std::size_t step_bits = 12;
+
   /// The cell of `steps_` that leads to such a slot, or the empty one where it belongs.
-  [[nodiscard]] std::size_t step_of(std::uint16_t prefix, std::uint64_t key,
-                                    std::uint16_t tag) const noexcept;
+  [[nodiscard]] HITCHLESS_INLINE std::size_t step_of(std::uint16_t prefix, std::uint64_t key,
+                                                     std::uint16_t tag) const noexcept {
+    const std::uint64_t mixed =
+        (key ^ (std::uint64_t{prefix} << 40) ^ (std::uint64_t{tag} << 24)) * 0x9E3779B97F4A7C15ULL;
+    auto cell = static_cast<std::size_t>(mixed >> (64 - step_bits));
+    for (; steps_[cell] != none; cell = (cell + 1) % (1U << step_bits)) {
+      const TableSlot& slot = slots_[steps_[cell]];
+      if (slot.key == key && slot.tag == tag && slot.prefix == prefix) break;
+    }
+    return cell;
+  }
 
   Vector<TableSlot> slots_;
   std::size_t used_ = 0;
@@ -80,6 +102,7 @@ class TableSet {
   Vector<std::uint16_t> steps_;
   /// Hashes of the keys of recent scopes that had no table.
   Vector<std::uint32_t> seen_;
+  Vector<std::uint16_t> starts_;
   Bytes scratch_;
 };
 

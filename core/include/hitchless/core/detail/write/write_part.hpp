@@ -45,11 +45,12 @@ HITCHLESS_INLINE bool try_write_single(BasicWriter<C>& writer, const Key& key, s
     Encoder& out = encoder_of(writer);
     const std::uint64_t size =
         wire::entry_header_size + wire::part_header_size + packed_size(element);
-    if (Header::fits(out, size)) [[likely]] {
+    if (out.slot() == nullptr &&
+        Header::fits(out, out.entry_room(), size - wire::entry_header_size)) [[likely]] {
       // A part that is left out would leave a hole in the array.
       Encoder::Unfinished unfinished(out);
       const Encoder::Mark end = out.mark_after(size);
-      C cursor = Header::put(out, key);
+      C cursor = Header::put(out, id_of(key));
       cursor.put(static_cast<std::uint32_t>(total));
       cursor.put(static_cast<std::uint32_t>(index));
       cursor.put(std::uint32_t{1});
