@@ -51,13 +51,14 @@ Result<BlockContent> compress_block(std::span<const std::byte> raw,
   const auto has_columns = columns.split(recipe, raw);
   HITCHLESS_TRY(has_columns);
   const SizeEstimate& estimate = columns.estimate();
-  const bool tries_both = codec.favours_size() || raw.size() < min_size_for_estimates;
-  if (!*has_columns || tries_both || estimate.repeated > estimate.all / 4) {
+  const bool is_small = raw.size() < min_size_for_estimates;
+  const std::size_t much = codec.favours_size() ? 0 : estimate.all / 4;
+  if (!*has_columns || is_small || estimate.repeated > much) {
     HITCHLESS_TRY(attempt(scratch.compressed, false, [&](std::span<std::byte> room) {
       return compress_checked(codec, raw, room);
     }));
   }
-  if (*has_columns && (tries_both || best.payload.size() > estimate.all / 4)) {
+  if (*has_columns && (is_small || best.payload.size() > much)) {
     HITCHLESS_TRY(attempt(scratch.regrouped, true,
                           [&](std::span<std::byte> room) { return columns.write(codec, room); }));
   }

@@ -32,8 +32,8 @@ class Codec {
   virtual Result<void> decompress(std::span<const std::byte> in,
                                   std::span<std::byte> out) const = 0;
 
-  /// True has it tried on every column and on every whole block, and the smallest result kept.
-  /// Saving then takes several times as long.
+  /// True has it tried on every column and block where it may gain at all, and the smaller result
+  /// kept. Saving then takes several times as long.
   [[nodiscard]] virtual bool favours_size() const { return false; }
 };
 

@@ -151,7 +151,9 @@ void PlaneEncoder::put(Plane plane, const PlaneProfile& profile, std::size_t dep
 void PlaneEncoder::put_packed(Plane plane, const PlaneProfile& profile) {
   const std::size_t stripe = eighth_of(plane.size());
   const std::size_t size = std::min(2 + (profile.bits() * stripe), plane.size());
-  if ((profile.suits_codec || favours_size_) && put_through_codec(plane, size)) return;
+  const bool may_gain =
+      favours_size_ && (profile.is_uneven || has_recurring_stretches(plane.view()));
+  if ((profile.suits_codec || may_gain) && put_through_codec(plane, size)) return;
   if (size == plane.size()) {
     put_method(PlaneMethod::raw);
     put_bytes(plane.span());

@@ -183,6 +183,7 @@ PlaneProfile profile_of(const Kernels& kernels, Plane plane, std::size_t depth) 
   // The chance that two bytes are equal tells the entropy, roughly.
   const auto entropy = static_cast<std::size_t>(
       std::bit_width(pairs_among(profile_samples) / (profile.equal_pairs + 1U)));
+  profile.is_uneven = profile.equal_pairs > 8 + (5 * (pairs_among(profile_samples) >> bits) / 4);
   profile.suits_codec = entropy + 3 <= bits && (bits - entropy) * bytes.size() >= 8 * 512;
   return profile;
 }

@@ -22,6 +22,8 @@ struct PlaneProfile {
   std::uint16_t cost = 0;
   /// It has far fewer different bytes than its packing allows for.
   bool suits_codec = false;
+  /// Some of those bytes are more common than others, so a codec may gain a little.
+  bool is_uneven = false;
 };
 
 /// For a plane that is not empty, and lies `depth` inside others. Never `sparse_again` or `codec`.
