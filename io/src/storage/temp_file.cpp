@@ -26,6 +26,8 @@ bool is_temp_name(std::string_view name) {
          name.substr(digits_end) == temp_suffix;
 }
 
+}  // namespace
+
 std::string new_temp_name() {
   static std::atomic<std::uint32_t> count{0};
   constexpr std::uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
@@ -37,8 +39,6 @@ std::string new_temp_name() {
   }
   return name.append(temp_suffix);
 }
-
-}  // namespace
 
 bool is_private_name(std::string_view name) {
   return is_temp_name(name) || name == entries_lock_name;

@@ -9,6 +9,9 @@
 
 namespace hitchless::detail {
 
+/// One that is unlikely to be in use.
+[[nodiscard]] std::string new_temp_name();
+
 /// Whether this is a temporary file or a lock, which no listing shows.
 [[nodiscard]] bool is_private_name(std::string_view name);
 

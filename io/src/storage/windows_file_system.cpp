@@ -9,6 +9,7 @@
 
 #include "storage/file_errors.hpp"
 #include "storage/paths.hpp"
+#include "storage/temp_file.hpp"
 #include "storage/windows.hpp"
 // This needs <windows.h> first.
 #include <winioctl.h>
@@ -278,7 +279,17 @@ class WindowsFileSystem final : public FileSystem {
   }
 
   Result<void> remove(const std::string& path) override {
-    return call("remove", path, [](const wchar_t* wide) { return DeleteFileW(wide); });
+    const auto erase = [](const wchar_t* wide) { return DeleteFileW(wide); };
+    if (detail::is_private_name(detail::last_name(path))) return call("remove", path, erase);
+    // Outside NTFS, and under Wine, a deleted file keeps its name for as long as it is open.
+    const std::string aside =
+        detail::join_path(detail::parent_folder(path), detail::new_temp_name());
+    if (!rename(path, aside)) return call("remove", path, erase);
+    const Result<void> removed = call("remove", aside, erase);
+    // Another store's mount may have cleared it away.
+    if (removed || detail::failed_with(removed, ErrorCode::not_found)) return {};
+    HITCHLESS_TRY(rename(aside, path));
+    return call("remove", path, erase);
   }
 
   std::unique_ptr<FolderLock> lock(const std::string& folder) override {

@@ -39,6 +39,18 @@ TEST_P(StorageContract, CommittedFilesAreListedAndReadBack) {
   EXPECT_TRUE(*storage->settle());
 }
 
+TEST_P(StorageContract, AnOpenFileKeepsItsBytesAndGivesUpItsName) {
+  ASSERT_TRUE(commit_file(*storage, "a", "first"));
+  const auto source = *storage->open("a");
+  EXPECT_TRUE(source->is_independent());
+  ASSERT_TRUE(storage->rename("a", "b"));
+  ASSERT_TRUE(storage->remove("b"));
+  EXPECT_EQ(all_files(*storage), "");
+  std::array<char, 5> text{};
+  ASSERT_TRUE(source->read(0, std::as_writable_bytes(std::span(text))));
+  EXPECT_EQ(std::string_view(text.data(), text.size()), "first");
+}
+
 TEST_P(StorageContract, TransactionsAreInvisibleUntilTheyCommit) {
   auto kept = *storage->begin();
   auto aborted = *storage->begin();
