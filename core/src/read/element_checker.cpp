@@ -11,6 +11,7 @@ constexpr std::uint32_t min_indexed_size = 128;
 constexpr std::uint32_t max_inner_count = 4096;
 constexpr std::uint32_t max_open_lists = 48;
 constexpr std::uint32_t bytes_between_plans = 1024;
+constexpr std::uint32_t max_planned_types = 1024;
 /// A larger one would be walked too often, and make too long a step.
 constexpr std::uint32_t max_awaited_element = 256 << 10;
 
@@ -37,9 +38,9 @@ class ElementChecker::Planner {
   }
 
  private:
-  // Recurses only into records and fixed arrays, whose nesting is bounded. Each of those that is
-  // not flat adds a move, so it soon ends.
+  // Recurses only into records and fixed arrays, whose nesting is bounded.
   bool add(const Type& type, std::uint32_t level) noexcept {  // NOLINT(misc-no-recursion)
+    if (++visited_ > max_planned_types) return false;
     if (is_flat(type)) {
       fixed_ += type.fixed_size;
       return std::all_of(type.steps.begin(), type.steps.end(), [&](const Step& step) {
@@ -90,6 +91,7 @@ class ElementChecker::Planner {
   std::array<const Type*, max_moves> types_{};
   std::size_t type_count_ = 0;
   std::size_t count_ = 0;
+  std::uint32_t visited_ = 0;
   std::uint64_t fixed_ = 0;
 };
 

@@ -133,6 +133,15 @@ TEST(Reuse, ALongPlainListLoadsOverALongerAndAShorterOne) {
   }
 }
 
+TEST(Reuse, AListThatOutgrowsItsMemoryTakesOneAllocation) {
+  std::vector<Part> saved(5000);
+  for (std::size_t i = 0; i < saved.size(); ++i) saved[i] = {static_cast<std::uint16_t>(i), 0.5F};
+  std::vector<Part> live(3, {9, 9});
+  const Document document = holding(saved);
+  EXPECT_EQ(allocations_to_read(document, live), 1U);
+  EXPECT_TRUE(live == saved);
+}
+
 TEST(Reuse, MembersThatAreNotSavedStartAfresh) {
   const std::string text(40, 'x');
   const Document document = holding(std::vector<Unit>(3, {{text, text}, true, false, {text}}));

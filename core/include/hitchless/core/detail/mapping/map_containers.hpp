@@ -72,6 +72,9 @@ struct Mapping<T, Family::sequence> {
       list.clear();
     } else if constexpr (traits_of<Element>.has_unpack()) {
       if constexpr (Mapping<Element>::fixed_size != 0) {
+        if constexpr (copies_elements()) {
+          if (count > list.capacity()) return copy_elements(at, list, count);
+        }
         if (count <= slice()) [[likely]]
           return unpack_few(at, list, count);
       }
@@ -218,20 +221,24 @@ struct Mapping<T, Family::sequence> {
   }
 
   /// So many elements are still in cache from being constructed when they are filled.
-  static constexpr std::size_t slice() { return (16384 / sizeof(Element)) + 1; }
+  static constexpr std::size_t slice() { return (16383 / sizeof(Element)) + 1; }
+
+  /// Whether new elements are best made straight from their bytes: in one loop, where constructing
+  /// and then filling them takes two. Numbers are left to memcpy, which is quick in any build.
+  static constexpr bool copies_elements() {
+    return Mapping<Element>::fixed_size != 0 && sizeof(Element) <= 64 && std::is_class_v<Element> &&
+           std::is_trivially_copyable_v<Element> && is_overwritten<Element>() && OwnsElements<T> &&
+           Contiguous<T>;
+  }
+
+  HITCHLESS_INLINE static void copy_elements(Unpacker& at, T& list, std::size_t count) {
+    const ByteView bytes = at.take_bytes(count * Mapping<Element>::fixed_size);
+    // The old memory goes first, so that the two are never held at once.
+    list = T();
+    list = T(PackedIterator<Element>(bytes, 0), PackedIterator<Element>(bytes, count));
+  }
 
   HITCHLESS_INLINE static void unpack_few(Unpacker& at, T& list, std::size_t count) {
-    constexpr std::size_t size = Mapping<Element>::fixed_size;
-    if constexpr (is_overwritten<Element>() && size <= 64 && std::is_class_v<Element> &&
-                  std::is_trivially_copyable_v<Element> && OwnsElements<T> &&
-                  requires { list.capacity(); }) {
-      // One loop of unforeseeable length, where constructing and then filling takes two.
-      if (count > list.capacity()) {
-        const ByteView bytes = at.take_bytes(count * size);
-        list = T(PackedIterator<Element>(bytes, 0), PackedIterator<Element>(bytes, count));
-        return;
-      }
-    }
     if (!is_overwritten<Element>()) list.clear();
     list.resize(count);
     unpack_elements<Element>(at, first_of(list), count);
