@@ -15,6 +15,116 @@ constexpr std::uint32_t max_planned_types = 1024;
 /// A larger one would be walked too often, and make too long a step.
 constexpr std::uint32_t max_awaited_element = 256 << 10;
 
+/// Has no initialisers, so that a stack of these costs nothing until it is used.
+struct OpenList {
+  /// The move that opened it.
+  std::uint32_t move;
+  std::uint32_t start;
+  std::uint32_t count;
+  /// The place that is kept for its node, if `may_have_node`.
+  std::uint32_t node;
+  bool may_have_node;
+  std::uint32_t node_start;
+  std::uint32_t first_checkpoint;
+  /// How many elements the list around it had left.
+  std::uint32_t outer_left;
+};
+
+/// The lists inside one element that have begun, and what they add to the index. Nodes are in the
+/// order of their starts, so a list's place is set aside when it opens. Most are given back
+/// unwritten when it closes.
+class OpenLists {
+ public:
+  /// The first place of `room` stands for the list around the element.
+  HITCHLESS_INLINE OpenLists(DocumentData& document, View<OpenList> room,
+                             std::uint32_t node_start) noexcept
+      : nodes_(&document.node_list),
+        checkpoints_(&document.entry_list),
+        lists_(room),
+        node_(static_cast<std::uint32_t>(nodes_->size())),
+        committed_nodes_(node_),
+        committed_checkpoints_(checkpoints_->size()) {
+    lists_[0].node_start = node_start;
+  }
+
+  [[nodiscard]] HITCHLESS_INLINE bool empty() const noexcept { return depth_ == 0; }
+
+  HITCHLESS_INLINE bool open(std::uint32_t move, std::uint32_t start,
+                             std::uint32_t count) noexcept {
+    const std::uint32_t around = lists_[depth_].node_start;
+    const bool has_checkpoints = count > checkpoint_interval;
+    const bool may_have_node = has_checkpoints || start - around >= min_node_gap;
+    const auto first = static_cast<std::uint32_t>(checkpoints_->size());
+    if (++depth_ == lists_.size() ||
+        (has_checkpoints && !checkpoints_->resize(first + ((count - 1) / checkpoint_interval)))) {
+      return false;
+    }
+    lists_[depth_] = {move,  start, count, node_, may_have_node, may_have_node ? start : around,
+                      first, left_};
+    node_ += may_have_node ? 1 : 0;
+    left_ = count;
+    return true;
+  }
+
+  /// An element has ended. True if it was the last of an open list.
+  HITCHLESS_INLINE bool count_off() noexcept { return depth_ != 0 && --left_ == 0; }
+
+  // Each gives the move that opened the list.
+
+  HITCHLESS_INLINE std::uint32_t begin_element(std::uint32_t at) noexcept {
+    const OpenList& list = lists_[depth_];
+    if (const std::uint32_t done = list.count - left_; done % checkpoint_interval == 0) {
+      (*checkpoints_)[list.first_checkpoint + (done / checkpoint_interval) - 1].at = {at, node_};
+    }
+    return list.move;
+  }
+
+  HITCHLESS_INLINE std::uint32_t close(std::uint32_t at) noexcept {
+    const OpenList& list = lists_[depth_--];
+    if (at - list.start < min_indexed_size && list.count <= checkpoint_interval &&
+        node_ - list.node == (list.may_have_node ? 1 : 0)) [[likely]] {
+      node_ = list.node;
+    } else if (list.may_have_node && !add_node(*nodes_, list, {at, node_})) {
+      has_memory_ = false;
+    }
+    left_ = list.outer_left;
+    return list.move;
+  }
+
+  /// The element is whole. False if memory ran out for its nodes.
+  HITCHLESS_INLINE bool commit() noexcept {
+    if (!has_memory_) return false;
+    committed_nodes_ = node_;
+    committed_checkpoints_ = checkpoints_->size();
+    return true;
+  }
+  HITCHLESS_INLINE void roll_back() noexcept {
+    nodes_->truncate(committed_nodes_);
+    checkpoints_->truncate(committed_checkpoints_);
+  }
+
+ private:
+  static bool add_node(Vector<Node>& nodes, const OpenList& list, Position after) noexcept {
+    if (list.node >= nodes.size() && !nodes.resize(std::size_t{list.node} + 1)) return false;
+    nodes[list.node] = {.start = list.start,
+                        .after = after,
+                        .first_entry = list.first_checkpoint,
+                        .entry_count = (list.count - 1) / checkpoint_interval};
+    return true;
+  }
+
+  Vector<Node>* nodes_;
+  Vector<Entry>* checkpoints_;
+  View<OpenList> lists_;
+  std::uint32_t depth_ = 0;
+  /// Of the innermost list.
+  std::uint32_t left_ = 0;
+  std::uint32_t node_;
+  std::uint32_t committed_nodes_;
+  std::size_t committed_checkpoints_;
+  bool has_memory_ = true;
+};
+
 }  // namespace
 
 class ElementChecker::Planner {
@@ -95,21 +205,6 @@ class ElementChecker::Planner {
   std::uint64_t fixed_ = 0;
 };
 
-// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): a stack of these costs nothing until used
-struct ElementChecker::OpenList {
-  /// The move that opened it.
-  std::uint32_t move;
-  std::uint32_t start;
-  std::uint32_t count;
-  /// The place that is kept for its node, if `may_have_node`.
-  std::uint32_t node;
-  bool may_have_node;
-  std::uint32_t node_start;
-  std::uint32_t first_checkpoint;
-  /// How many elements the list around it had left.
-  std::uint32_t outer_left;
-};
-
 ElementChecker::Passed ElementChecker::pass(const Elements& elements) noexcept {
   HITCHLESS_ASSERT(elements.count != 0 && elements.count <= checkpoint_interval);
   if (elements.offset < next_try_) return {};
@@ -171,98 +266,42 @@ std::uint64_t ElementChecker::pass_flat(std::uint32_t count, Passed& passed) con
   return at;
 }
 
-// Nodes are in the order of their starts, so a list's place is set aside when it opens. Most are
-// given back unwritten when it closes.
 std::uint64_t ElementChecker::pass_nested(const Elements& elements, Passed& passed) noexcept {
   const ByteView bytes = document_->bytes;
   const View<const Move> moves{std::span<const Move>(moves_)};
-  Vector<Entry>& checkpoints = document_->entry_list;
   std::array<OpenList, max_open_lists> room;
-  const View<OpenList> lists{std::span<OpenList>(room)};
-  // The first stands for the elements that were asked for.
   const std::uint32_t most = std::min(elements.depth_left / levels_per_list_, max_open_lists);
   if (most == 0) return passed.end;
-  lists[0].node_start = elements.node_start;
+  OpenLists lists(*document_, std::span<OpenList>(room).first(most), elements.node_start);
 
   std::uint64_t at = passed.end;
-  auto node = static_cast<std::uint32_t>(document_->node_list.size());
-  std::uint32_t depth = 0;
-  std::uint32_t left = 0;
-  // What the elements that have passed have made.
-  std::size_t whole_nodes = node;
-  std::size_t whole_checkpoints = checkpoints.size();
-  const auto stop = [&]() HITCHLESS_INLINE_LAMBDA {
-    document_->node_list.truncate(whole_nodes);
-    checkpoints.truncate(whole_checkpoints);
-    return at;
-  };
   for (std::uint32_t next = 0;;) {
     Backend::prefetch(bytes.span().data(), 1, static_cast<std::size_t>(at) + lead_);
     const Move& move = moves[next];
     std::uint32_t count = 0;
-    if (!take(move, bytes, at, count)) return stop();
+    if (!take(move, bytes, at, count) || at > bytes.size()) break;
+    const auto here = static_cast<std::uint32_t>(at);
     if (move.opens_list && count != 0) {
-      if (++depth == most) return stop();
-      const auto start = static_cast<std::uint32_t>(at) - move.count_size;
-      const std::uint32_t around = lists[depth - 1].node_start;
-      const bool has_checkpoints = count > checkpoint_interval;
-      const bool may_have_node = has_checkpoints || start - around >= min_node_gap;
-      const auto first_checkpoint = static_cast<std::uint32_t>(checkpoints.size());
-      if (has_checkpoints &&
-          !checkpoints.resize(first_checkpoint + ((count - 1) / checkpoint_interval))) {
-        return stop();
-      }
-      lists[depth] = {
-          next, start, count, node, may_have_node, may_have_node ? start : around, first_checkpoint,
-          left};
-      node += may_have_node ? 1 : 0;
-      left = count;
+      if (!lists.open(next, here - move.count_size, count)) break;
       next = move.inner;
       continue;
     }
 
     // Each list that has had its last element closes, which may end the element around it.
-    while (moves[next].ends_element && depth != 0 && --left == 0) {
-      const OpenList& list = lists[depth--];
-      if (at - list.start < min_indexed_size && list.count <= checkpoint_interval &&
-          node - list.node == (list.may_have_node ? 1 : 0)) [[likely]] {
-        node = list.node;
-      } else if (list.may_have_node && !add_node(list, {static_cast<std::uint32_t>(at), node})) {
-        return stop();
-      }
-      left = list.outer_left;
-      next = list.move;
-    }
+    while (moves[next].ends_element && lists.count_off()) next = lists.close(here);
     if (!moves[next].ends_element) {
       ++next;
-      continue;
-    }
-    if (depth == 0) {
-      if (at > bytes.size()) return stop();
-      passed.end = static_cast<std::uint32_t>(at);
+    } else if (!lists.empty()) {
+      next = moves[lists.begin_element(here)].inner;
+    } else {
+      if (!lists.commit()) break;
+      passed.end = here;
       if (++passed.count == elements.count) return at;
-      whole_nodes = node;
-      whole_checkpoints = checkpoints.size();
       next = 0;
-      continue;
-    }
-    const OpenList& list = lists[depth];
-    next = moves[list.move].inner;
-    if (const std::uint32_t done = list.count - left; done % checkpoint_interval == 0) {
-      checkpoints[list.first_checkpoint + (done / checkpoint_interval) - 1].at = {
-          static_cast<std::uint32_t>(at), node};
     }
   }
-}
-
-bool ElementChecker::add_node(const OpenList& list, Position after) noexcept {
-  Vector<Node>& nodes = document_->node_list;
-  if (list.node >= nodes.size() && !nodes.resize(std::size_t{list.node} + 1)) return false;
-  nodes[list.node] = {.start = list.start,
-                      .after = after,
-                      .first_entry = list.first_checkpoint,
-                      .entry_count = (list.count - 1) / checkpoint_interval};
-  return true;
+  lists.roll_back();
+  return at;
 }
 
 }  // namespace hitchless::detail

@@ -60,12 +60,10 @@ class ElementChecker {
   };
   static constexpr std::size_t max_moves = 32;
   class Planner;
-  struct OpenList;
 
   // Each gives the offset that it came to, which may lie past the end.
   std::uint64_t pass_flat(std::uint32_t count, Passed& passed) const noexcept;
   std::uint64_t pass_nested(const Elements& elements, Passed& passed) noexcept;
-  bool add_node(const OpenList& list, Position after) noexcept;
 
   DocumentData* document_;
   std::uint32_t max_elements_;

@@ -109,7 +109,7 @@ class PackedIterator {
   HITCHLESS_INLINE Element operator*() const {
     Unpacker at(bytes_, index_ * Mapping<Element>::fixed_size);
     auto element = Element();
-    unpack_elements<Element>(at, std::addressof(element), 1);
+    unpack_elements<Element>(at, std::span(std::addressof(element), 1).begin(), 1);
     return element;
   }
   HITCHLESS_INLINE PackedIterator& operator++() noexcept {
