@@ -17,6 +17,7 @@ namespace {
 
 std::vector<std::string> lines_of(std::size_t section, std::size_t count) {
   std::vector<std::string> lines;
+  lines.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
     lines.emplace_back(20 + (i % 9), static_cast<char>('a' + ((section + i) % 26)));
   }
