@@ -74,6 +74,7 @@ Location PackStack::find_below(const Location& above) const noexcept {
 
 std::vector<Location> PackStack::list() const {
   std::vector<KeyId> ids;
+  ids.reserve(loose.size());
   for (const Location& each : loose) ids.push_back(each.id);
   for (const Layer& layer : layers) {
     for (const PackEntry& entry : layer.pack->entries()) ids.push_back(entry.id);

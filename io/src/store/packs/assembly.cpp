@@ -18,8 +18,9 @@ bool needs_base(const Stage& last) noexcept {
 Result<void> check_section_count(const PackStack& stack, const Limits& limits) {
   std::uint64_t count = stack.loose.size();
   for (const PackStack::Layer& layer : stack.layers) count += layer.pack->entries().size();
-  if (count <= limits.max_sections || (count = stack.list().size()) <= limits.max_sections)
-    return {};
+  // That counts hidden entries too, but takes no time for each section.
+  if (count > limits.max_sections) count = stack.list().size();
+  if (count <= limits.max_sections) return {};
   return Error(ErrorCode::limit_exceeded, {"the number of sections (", count,
                                            ") is past max_sections (", limits.max_sections, ")"});
 }

@@ -133,7 +133,10 @@ void Gathering::keep() {
 }
 
 bool Gathering::has_pack_to_write(const PackStack& base) const noexcept {
-  return pack_ || batch_size_ >= full_pack_size(std::max(changed_size_, live_size_of(base)));
+  // A save that has come this far may well go further, and packs that turn out small for its world
+  // would be joined soon after.
+  const std::uint64_t likely_size = std::max(3 * changed_size_, live_size_of(base));
+  return pack_ || batch_size_ >= full_pack_size(likely_size);
 }
 
 Result<void> Gathering::write_pack(const PackStack& base) {
