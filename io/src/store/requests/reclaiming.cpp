@@ -1,6 +1,8 @@
-// Merging and deleting packs, between the operations that the game asked for.
+// Pruning incremental saves, and merging and deleting packs, between the operations that the game
+// asked for.
 #include "store/packs/assembly.hpp"
 #include "store/requests/request.hpp"
+#include "store/slots/pruning.hpp"
 
 namespace hitchless::detail::store {
 namespace {
@@ -83,27 +85,48 @@ class Reclaiming final : public Operation {
   std::optional<Sweep> sweep_;
 };
 
-bool submit_reclaiming(Engine& engine, Reclaiming::When when) noexcept {
+/// It has its place in the order, so a listing that follows the save does not show what it deletes.
+class LatePruning final : public Request {
+ public:
+  LatePruning(Engine& engine, Pruning& pruning) noexcept
+      : Request(engine, "hitchless pruning", {}), pruning_(std::move(pruning)) {}
+
+  [[nodiscard]] bool reads(std::string_view /*slot*/) const noexcept override { return false; }
+
+ private:
+  Result<bool> advance() override { return pruning_.step(); }
+
+  Pruning pruning_;
+};
+
+/// Unlike `start_request` it wakes nobody, since the writer itself calls it or a waiter does.
+template <std::derived_from<Operation> T, class Argument>
+bool submit_chore(Engine& engine, Argument&& argument) noexcept {
   Allocator* allocator = engine.environment().allocator();
-  auto reclaiming = Counted::make<Reclaiming>(allocator, engine, when);
   auto ticket = Counted::make<TicketState>(allocator);
-  if (!reclaiming || !ticket) return false;
-  reclaiming->ticket = std::move(ticket);
+  if (!ticket) return false;
+  auto chore = Counted::make<T>(allocator, engine, std::forward<Argument>(argument));
+  if (!chore) return false;
+  chore->ticket = std::move(ticket);
   engine.agenda().expect_result();
-  engine.submit(*reclaiming.detach());
+  engine.submit(*chore.detach());
   return true;
 }
 
 }  // namespace
 
+bool prune_later(Engine& engine, Pruning& pruning) noexcept {
+  return submit_chore<LatePruning>(engine, pruning);
+}
+
 void reclaim_if_due(Engine& engine) noexcept {
   PackFolder& packs = engine.folder().packs();
   if (packs.wants_sweep() && !packs.is_reclaiming)
-    packs.is_reclaiming = submit_reclaiming(engine, Reclaiming::When::between_saves);
+    packs.is_reclaiming = submit_chore<Reclaiming>(engine, Reclaiming::When::between_saves);
 }
 
 void start_last_reclaiming(Engine& engine) noexcept {
-  static_cast<void>(submit_reclaiming(engine, Reclaiming::When::closing));
+  static_cast<void>(submit_chore<Reclaiming>(engine, Reclaiming::When::closing));
 }
 
 }  // namespace hitchless::detail::store

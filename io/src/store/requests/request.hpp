@@ -63,6 +63,10 @@ TicketBase start_request(Engine& engine, const Arguments&... arguments) noexcept
   return TicketBase(std::move(ticket));
 }
 
+class Pruning;
+
+/// For the writer: takes over the pruning, as an operation of its own. False if memory runs out.
+[[nodiscard]] bool prune_later(Engine& engine, Pruning& pruning) noexcept;
 /// For the writer, when an operation ends.
 void reclaim_if_due(Engine& engine) noexcept;
 /// For a store that closes: deletes the packs that it made for a next save.

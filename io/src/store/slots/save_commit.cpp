@@ -3,8 +3,8 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/io/detail/zone.hpp>
 
-#include "store/engine.hpp"
 #include "store/packs/assembly.hpp"
+#include "store/requests/request.hpp"
 
 namespace hitchless::detail::store {
 
@@ -45,6 +45,8 @@ Result<bool> SaveCommit::step() {
       break;
     case Phase::confirm:
       confirm();
+      // Verifying packs and deleting a file would take longer than the save itself has.
+      if (pruning_ && assembly_ != nullptr && prune_later(*engine_, *pruning_)) return true;
       return !pruning_;
     case Phase::prune:
       return pruning_->step();

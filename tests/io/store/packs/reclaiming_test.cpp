@@ -91,8 +91,12 @@ TEST_F(Reclaiming, ASmallSaveIsDurableAfterOneCommit) {
   reopen();
   for (int round = 2; round < 8; ++round) {
     const std::uint64_t commits = disk.faults->operations(Operation::commit);
+    const std::uint64_t removals = disk.faults->operations(Operation::remove);
     ASSERT_TRUE(succeeded(change_chunks(*store, Slot::automatic(), {{round, 2}}).wait()));
+    EXPECT_EQ(disk.faults->operations(Operation::remove), removals);
     EXPECT_EQ(disk.faults->operations(Operation::commit) - commits, 1U);
+    const SlotList slots = *store->list();
+    EXPECT_LE(slots.size(), 3U);
     ASSERT_TRUE(succeeded(store->flush()));
   }
 }
