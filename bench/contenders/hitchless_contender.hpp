@@ -107,6 +107,7 @@ class InFolder {
       ticket = store_.save("slot", [&](hitchless::Writer& out) { Way::write(out, data); });
       checked(ticket.wait());
     });
+    checked(store_.flush());  // Freeing the old backup must not disturb the next contender.
     require(ticket.stats().pool_growth == 0, "the pool was too small");
     return static_cast<std::size_t>(ticket.stats().stored_bytes);
   }

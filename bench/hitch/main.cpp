@@ -50,11 +50,9 @@ int run(int argc, char** argv) {
   app.add_option("--folder", parent, "Where the scratch folder goes, and so which disk is used")
       ->check(CLI::ExistingDirectory);
   app.add_option("--svg", plot_path, "Also plot the frames to this file");
-  auto* batch = app.add_flag("--batch", settings.batch,
-                             "Announce a frame's changes in one call, not one by one");
+  app.add_flag("--batch", settings.batch, "Announce a frame's changes in one call, not one by one");
   app.add_flag("--scene", scene, "Save the entities as the objects of a scene, not as an array")
-      ->excludes(file)
-      ->excludes(batch);
+      ->excludes(file);
   app.add_flag("--json", json, "Print JSON instead of a table");
   try {
     app.parse(argc, argv);

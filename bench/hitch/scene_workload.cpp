@@ -7,7 +7,9 @@ namespace {
 
 class SceneWorkload final : public ChangingWorld {
  public:
-  explicit SceneWorkload(const Settings& settings) : ChangingWorld(settings), scene_(world()) {
+  explicit SceneWorkload(const Settings& settings)
+      : ChangingWorld(settings), scene_(world()), batch_(settings.batch) {
+    changed_.reserve(settings.changed);
     checked(scene_.world().load());
   }
 
@@ -37,12 +39,20 @@ class SceneWorkload final : public ChangingWorld {
   bool step(std::chrono::nanoseconds budget) override { return capture_.step(budget); }
 
   void announce_changes() override {
-    for (const std::size_t index : changes()) scene_.object(index).announce();
+    if (!batch_) {
+      for (const std::size_t index : changes()) scene_.object(index).announce();
+      return;
+    }
+    changed_.clear();
+    for (const std::size_t index : changes()) changed_.push_back(scene_.object(index));
+    capture_.announce(changed_);
   }
 
  private:
   bench::EntityScene scene_;
   hitchless::WorldCapture capture_{scene_.world()};
+  bool batch_;
+  std::vector<hitchless::Object> changed_;
 };
 
 }  // namespace

@@ -29,6 +29,8 @@ class ChunkStore {
   virtual void save(const Changes& changes) = 0;
   /// Returns once the last save is durable.
   virtual void wait() {}
+  /// Returns once the work that follows a save is done, as it is by a game's next autosave.
+  virtual void rest() {}
 };
 
 using OpenChunkStore = std::unique_ptr<ChunkStore> (*)(const std::string& folder);

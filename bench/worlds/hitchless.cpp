@@ -37,6 +37,7 @@ class HitchlessChunks final : public ChunkStore {
   }
 
   void wait() override { checked(ticket_.wait()); }
+  void rest() override { checked(store_.flush()); }
 
  private:
   static void write(hitchless::Capture& capture, std::uint64_t id, const voxels::Chunk& chunk) {

@@ -41,10 +41,7 @@ class WorldRun {
     const double before = bytes_written();
     {
       const std::unique_ptr<ChunkStore> store = resume();
-      for (std::uint64_t round = 1; round <= saves; ++round) {
-        play_round(*store, round);
-        measure_folder();
-      }
+      for (std::uint64_t round = 1; round <= saves; ++round) play_round(*store, round);
     }
     written_per_save_ = (bytes_written() - before) / static_cast<double>(saves);
   }
@@ -66,16 +63,18 @@ class WorldRun {
 
   static void print_header() {
     std::puts(
-        "| | Stall, ms | p99 | Durable, ms | p99 | KiB written | Over the chunks changed "
+        "| | Stall, ms | p99 | Durable, ms | p99 | Mean until idle, ms | KiB written | Over the "
+        "chunks changed "
         "| First chunk, ms | Folder over world | Files |\n"
-        "|---|---:|---:|---:|---:|---:|---:|---:|---:|---:|");
+        "|---|---:|---:|---:|---:|---:|---:|---:|---:|---:|---:|");
   }
 
   void print(const std::string& name) const {
     const double changed = world_size_ / static_cast<double>(chunks_) * changed_per_save;
-    std::printf("| %s | %.2f | %.2f | %.2f | %.2f | %.0f | %.1f | %.1f | %.2f | %zu |\n",
+    std::printf("| %s | %.2f | %.2f | %.2f | %.2f | %.2f | %.0f | %.1f | %.1f | %.2f | %zu |\n",
                 name.c_str(), percentile(stalls_, 50), percentile(stalls_, 99),
-                percentile(durable_, 50), percentile(durable_, 99), written_per_save_ / 1024,
+                percentile(durable_, 50), percentile(durable_, 99),
+                total_ms_ / static_cast<double>(durable_.size()), written_per_save_ / 1024,
                 written_per_save_ / changed, percentile(first_chunks_, 50),
                 static_cast<double>(most_bytes_) / world_size_, most_files_);
   }
@@ -98,6 +97,10 @@ class WorldRun {
     stalls_.push_back(milliseconds_since(start));
     store.wait();
     durable_.push_back(milliseconds_since(start));
+    measure_folder();
+    store.rest();
+    total_ms_ += milliseconds_since(start);
+    measure_folder();
   }
 
   void measure_folder() {
@@ -130,6 +133,7 @@ class WorldRun {
   std::vector<double> stalls_;
   std::vector<double> durable_;
   std::vector<double> first_chunks_;
+  double total_ms_ = 0;
   double written_per_save_ = 0;
   std::uintmax_t most_bytes_ = 0;
   std::size_t most_files_ = 0;
