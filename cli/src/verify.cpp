@@ -101,7 +101,8 @@ Status verify_one(const std::string& path, const Request& request) {
     faults = check_checksums(**source, path, request);
   }
   if (faults) {
-    print_line(path + ": " + (faults->lines.empty() ? verdict : pack ? "damaged" : "not whole"));
+    if (!faults->lines.empty()) verdict = pack ? "damaged" : "not whole";
+    print_line(path + ": " + verdict);
     for (const std::string& line : faults->lines) print_line("  " + line);
     return faults->status;
   }

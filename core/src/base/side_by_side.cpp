@@ -17,8 +17,9 @@ Result<void> run_task(const ErasedTask& task, std::size_t index, std::size_t sea
 
 }  // namespace
 
-// Shared by the caller and its jobs. The callback lives on the caller's stack, so it is touched only
-// by a thread that has claimed a task, and the caller stays until every claimed task has ended.
+// Shared by the caller and its jobs. The callback lives on the caller's stack, so it is touched
+// only by a thread that has claimed a task, and the caller stays until every claimed task has
+// ended.
 class TaskBatch final : public Counted {
  public:
   TaskBatch(ErasedTask task, std::size_t count, std::size_t seats) noexcept

@@ -1,12 +1,14 @@
 // Which thread does a store's work, and when. Nothing here depends on how threads are scheduled.
 #include <atomic>
 #include <condition_variable>
+#include <filesystem>
 #include <map>
 #include <mutex>
 #include <set>
 #include <thread>
 
 #include "support/store_helpers.hpp"
+#include "support/temp_folder.hpp"
 
 #ifdef __linux__
 #include <sched.h>
@@ -167,6 +169,22 @@ TEST_F(StoreHelping, TheStoresThreadGoesOnWhereAWaiterLeftOff) {
     ASSERT_TRUE(succeeded(first.wait()));
     ASSERT_TRUE(succeeded(store.flush(1h)));
   }
+}
+
+TEST_F(StoreHelping, TheDroppedBackupIsClosedBeforeTheNextOperation) {
+#ifdef __linux__
+  const auto open_files = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  };
+  const TempFolder folder;
+  SaveStore store = *SaveStore::open(folder.path(), small_store());
+  const auto before = open_files();
+  for (int i = 1; i <= 3; ++i) ASSERT_TRUE(succeeded(save_number(store, "a", i).wait()));
+  EXPECT_EQ(number_in(store.load("a", {.from = LoadFrom::backup_only})), 2);
+  EXPECT_EQ(open_files(), before);
+#else
+  GTEST_SKIP() << "it reads Linux's /proc";
+#endif
 }
 
 TEST_F(StoreHelping, ACaptureThatFitsThePoolIsLeftAloneUntilItEnds) {
