@@ -17,7 +17,8 @@ Result<void> SaveData::add(Section section) {
   if (info.role == StreamRole::section) {
     auto movable = make_movable(section, sections.allocator());
     HITCHLESS_TRY(movable);
-    if (!sections.push_back(std::move(*movable)) || !documents.push_back({})) return out_of_memory();
+    if (!sections.push_back(std::move(*movable)) || !documents.push_back({}))
+      return out_of_memory();
     return {};
   }
   auto& place = info.role == StreamRole::root ? root : game_data;
@@ -62,7 +63,8 @@ Result<void> SaveData::take_sections_from(PackStack stack, const Limits& limits)
   documents.truncate(0);
   if (!sections.reserve(*most) || !documents.reserve(*most)) return out_of_memory();
   packed = std::move(made);
-  room_for_documents = limits.max_decoded_size - std::min<std::uint64_t>(root->size(), limits.max_decoded_size);
+  room_for_documents =
+      limits.max_decoded_size - std::min<std::uint64_t>(root->size(), limits.max_decoded_size);
   return {};
 }
 

@@ -161,7 +161,8 @@ std::size_t Section::stored_size() const noexcept { return data_->stored_size();
 
 std::optional<Section> Section::previous() const noexcept {
   const detail::MovableSection* movable = data_->movable();
-  auto earlier = movable != nullptr ? movable->previous() : detail::Shared<detail::MovableSection>();
+  auto earlier =
+      movable != nullptr ? movable->previous() : detail::Shared<detail::MovableSection>();
   if (!earlier) return std::nullopt;
   return Section(detail::Shared<detail::SectionHandle>::adopt(earlier.detach()));
 }

@@ -76,10 +76,11 @@ class StorageGate : public std::enable_shared_from_this<StorageGate> {
   template <std::invocable Call>
   Result<void> for_handle(Call call) {
     for (;;) {
-      if (const Turn turn(*this, true); !is_unsettled_ || !is_under_way(settle(true))) {
-        return call();
-      } else if (!storage_->can_wait()) {
-        return Error(ErrorCode::would_block, "the storage is busy, and cannot be waited for");
+      {
+        const Turn turn(*this, true);
+        if (!is_unsettled_ || !is_under_way(settle(true))) return call();
+        if (!storage_->can_wait())
+          return Error(ErrorCode::would_block, "the storage is busy, and cannot be waited for");
       }
       std::unique_lock lock(mutex_);
       turn_ended_.wait_for(lock, std::chrono::milliseconds(1));

@@ -27,8 +27,8 @@ bool ends_the_load(const Error& error) {
 class LoadingRequest : public Request {
  protected:
   LoadingRequest(Engine& engine, const char* action, std::optional<std::string_view> slot,
-                 Reading reading, bool takes_partial)
-      : Request(engine, action, slot), reading_(reading), takes_partial_(takes_partial) {}
+                 Reading reading, bool takes_any)
+      : Request(engine, action, slot), reading_(reading), takes_any_(takes_any) {}
 
   struct Failure {
     std::string slot;
@@ -74,7 +74,7 @@ class LoadingRequest : public Request {
       return restart();
     }
     const Error* loss = loading_->new_loss();
-    if (loaded && (loss == nullptr || takes_partial_)) {
+    if (loaded && (loss == nullptr || may_take_partial())) {
       HITCHLESS_TRY(deliver(loading_->save()));
       return true;
     }
@@ -92,10 +92,17 @@ class LoadingRequest : public Request {
     return go_on(passed_over(files_, is_backup_, cause));
   }
 
+  /// One that cannot tell which sections it has lost would pass for a smaller world.
+  [[nodiscard]] bool may_take_partial() const noexcept {
+    return takes_any_ ||
+           (is_second_round_ && data_of(loading_->save())->check_sections_are_known());
+  }
+
   Result<bool> go_on(const Result<void>& chosen) {
     if (chosen) return false;
-    if (!has_met_partial_ || takes_partial_ || ends_the_load(chosen.error())) return chosen.error();
-    takes_partial_ = true;
+    if (!has_met_partial_ || is_second_round_ || ends_the_load(chosen.error()))
+      return chosen.error();
+    is_second_round_ = true;
     return restart();
   }
 
@@ -137,7 +144,9 @@ class LoadingRequest : public Request {
   }
 
   Reading reading_;
-  bool takes_partial_;
+  /// The game has named the very file.
+  bool takes_any_;
+  bool is_second_round_ = false;
   bool has_met_partial_ = false;
   int restarts_left_ = 16;
   SlotFiles files_;

@@ -7,8 +7,8 @@ namespace hitchless::detail::store {
 /// Reads one section of the store's current save. Its calls may throw.
 class CurrentSection {
  public:
-  CurrentSection(SlotFolder& folder, Key id, Reading reading) noexcept
-      : folder_(&folder), id_(std::move(id)), reading_(reading) {}
+  CurrentSection(SlotFolder& folder, const Key& id, Reading reading) noexcept
+      : folder_(&folder), id_(id), reading_(reading) {}
 
   /// Nothing until it is done. `ErrorCode::not_found` only if the save has no such section.
   Result<std::optional<Document>> step();

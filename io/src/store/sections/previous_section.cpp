@@ -85,7 +85,7 @@ class PreviousSectionRequest final : public Request {
     }
     if (!loading_) loading_.emplace(folder(), older_.back().file, Decode::root_only, reading_);
     const Result<bool> loaded = loading_->step();
-    if (ends_the_search(loaded)) return loaded;
+    if (ends_the_search(loaded)) return loaded.error();
     if (!loaded) leave_older_save();
     if (loaded && *loaded) phase_ = &PreviousSectionRequest::try_older_save;
     return false;

@@ -143,7 +143,9 @@ TEST_F(LostPacks, WithoutItsRosterAnySectionMayHaveBeenInIt) {
   store.reset();
   for (const std::string& pack : packs_in(*disk.files)) ASSERT_TRUE(disk.files->remove(pack));
   reopen();
-  const Save save = *store->load("a");
+  EXPECT_TRUE(failed(store->load("a"), ErrorCode::damaged, "is missing"));
+  EXPECT_TRUE(failed(store->load_latest(), ErrorCode::damaged, "is missing"));
+  const Save save = *store->load("a", {.from = LoadFrom::save_only});
   ASSERT_LT(save.sections().size(), 3000U);
   EXPECT_EQ(load(3), "2");
   EXPECT_EQ(load(4), "damaged");
