@@ -198,5 +198,24 @@ TEST(JsonOfRandomSaves, PackGivesTheSameSaveAndTheSameDump) {
   }
 }
 
+TEST(JsonOfRows, TheyDumpAsPlainScopesDoAndPackIntoRows) {
+  const Save save = *snapshot({.record_names = true}, [](Writer& out) {
+    for (std::uint64_t i = 0; i < 30; ++i) {
+      out.scope(Key::number(i), [](Writer& guard) {
+        guard.write("hp", 1.5F);
+        guard.scope("post", [](Writer& post) { post.write("gate", true); });
+      });
+    }
+  });
+  const Save again = *packed(dumped(save));
+  for (const Reader& in : {save.root(), again.root()}) {
+    const Value first = in.value(Key::number(0));
+    const Value last = in.value(Key::number(29));
+    EXPECT_TRUE(table_of(place_of(first)) == nullptr && table_of(place_of(last)) != nullptr);
+    EXPECT_EQ(dumped(last), dumped(first));
+  }
+  EXPECT_EQ(dumped(again), dumped(save));
+}
+
 }  // namespace
 }  // namespace hitchless::test::dump_test

@@ -26,7 +26,9 @@ MessageEncoder::MessageEncoder(const MessageOptions& options) noexcept
                 .context = options.context,
                 .data_version = options.data_version,
                 .record_names = options.record_names,
-                .shape_names = options.record_names},
+                .shape_names = options.record_names,
+                // This message format has receivers that know no tables.
+                .use_tables = false},
       encoder_(options.allocator),
       body_(options.allocator) {
   buffer_.bytes = room_;

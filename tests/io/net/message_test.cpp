@@ -60,6 +60,16 @@ TEST(Messages, NamesTravelOnlyWhenAskedFor) {
   }
 }
 
+TEST(Messages, RepeatedScopesKeepTheirKeysForOlderReceivers) {
+  MessageEncoder encoder;
+  const Document message = *decode_message(*encoder.encode([](Writer& out) {
+    for (std::uint64_t i = 0; i < 40; ++i)
+      out.scope(Key::number(i), [&](Writer& one) { one.write("hp", i); });
+  }));
+  EXPECT_EQ(message.root().scope(Key::number(39)).get("hp", 0), 39);
+  EXPECT_EQ(detail::type_count(message), 0U);
+}
+
 TEST(Messages, AWarmEncoderAllocatesNothing) {
   MessageEncoder encoder;
   const Move large{1, std::string(10000, 'x')};
