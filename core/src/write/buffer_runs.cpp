@@ -62,8 +62,9 @@ class PieceList {
   // Nested tables are listed as their rows ended, so from the back each comes before those in it.
   bool add_row(const TableSlot& last) {  // NOLINT(misc-no-recursion)
     const std::span keys(std::prev(&last, last.ordinal), last.ordinal);
-    for (auto slot = keys.rbegin(); slot != keys.rend(); ++slot) {
-      if (!(slot->is_scope() ? add_nested_row() : add(slot->type()))) return false;
+    for (std::size_t i = keys.size(); i != 0; --i) {
+      const TableSlot& slot = keys[i - 1];
+      if (!(slot.is_scope() ? add_nested_row() : add(slot.type()))) return false;
     }
     return add(Kind::u16);
   }

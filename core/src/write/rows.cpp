@@ -78,7 +78,10 @@ void Encoder::begin_plain_inside() noexcept {
 void Encoder::begin_row() {
   if (!rows_have_room(wire::row_tag_size)) [[unlikely]]
     unfold_all();
-  if (open_rows_ == 0) return begin_outermost_row();
+  if (open_rows_ == 0) {
+    begin_outermost_row();
+    return;
+  }
 
   TableSlot* owner = nullptr;
   if (slot_ != nullptr) {
@@ -86,7 +89,10 @@ void Encoder::begin_row() {
     if (slot_->ordinal != 0 && std::prev(slot_)->is_scope()) owner = std::prev(slot_);
   }
   const Trial& trial = trial_at(depth_);
-  if (trial.wait != 0 || open_rows_ == rows_.size()) return begin_plain_inside();
+  if (trial.wait != 0 || open_rows_ == rows_.size()) {
+    begin_plain_inside();
+    return;
+  }
 
   if (owner == nullptr) nested_.count = NestedRows::irregular;
   slot_ = owner != nullptr && owner->table != TableSet::none ? &slots_[owner->table] : trial.table;
@@ -207,15 +213,16 @@ void Encoder::unfold() noexcept {
   std::size_t end = used();
   std::size_t new_end = end + (keys.size() * wire::entry_header_size) - wire::row_tag_size;
   next_ = origin() + new_end;
-  for (auto slot = keys.rbegin(); slot != keys.rend(); ++slot) {
-    const std::uint32_t size = fixed_size_of(slot->type());
+  for (std::size_t i = keys.size(); i != 0; --i) {
+    const TableSlot& slot = keys[i - 1];
+    const std::uint32_t size = fixed_size_of(slot.type());
     const std::size_t start =
         size != 0 ? end - size
                   : row_start + static_cast<std::uint16_t>(starts_[--start_count_] - row.start);
     const auto value = bytes.subview(start, end - start).span();
     std::copy_backward(value.begin(), value.end(), bytes.subview(0, new_end).span().end());
     new_end -= value.size() + wire::entry_header_size;
-    Backend::Cursor(bytes_, new_end).put_tag_and_key(slot->tag, slot->key);
+    Backend::Cursor(bytes_, new_end).put_tag_and_key(slot.tag, slot.key);
     end = start;
   }
   HITCHLESS_ASSERT(new_end == row_start && start_count_ == row.first_start);

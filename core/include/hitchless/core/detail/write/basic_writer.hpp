@@ -39,13 +39,15 @@ class BasicWriter {
           C cursor(out_.bytes(), out_.used());
           Mapping<T>::pack(cursor, value);
           out_.take_slot(Mapping<T>::fixed_size != 0);
-          return out_.advance_to(end);
+          out_.advance_to(end);
+          return;
         }
       } else if (HeaderOf<T>::fits(out_, room, size) && !is_long_list(value)) [[likely]] {
         const Encoder::Mark end = out_.mark_after(wire::entry_header_size + size);
         C cursor = HeaderOf<T>::put(out_, id);
         Mapping<T>::pack(cursor, value);
-        return out_.advance_to(end);
+        out_.advance_to(end);
+        return;
       }
       write_in_pieces<T>(out_, id.value, id.is_number, key.name(), value);
     } else {

@@ -43,12 +43,15 @@ struct EntryHeader {
     const KeyId id = id_of(key);
     const Encoder::EntryRoom room = out.entry_room();
     if (out.slot() != nullptr) {
-      if (is_expected(out, id, room, fixed_size)) [[likely]]
-        return out.take_slot(fixed_size != 0);
+      if (is_expected(out, id, room, fixed_size)) [[likely]] {
+        out.take_slot(fixed_size != 0);
+        return;
+      }
     } else if (fits(out, room, 0)) [[likely]] {
       const Encoder::Mark end = out.mark_after(wire::entry_header_size);
       put(out, id);
-      return out.advance_to(end);
+      out.advance_to(end);
+      return;
     }
     put_slowly(out, id.value, id.is_number, key.name());
   }
