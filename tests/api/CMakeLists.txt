@@ -1,4 +1,4 @@
-hitchless_program(api main.cpp scenes.cpp seams.cpp store.cpp streams.cpp values.cpp)
+hitchless_program(api main.cpp scenes.cpp seams.cpp store.cpp streams.cpp values.cpp worlds.cpp)
 target_link_options(api PRIVATE ${hitchless_node_options})
 if(TARGET hitchless_json)
   target_sources(api PRIVATE json.cpp)

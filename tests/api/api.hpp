@@ -28,5 +28,6 @@ void use_seams();
 void use_store();
 void use_streams();
 void use_values();
+void use_worlds();
 
 }  // namespace api

@@ -13,6 +13,7 @@ int main() {
   api::use_values();
   api::use_streams();
   api::use_store();
+  api::use_worlds();
   api::use_seams();
   api::use_scenes();
 #ifdef API_WITH_JSON
