@@ -9,8 +9,10 @@ namespace hitchless {
 /// `ErrorCode::limit_exceeded` before the memory is taken, and so does saving, so that a game never
 /// makes a save that it would refuse. docs/format.md says how much memory a load within them takes.
 struct Limits {
+  /// Of an incremental save, only its manifest counts.
   std::uint64_t max_file_size = std::uint64_t{2} << 30;
-  /// All sections of a save together, decompressed. One section holds less than 4 GiB.
+  /// All sections of a save together, decompressed; of an incremental save, those that are held.
+  /// One section holds less than 4 GiB.
   std::uint64_t max_decoded_size = std::uint64_t{2} << 30;
   /// The metadata and the thumbnail, each. A listing reads this much of every file at worst.
   std::uint32_t max_metadata_size = std::uint32_t{16} << 20;

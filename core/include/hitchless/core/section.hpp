@@ -43,8 +43,8 @@ class SectionHandle;
 
 /// A shared, immutable handle to a section as it was captured or loaded, perhaps still compressed.
 /// It outlives the save it came from, and `Capture::carry` puts it into another. Once it is part of
-/// an incremental save, it leaves its bytes in that save's files. Any threads may use it at the same
-/// time.
+/// an incremental save, it leaves its bytes in that save's files. Any threads may use it at the
+/// same time.
 class Section {
  public:
   explicit Section(detail::Shared<detail::SectionHandle> data) noexcept : data_(std::move(data)) {}
