@@ -1,6 +1,7 @@
 // A world in a store with `StoreOptions::incremental`.
 #include "scene/save/levels.hpp"
 #include "support/allocation_counter.hpp"
+#include "support/event_loop_storage.hpp"
 
 namespace save_incremental_test {
 
@@ -76,6 +77,35 @@ TEST(SceneIncremental, OpeningALevelReadsItOnceAndNoOther) {
   must(run.world.load());
   EXPECT_TRUE(level.terrain == terrain_of(2));
   EXPECT_EQ(run.disk->bytes_read(), prefetched);
+}
+
+TEST(SceneIncremental, InABrowserALoadGoesOnOnceItsLevelHasArrived) {
+  const auto browser = std::make_shared<test::EventLoopStorage>();
+  const auto files = saved_levels(2);
+  for (const std::string& name : must(files->list()))
+    browser->files.put(name, must(files->contents(name)));
+  browser->has_late_bodies = true;
+  SaveStore store = Playthrough::open(browser, WorkMode::pumped);
+  const auto frames_until = [&](const auto& is_done) {
+    int frames = 0;
+    for (; frames < 200 && !is_done(); ++frames) {
+      store.pump(1s);
+      browser->turn();
+    }
+    return frames;
+  };
+  const Ticket<Save> save = store.load_async("slot");
+  frames_until([&] { return save.ready(); });
+  World world;
+  must(world.load(must(save.wait())));
+
+  const Level level(world, 1);
+  WorldLoad load(world);
+  EXPECT_FALSE(load.step(1s));
+  EXPECT_LT(frames_until([&] { return load.step(1s); }), 10);
+  must(load.finish());
+  EXPECT_TRUE(level.terrain == terrain_of(1));
+  EXPECT_EQ(browser->blocking_reads, 0);
 }
 
 TEST(SceneIncremental, CarryingLevelsAllocatesNothing) {

@@ -163,7 +163,9 @@ class Registration : public Object {
   Registration() noexcept = default;
   Registration(Registration&& other) noexcept : Object(std::exchange<Object>(other, {})) {}
   Registration& operator=(Registration&& other) noexcept;
-  ~Registration() { reset(); }
+  ~Registration() {
+    if (generation_ != 0) reset();
+  }
 
   /// Ends the registration. In an open scene that means the object was destroyed: saves record
   /// it, and its children become roots.
