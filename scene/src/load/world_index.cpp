@@ -4,6 +4,8 @@
 #include <hitchless/core/detail/container/movable_section.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 
+#include <algorithm>
+
 #include "save/scene_format.hpp"
 
 namespace hitchless::detail {
@@ -34,13 +36,38 @@ std::optional<Section> section_in(const Save& save, const Key& id) {
   return section != nullptr ? std::optional(*section) : std::nullopt;
 }
 
-/// The first of the scene's sections that is among the `lost`, or null.
-const Section* find_lost(const StoredScene& stored, const IdSet& lost) {
-  if (stored.section && lost.contains(stored.section->id().value())) return &*stored.section;
-  for (const Section& arrival : stored.arrivals) {
-    if (lost.contains(arrival.id().value())) return &arrival;
+/// Why the first of the scene's sections that is among the `lost` is so.
+std::optional<Error> find_loss(const StoredScene& stored, const IdSet& lost) {
+  const auto is_lost = [&](const Section& section) { return lost.contains(section.id().value()); };
+  const auto arrival = std::find_if(stored.arrivals.begin(), stored.arrivals.end(), is_lost);
+  const bool is_own = stored.section && is_lost(*stored.section);
+  if (!is_own && arrival == stored.arrivals.end()) return std::nullopt;
+  const Result<Document> document = (is_own ? *stored.section : *arrival).decode();
+  return document ? std::nullopt : std::optional(document.error());
+}
+
+/// False if the save lacks a section that the entry lists. Each arrival is `taken` once, however
+/// often a file lists it, or it could be decoded without end.
+Result<bool> find_sections(const Save& save, const Reader& in, WorldIndex::Entry& entry,
+                           IdSet& taken) {
+  StoredScene& stored = entry.stored;
+  const std::string name(entry.name);
+  stored.section = section_in(save, SceneData::section_id_of(name));
+  if (stored.section && !data_of(save)->is_manifest) stored.save = save;
+  stored.thumbnail = section_in(save, SceneData::thumbnail_id_of(name));
+  stored.is_missing = !stored.section && in.get("has_state", false);
+  bool is_whole = !stored.is_missing;
+  for (MemberWalk arrival(scope_in(place_of(in), "arrivals")); arrival.next();) {
+    const auto id = Value(arrival.place()).get(std::uint64_t{0});
+    if (id == 0 || taken.contains(id)) continue;
+    if (!taken.insert(id)) return out_of_memory();
+    const std::optional<Section> section = section_in(save, Key::from_hash(id));
+    if (section) stored.arrivals.push_back(*section);
+    is_whole = is_whole && section;
   }
-  return nullptr;
+  // What seems to be missing may be in a pack that is yet to arrive.
+  if (!is_whole) HITCHLESS_TRY(data_of(save)->check_sections_are_known());
+  return is_whole;
 }
 
 }  // namespace
@@ -73,34 +100,17 @@ Result<WorldIndex> WorldIndex::read(const Save& save) {
   for (const Section& section : save.lost_sections()) {
     if (!lost.insert(section.id().value())) return out_of_memory();
   }
-  // Each section is taken once, however often a file lists it, or it could be decoded without end.
-  HashIndex taken(nullptr);
+  IdSet taken(nullptr);
   for (MemberWalk walk(scope_in(place_of(index.document.root()), "scenes")); walk.next();) {
     const Reader in = Value(walk.place()).scope();
     Entry entry{in.get("name", ""), {}};
-    const std::string name(entry.name);
-    entry.stored.section = section_in(save, SceneData::section_id_of(name));
-    if (entry.stored.section && !data_of(save)->is_manifest) entry.stored.save = save;
-    entry.stored.thumbnail = section_in(save, SceneData::thumbnail_id_of(name));
-    entry.stored.is_missing = !entry.stored.section && in.get("has_state", false);
-    bool is_whole = !entry.stored.is_missing;
-    for (MemberWalk arrival(scope_in(place_of(in), "arrivals")); arrival.next();) {
-      const auto id = Value(arrival.place()).get(std::uint64_t{0});
-      if (id == 0 || taken.contains(id)) continue;
-      if (!taken.set(id, 0)) return out_of_memory();
-      const std::optional<Section> section = section_in(save, Key::from_hash(id));
-      if (section) entry.stored.arrivals.push_back(*section);
-      is_whole = is_whole && section;
-    }
-    // What seems to be missing may then be in a pack that is yet to arrive.
-    if (!is_whole) HITCHLESS_TRY(data_of(save)->check_sections_are_known());
-    if (!is_whole) index.incomplete.push_back(entry.name);
+    const Result<bool> is_whole = find_sections(save, in, entry, taken);
+    HITCHLESS_TRY(is_whole);
+    if (!*is_whole) index.incomplete.push_back(entry.name);
     if (entry.stored.empty() || !index.by_name.emplace(entry.name, index.scenes.size()).second)
       continue;
-    if (const Section* section = find_lost(entry.stored, lost)) {
-      if (const Result<Document> cause = section->decode(); !cause)
-        index.lost.emplace_back(entry.name, cause.error().message());
-    }
+    if (const std::optional<Error> loss = find_loss(entry.stored, lost))
+      index.lost.emplace_back(entry.name, loss->message());
     index.scenes.push_back(std::move(entry));
   }
   return index;

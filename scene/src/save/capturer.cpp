@@ -4,6 +4,7 @@
 #include <hitchless/core/detail/base/try.hpp>
 
 #include <algorithm>
+#include <array>
 
 #include "load/world_index.hpp"
 #include "save/scene_format.hpp"
@@ -19,6 +20,43 @@ SectionWriter begin_world_section(Capture& capture, const WorldData& world, cons
   world.with_context(section.writer());
   return section;
 }
+
+/// A world is mostly out of cache. Objects pass through this before they are written, and each
+/// stage asks for what the next one will follow. One may have gone meanwhile.
+class Lookahead {
+ public:
+  static constexpr std::size_t length = 16;
+
+  /// Takes the object that is `length` members away, or null.
+  HITCHLESS_INLINE void push(const ObjectData* coming) noexcept {
+    if (coming != nullptr) Backend::prefetch(coming, sizeof *coming);
+    ring_[++next_ % length] = coming;
+    const ObjectData* object = taken(stage);
+    if (object == nullptr || object->self == nullptr) return;
+    prefetch_scene_object(*object);
+    if (object->details) details_until_ = next_ + (2 * stage);
+    if (next_ > details_until_) return;
+    if (object = taken(2 * stage); object != nullptr && object->details)
+      Backend::prefetch(object->details->components.begin(), 2 * sizeof(Component));
+    if (object = taken(3 * stage); object != nullptr && object->details) {
+      for (const Component& component : object->details->components) {
+        if (component.self != nullptr)
+          Backend::prefetch(component.self, component.operations->size);
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t stage = length / 4;
+
+  [[nodiscard]] const ObjectData* taken(std::size_t ago) const noexcept {
+    return ring_[(next_ - ago) % length];
+  }
+
+  std::array<const ObjectData*, length> ring_{};
+  std::size_t next_ = 0;
+  std::size_t details_until_ = 0;
+};
 
 }  // namespace
 
@@ -336,42 +374,28 @@ float Capturer::progress() const noexcept {
   return total_ == 0 ? 0.0F : static_cast<float>(done_) / static_cast<float>(total_);
 }
 
-// A world is mostly out of cache. Each stage asks for what the next one will follow.
-HITCHLESS_INLINE void Capturer::prefetch(const SceneData& scene,
-                                         std::size_t member) const noexcept {
-  constexpr std::size_t stage = 4;
-  if (member + (4 * stage) >= scene.members.size()) return;
-  const auto ahead = [&](std::size_t stages) {
-    const std::uint32_t slot = scene.members[order_.at(member + (stages * stage))];
-    return slot != no_index ? &world_.objects[slot] : nullptr;
-  };
-  Backend::prefetch(ahead(4), 1);
-  if (const ObjectData* object = ahead(3)) prefetch_scene_object(*object);
-  if (const ObjectData* object = ahead(2); object != nullptr && object->details)
-    Backend::prefetch(object->details->components.begin(), 2 * sizeof(Component));
-  if (const ObjectData* object = ahead(1); object != nullptr && object->details) {
-    for (const Component& component : object->details->components) {
-      if (component.self != nullptr) Backend::prefetch(component.self, component.operations->size);
-    }
-  }
-}
-
 std::size_t Capturer::sweep(SceneData& scene, std::size_t count) {
   SceneData::Sweep& at = *scene.sweep;
   Writer& out = at.section.writer();
   const SaveRules& mode_rules = world_.rules.of(mode_);
+  Lookahead lookahead;
   // A scene that is closed meanwhile fails the section, which ends the loop.
   for (; count != 0 && at.next != at.end && !out.failed(); --count, ++done_) {
     const std::size_t index = at.next++;
     if (index < at.member_count) {
       if (index % WriteOrder::window_size == 0) [[unlikely]]
         order_.arrange(world_.objects, scene.members, index, at.member_count);
-      prefetch(scene, index);
+      if (index + Lookahead::length < at.member_count) {
+        const std::uint32_t coming = scene.members[order_.at(index + Lookahead::length)];
+        lookahead.push(coming != no_index ? &world_.objects[coming] : nullptr);
+      }
       const std::uint32_t slot = scene.members[order_.at(index)];
       if (slot == no_index) continue;
       if (checks_ || has_held_) [[unlikely]] {
         capture_object(scene, slot, mode_rules);
-      } else if (std::exchange(world_.objects[slot].captured_in, number_) != number_) {
+      } else if (ObjectData& object = world_.objects[slot];
+                 std::exchange(object.captured_in, number_) != number_ &&
+                 !try_write_value_object(out, object, mode_rules)) {
         write_object(out, world_, slot, mode_, mode_rules, Journey::none);
       }
     } else if (UnclaimedObject& kept = scene.unclaimed.values()[index - at.member_count];
@@ -388,7 +412,7 @@ void Capturer::capture_object(SceneData& scene, std::uint32_t slot, const SaveRu
   if (checks_ && prints_[slot] != print_of(out, slot)) [[unlikely]] {
     out.fail(world_.describe(slot, ErrorCode::invalid_argument,
                              "changed during the capture without being announced"));
-  } else {
+  } else if (!try_write_value_object(out, world_.objects[slot], mode_rules)) {
     write_object(out, world_, slot, mode_, mode_rules, Journey::none);
   }
   if (has_held_ && world_.objects[slot].holds_back) [[unlikely]]

@@ -85,7 +85,6 @@ class Capturer {
   /// Goes over up to `count` entries, and returns how many of `count` are left.
   std::size_t sweep(SceneData& scene, std::size_t count);
   void capture_object(SceneData& scene, std::uint32_t slot, const SaveRules& mode_rules);
-  void prefetch(const SceneData& scene, std::size_t member) const noexcept;
   std::uint64_t print_of(Writer& out, std::uint32_t slot);
   bool may_write(SceneData& scene);
   /// Fails if the scene is being played although its load was forgotten.

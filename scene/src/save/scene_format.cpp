@@ -15,11 +15,6 @@ void write_lost_parts(Writer& out, const Details& details) {
     out.write("lost_parts", lost.first(lost.size() - details.lost_later));
 }
 
-HITCHLESS_INLINE void write_origin(Writer& out, std::uint64_t prefab, Origin origin) {
-  if (prefab != 0) out.write("prefab", prefab);
-  if (origin != usual_origin(prefab)) out.write("origin", static_cast<std::uint8_t>(origin));
-}
-
 void write_relations(Writer& out, WorldData& world, const Details& details, Journey journey) {
   if (details.part_of != 0) out.write("part_of", details.part_of);
   if (!details.socket.empty() && journey != Journey::leads)
@@ -141,13 +136,7 @@ void write_object(Writer& out, WorldData& world, std::uint32_t slot, SaveMode mo
   object.in_play = true;
   const SaveEvent event{world.object_at(slot), mode};
   out.scope(Key::number(object.id), [&](Writer& fields) {
-    const bool moves = journey != Journey::none && object.origin == Origin::authored;
-    const Origin origin = moves ? Origin::moved : object.origin;
-    write_origin(fields, object.prefab, origin);
-    if (object.parent != 0 && journey != Journey::leads) {
-      fields.write("parent", object.parent);
-      if (object.order != 0) fields.write("order", object.order);
-    }
+    write_lineage(fields, object, journey);
     const bool has_details = static_cast<bool>(object.details);
     if (has_details && object.has_extras) write_relations(fields, world, *object.details, journey);
 
@@ -155,7 +144,7 @@ void write_object(Writer& out, WorldData& world, std::uint32_t slot, SaveMode mo
     const Operations& operations = *object.operations;
     const void* const self = object.self;
     if (operations.write_traits != nullptr) write_traits_of(fields, world, slot, rules, journey);
-    operations.write(fields, "state", self, event);
+    operations.write(fields, state_key, self, event);
     if (has_details && WorldData::of(event.owner) != nullptr)
       write_components(fields, world, event, mode_rules);
   });
@@ -185,7 +174,7 @@ void write_unsaved_object(Writer& out, std::uint64_t id, std::uint64_t prefab, O
 void StoredObject::read_entries() {
   std::optional<std::uint8_t> stated_origin;
   for (MemberWalk walk(place()); walk.next();) {
-    if (walk.key() == id_of("state")) {
+    if (walk.key() == id_of(state_key)) {
       state_type_ = walk.place().type;
       state_at_ = walk.place().at;
       continue;

@@ -5,6 +5,7 @@
 
 namespace hitchless::detail {
 
+inline constexpr Key state_key = "state";
 inline constexpr SavedAt authored_state{SaveMode::normal, {}, {}, true, true};
 SavedAt saved_now(const WorldData& world, SaveMode mode);
 void write_saved_at(Writer& out, const SavedAt& saved);
@@ -18,9 +19,42 @@ Result<void> read_destroyed(const Reader& in, IdSet& destroyed);
 /// An object's place among those that are sent to another scene.
 enum class Journey : std::uint8_t { none, leads, follows };
 
+HITCHLESS_INLINE void write_origin(Writer& out, std::uint64_t prefab, Origin origin) {
+  if (prefab != 0) out.write("prefab", prefab);
+  if (origin != usual_origin(prefab)) out.write("origin", static_cast<std::uint8_t>(origin));
+}
+
+/// Who makes the object, and where it hangs.
+HITCHLESS_INLINE void write_lineage(Writer& out, const ObjectData& object, Journey journey) {
+  const bool moves = journey != Journey::none && object.origin == Origin::authored;
+  write_origin(out, object.prefab, moves ? Origin::moved : object.origin);
+  if (object.parent != 0 && journey != Journey::leads) {
+    out.write("parent", object.parent);
+    if (object.order != 0) out.write("order", object.order);
+  }
+}
+
 /// Writes nothing if its rules leave it out.
 void write_object(Writer& out, WorldData& world, std::uint32_t slot, SaveMode mode,
                   const SaveRules& mode_rules, Journey journey);
+
+/// The same in fewer instructions, for an object that stays in its scene and is only a value.
+/// False, with nothing written, for any other.
+HITCHLESS_INLINE bool try_write_value_object(Writer& out, ObjectData& object,
+                                             const SaveRules& mode_rules) {
+  const Operations& operations = *object.operations;
+  if (object.details || object.stand_in || object.awaits_restore || !mode_rules.saved ||
+      operations.value.write == nullptr || operations.write_traits != nullptr) {
+    return false;
+  }
+  object.in_play = true;
+  out.scope(Key::number(object.id), [&](Writer& fields) HITCHLESS_INLINE_LAMBDA {
+    write_lineage(fields, object, Journey::none);
+    operations.value.write(encoder_of(fields), state_key, object.self);
+  });
+  return true;
+}
+
 /// Copies a stored object with its data version, and if they are given, with another origin or
 /// the lost parts of a live one.
 void write_stored_object(Writer& out, KeyId id, const Place& stored,
@@ -49,7 +83,7 @@ class StoredObject {
     type_ = stored.type;
     at_ = stored.at;
     const Type* table = table_of(stored);
-    if (table != nullptr && table->fields.size() == 1 && table->fields[0].key == id_of("state")) {
+    if (table != nullptr && table->fields.size() == 1 && table->fields[0].key == id_of(state_key)) {
       state_type_ = table->fields[0].type;
       state_at_ = index_->values_of(*table, at_);
     } else {
