@@ -85,7 +85,7 @@ TEST(SceneIncremental, InABrowserALoadGoesOnOnceItsLevelHasArrived) {
   for (const std::string& name : must(files->list()))
     browser->files.put(name, must(files->contents(name)));
   browser->has_late_bodies = true;
-  SaveStore store = Playthrough::open(browser, WorkMode::pumped);
+  SaveStore store = must(SaveStore::open_async(browser, {.mode = WorkMode::pumped}));
   const auto frames_until = [&](const auto& is_done) {
     int frames = 0;
     for (; frames < 200 && !is_done(); ++frames) {
