@@ -11,6 +11,9 @@ constexpr std::uint64_t joining_factor = 9;
 /// Less will do where the result is a full pack, which is not joined again.
 constexpr std::uint64_t filling_factor = 4;
 constexpr std::size_t fewest_joined = 4;
+/// Packs of this size are worth joining only to keep the open files to about that many.
+constexpr std::uint64_t smallest_full_pack = std::uint64_t{2} << 20;
+constexpr std::size_t many_packs = 64;
 /// Packs are cleaned when they weigh this much of what is live, in percent.
 constexpr std::uint64_t most_weight_percent = 170;
 constexpr std::uint64_t garbage_ignored = std::uint64_t{16} << 10;
@@ -53,7 +56,7 @@ std::uint64_t live_size_of(const PackStack& stack) noexcept {
 }
 
 std::uint64_t full_pack_size(std::uint64_t world_size) noexcept {
-  return std::clamp<std::uint64_t>(world_size / 8, 2U << 20U, 64U << 20U);
+  return std::clamp<std::uint64_t>(world_size / 8, smallest_full_pack, 64U << 20U);
 }
 
 MergePlan plan_overflow(const Contents& contents, const Limits& limits) {
@@ -96,6 +99,7 @@ MergePlan plan_joining(const PackStack& stack, bool stale) {
   std::size_t joined = 0;
   for (std::size_t count = 1; count <= layers.size(); ++count) {
     const std::uint64_t largest = stack.layers[layers[count - 1]].live_size;
+    if (largest >= smallest_full_pack && stack.layers.size() <= many_packs) break;
     size += largest;
     const bool fills_one = size >= full;
     if (count >= fewest_joined && size >= (fills_one ? filling_factor : joining_factor) * largest)

@@ -30,7 +30,10 @@ class Model {
     clock_.time += std::chrono::minutes(20);
     log_.lines.clear();
     const std::uint32_t action = pick(20);
-    if (action == 0) return load_any(game);
+    if (action == 0) {
+      load_any(game);
+      return;
+    }
     const bool is_faulty = pick(4) == 0;
     if (is_faulty) arm_fault(*game.faults);
     if (action == 1) {
