@@ -62,7 +62,9 @@ Result<Faults> check_pack(Source& source, detail::PackId id, const std::string& 
                           const Request& request) {
   // Without this, a missing key would count as damage.
   HITCHLESS_TRY(load_info_from(source, load_options(request)));
-  const auto stack = detail::open_packs(folder_of(path), {.packs = {{id}}}, load_options(request));
+  detail::PackTable table;
+  table.packs.emplace_back().id = id;
+  const auto stack = detail::open_packs(folder_of(path), table, load_options(request));
   HITCHLESS_TRY(stack);
   if (const Error* loss = stack->new_loss()) return *loss;
   Losses losses(&*stack, request);
