@@ -10,9 +10,9 @@ namespace {
 
 using Operation = FaultyStorage::Operation;
 
-class Sections : public ChunkWorld {};
+class OnDemand : public ChunkWorld {};
 
-TEST_F(Sections, OpeningAndPeekingReadsTwoPercentOfAWorld) {
+TEST_F(OnDemand, OpeningAndPeekingReadsTwoPercentOfAWorld) {
   options.pool = {};
   reopen();
   ASSERT_TRUE(succeeded(save_chunks(*store, "a", chunks_of(500), 4096).wait()));
@@ -24,7 +24,7 @@ TEST_F(Sections, OpeningAndPeekingReadsTwoPercentOfAWorld) {
   EXPECT_LE(disk.faults->bytes_read() - before, size_of_files(*disk.files) / 50);
 }
 
-TEST_F(Sections, LoadSectionFollowsPendingSavesInEveryMode) {
+TEST_F(OnDemand, LoadSectionFollowsPendingSavesInEveryMode) {
   for (const WorkMode mode : {WorkMode::background, WorkMode::straight_through, WorkMode::pumped}) {
     options.mode = mode;
     reopen();
@@ -39,7 +39,7 @@ TEST_F(Sections, LoadSectionFollowsPendingSavesInEveryMode) {
   }
 }
 
-TEST_F(Sections, LoadSectionLeavesASaveWaitingForItsThumbnail) {
+TEST_F(OnDemand, LoadSectionLeavesASaveWaitingForItsThumbnail) {
   change("a", chunks_of(20));
   const SaveTicket saved = store->save_changes(
       "a", {.thumbnail_later = true}, [](Capture& capture) { write_chunks(capture, {{3, 2}}); });
@@ -47,7 +47,7 @@ TEST_F(Sections, LoadSectionLeavesASaveWaitingForItsThumbnail) {
   EXPECT_TRUE(succeeded(saved.set_thumbnail(text_bytes("picture"))));
 }
 
-TEST_F(Sections, NothingIsNotFoundBeforeTheFoldersSaveIsLoaded) {
+TEST_F(OnDemand, NothingIsNotFoundBeforeTheFoldersSaveIsLoaded) {
   EXPECT_EQ(load(3), "not_found");
   change("a", chunks_of(20));
   reopen();
@@ -56,7 +56,7 @@ TEST_F(Sections, NothingIsNotFoundBeforeTheFoldersSaveIsLoaded) {
   EXPECT_EQ(load(3), "not_found");
 }
 
-TEST_F(Sections, AnOrdinarySaveGivesOneSectionWithoutTheOthers) {
+TEST_F(OnDemand, AnOrdinarySaveGivesOneSectionWithoutTheOthers) {
   options.incremental = false;
   reopen();
   ASSERT_TRUE(succeeded(save_chunks(*store, "a", chunks_of(20, 7), 3000).wait()));
@@ -69,7 +69,7 @@ TEST_F(Sections, AnOrdinarySaveGivesOneSectionWithoutTheOthers) {
   EXPECT_TRUE(failed(store->load_section(chunk_key(3)), ErrorCode::io, "removed or replaced"));
 }
 
-TEST_F(Sections, AReleasedSaveGivesEachOfItsSections) {
+TEST_F(OnDemand, AReleasedSaveGivesEachOfItsSections) {
   disk.files->put("old.sav", golden_save("plain"));
   const Save save = *store->load("old");
   ASSERT_EQ(save.sections().size(), 3U);
@@ -80,7 +80,7 @@ TEST_F(Sections, AReleasedSaveGivesEachOfItsSections) {
   }
 }
 
-TEST_F(Sections, APrefetchedSectionNeedsNoReadAndIsNeverStale) {
+TEST_F(OnDemand, APrefetchedSectionNeedsNoReadAndIsNeverStale) {
   change("a", chunks_of(20));
   for (const int id : {3, 4, 99}) store->prefetch_section(chunk_key(id));
   change_chunks(*store, "a", {{4, 2}});
@@ -91,7 +91,7 @@ TEST_F(Sections, APrefetchedSectionNeedsNoReadAndIsNeverStale) {
   EXPECT_EQ(load(99), "not_found");
 }
 
-TEST_F(Sections, PrefetchingKeepsAtMost8MiB) {
+TEST_F(OnDemand, PrefetchingKeepsAtMost8MiB) {
   options.allocator = &memory;
   options.pool = {};
   reopen();
@@ -103,7 +103,7 @@ TEST_F(Sections, PrefetchingKeepsAtMost8MiB) {
   EXPECT_EQ(load(0), "1");
 }
 
-TEST_F(Sections, ReadingEverySectionKeepsNone) {
+TEST_F(OnDemand, ReadingEverySectionKeepsNone) {
   constexpr std::size_t size = 20'000;
   options.allocator = &memory;
   reopen();
@@ -121,7 +121,7 @@ TEST_F(Sections, ReadingEverySectionKeepsNone) {
   EXPECT_LE(memory.peak - before, 3 * size);
 }
 
-TEST_F(Sections, LimitsCountWhatIsHeldAndNotTheWorld) {
+TEST_F(OnDemand, LimitsCountWhatIsHeldAndNotTheWorld) {
   options.limits = {.max_decoded_size = 10'000};
   reopen();
   ASSERT_TRUE(succeeded(save_chunks(*store, "a", chunks_of(30), 4000).wait()));
@@ -139,7 +139,7 @@ TEST_F(Sections, LimitsCountWhatIsHeldAndNotTheWorld) {
   EXPECT_EQ(value_of(small->section_document(chunk_key(2))), "limit_exceeded");
 }
 
-TEST_F(Sections, ACapturedSectionIsCompressedByTheWriterAndReleasedOnceStored) {
+TEST_F(OnDemand, ACapturedSectionIsCompressedByTheWriterAndReleasedOnceStored) {
   options.mode = WorkMode::pumped;
   options.compress = true;
   options.codec = std::make_shared<RunLengthCodec>();
@@ -163,7 +163,7 @@ TEST_F(Sections, ACapturedSectionIsCompressedByTheWriterAndReleasedOnceStored) {
   EXPECT_EQ(value_of(left.decode()), "5");
 }
 
-TEST_F(Sections, HandlesOutliveTheirPacksAndTheirStore) {
+TEST_F(OnDemand, HandlesOutliveTheirPacksAndTheirStore) {
   options.mode = WorkMode::background;
   reopen();
   const std::string pack = change("a", chunks_of(60));
@@ -179,7 +179,7 @@ TEST_F(Sections, HandlesOutliveTheirPacksAndTheirStore) {
   EXPECT_EQ(value_of(detail::decode_async(section).wait()), "1");
 }
 
-TEST_F(Sections, AManifestAloneIsRefusedAndAnExportStandsAlone) {
+TEST_F(OnDemand, AManifestAloneIsRefusedAndAnExportStandsAlone) {
   constexpr std::size_t size = 20'000;
   const Chunks world = with(chunks_of(50), {{root_chunk, 9}});
   ASSERT_TRUE(succeeded(save_chunks(*store, "a", world, size).wait()));
@@ -198,7 +198,7 @@ TEST_F(Sections, AManifestAloneIsRefusedAndAnExportStandsAlone) {
   EXPECT_EQ(chunks_in(other.files, "b"), world);
 }
 
-TEST_F(Sections, RunningOutOfMemoryIsNeverTakenForAMissingSection) {
+TEST_F(OnDemand, RunningOutOfMemoryIsNeverTakenForAMissingSection) {
   change("a", chunks_of(20));
   change("a", chunks_of(5, 2));
   options.allocator = &memory;
