@@ -172,6 +172,11 @@ void Engine::give(SaveJob& job) noexcept {
   if (--jobs_lent_ == 0) pool_.shrink();
 }
 
+void Engine::note_load_given(std::uint64_t number) noexcept {
+  std::uint64_t known = load_given_;
+  while (known < number && !load_given_.compare_exchange_weak(known, number)) continue;
+}
+
 Result<void> Engine::wait_for(TicketState& ticket) noexcept {
   HITCHLESS_TRY(wait_for_capture(ticket));
   if (ticket.give_up_thumbnail()) driver_.wake_thread();

@@ -42,6 +42,10 @@ class Engine final : public Counted, private Steppable {
   void give(SaveJob& job) noexcept;
   void count_open_capture(int change) noexcept { open_captures_ += change; }
 
+  /// The number of the latest load whose result the game has been given, or zero.
+  [[nodiscard]] std::uint64_t load_given() const noexcept { return load_given_; }
+  void note_load_given(std::uint64_t number) noexcept;
+
   Result<void> wait_for(TicketState& ticket) noexcept;
   Result<void> flush(Duration timeout) noexcept;
   /// Whether somebody is waiting for all saves, so that none may wait for its thumbnail.
@@ -78,6 +82,7 @@ class Engine final : public Counted, private Steppable {
   UnheardFailures unheard_;
   AtomicList<TicketState> dropped_;
   std::atomic<std::uint32_t> jobs_lent_{0};
+  std::atomic<std::uint64_t> load_given_{0};
   std::atomic<int> open_captures_{0};
   std::atomic<std::uint32_t> hurries_{0};
   std::atomic<bool> saves_incrementally_{false};

@@ -27,6 +27,7 @@ void SaveCapture::begin(const Slot& slot, const SaveOptions& options, bool only_
   last_sent_at_ = started.count();
   order_ = {slot.kind(), slot.name(), options, engine_->environment().clock().now(), started};
   order_.only_changes = only_changes;
+  order_.load_given = engine_->load_given();
   order_.is_incremental = only_changes || engine_->environment().options().incremental;
   if (order_.is_incremental) engine_->note_incremental_save();
   order_.options.data_version = inherited_version(options.data_version);

@@ -22,6 +22,8 @@ struct SaveOrder {
   /// It comes from `save_changes`.
   bool only_changes = false;
   bool is_incremental = false;
+  /// The engine's, when the save began.
+  std::uint64_t load_given = 0;
 };
 
 /// Sends a capture's parts to the writer, which reads only what is marked for it here. Within the

@@ -10,6 +10,19 @@
 #include "store/requests/request.hpp"
 
 namespace hitchless::detail::store {
+namespace {
+
+std::string name_in_message(const SaveOrder& order) {
+  if (order.kind == SaveKind::manual) return "slot '" + std::string(order.slot) + "'";
+  return order.kind == SaveKind::quick ? "a quick save" : "an autosave";
+}
+
+bool writes_a_section(const Part& part) noexcept {
+  const StreamInfo& stream = part.carried ? part.carried->info() : part.stream;
+  return stream.role == StreamRole::section && !part.removes;
+}
+
+}  // namespace
 
 Error failure_to_save(SaveKind kind, std::string_view slot, const Error& cause) noexcept {
   if (kind == SaveKind::manual) return cause.within({"saving slot '", slot, "'"});
@@ -28,6 +41,7 @@ bool SaveJob::prepare() noexcept {
 void SaveJob::receive(Part&& part) noexcept {
   Part held = std::move(part);
   if (held.stream.role != StreamRole::thumbnail) ++writing_->body_parts_received;
+  if (writes_a_section(held)) writing_->has_sections = true;
   if (writing_->inbox.push_back(held)) return;
   discard(held);
   capture_.fail(out_of_memory());
@@ -153,7 +167,10 @@ Result<Turn> SaveJob::step_incremental(bool is_whole) {
     HITCHLESS_TRY(gather_mail());
   } else if (is_gathering()) {
     // Asked again, since a capture that has ended only now may have failed.
-    if (has_whole_body() && !capture_.has_failed()) save.end_capture(*writing.stage);
+    if (has_whole_body() && !capture_.has_failed()) {
+      update_standing();
+      save.end_capture(*writing.stage);
+    }
   } else if (is_whole) {
     HITCHLESS_TRY(assemble());
     return Turn::keep;
@@ -200,16 +217,38 @@ IncrementalSave& SaveJob::incremental() {
   return *writing_->incremental;
 }
 
+Result<void> SaveJob::check_base() const {
+  const CurrentSave& current = engine_->folder().current();
+  HITCHLESS_TRY(standing_of(current.head().get()).check_load(capture_.order().load_given));
+  const std::string_view playthrough = capture_.order().options.playthrough;
+  if (playthrough.empty() || current.playthrough.empty() || playthrough == current.playthrough)
+    return {};
+  return Error(ErrorCode::invalid_argument,
+               {"the save to change is of playthrough '", current.playthrough, "': load one of '",
+                playthrough, "', or call forget_parent for a new game"});
+}
+
+void SaveJob::update_standing() {
+  const SaveOrder& order = capture_.order();
+  Standing standing = standing_of(writing_->stage.get());
+  if (order.only_changes && (!writing_->has_sections || !standing.stray.empty())) return;
+  if (!order.only_changes) standing.load = order.load_given;
+  if (writing_->has_sections) {
+    standing.world = name_in_message(order);
+    standing.stray.clear();
+  } else if (!standing.world.empty()) {
+    standing.stray = name_in_message(order);
+  }
+  writing_->stage->standing = std::move(standing);
+}
+
 Result<void> SaveJob::take_stage() {
   const SaveOrder& order = capture_.order();
   CurrentSave& current = engine_->folder().current();
   const std::string_view playthrough = order.options.playthrough;
-  if (order.only_changes && !playthrough.empty() && !current.playthrough.empty() &&
-      playthrough != current.playthrough) {
+  if (Result<void> fits = order.only_changes ? check_base() : Result<void>(); !fits) {
     writing_->is_void = true;
-    return Error(ErrorCode::invalid_argument,
-                 {"the save to change is of playthrough '", current.playthrough, "': load one of '",
-                  playthrough, "', or call forget_parent for a new game"});
+    return fits;
   }
   writing_->stage = current.begin(!order.is_incremental);
   if (!playthrough.empty()) current.playthrough = playthrough;
@@ -239,7 +278,10 @@ void SaveJob::leave_stage() noexcept {
   if (was_withdrawn()) return;
   stage.changes.owes_everything = true;
   static_cast<void>(without_exceptions([&]() -> Result<void> {
-    if (is_durable()) stage.settle({writing.commit->file_name(), writing.id});
+    if (is_durable()) {
+      update_standing();
+      stage.settle({writing.commit->file_name(), writing.id});
+    }
     if (writing.incremental) stage.changes = writing.incremental->take_debt();
     return {};
   }));

@@ -49,6 +49,7 @@ class SaveJob final : public Operation {
     std::size_t inbox_start = 0;
     std::uint32_t handled = 0;
     std::uint32_t body_parts_received = 0;
+    bool has_sections = false;
     std::optional<Duration> first_step;
     /// Zero until it is first needed.
     SaveId id;
@@ -100,6 +101,10 @@ class SaveJob final : public Operation {
   void take_place();
   void leave_place() noexcept;
   Result<void> take_stage();
+  /// Whether its changes are meant for the current save.
+  Result<void> check_base() const;
+  /// Once later saves build on all that it has captured.
+  void update_standing();
   /// Whether the game itself has cancelled it.
   [[nodiscard]] bool was_withdrawn() const noexcept;
   void leave_stage() noexcept;

@@ -55,6 +55,7 @@ Result<bool> Assembly::step() {
 
 Result<void> Assembly::find_base() {
   phase_ = &Assembly::fold;
+  if (!stage_->changes.is_whole) HITCHLESS_TRY(standing_of(stage_.get()).check_world());
   if (!needs_base(*stage_)) return {};
   Stage& base = base_of(*stage_);
   if (base.file) {
@@ -78,9 +79,11 @@ Result<void> Assembly::find_base() {
 
 Result<void> Assembly::load_ordinary_base() {
   const OrdinaryFile& base = *base_of(*stage_).file;
-  Result<bool> loaded = scan_->step();
-  if (loaded && *loaded && data_of(scan_->save())->metadata.id != base.id)
-    loaded = Error(ErrorCode::not_found, "another save has replaced it");
+  const Result<bool> loaded = scan_->step();
+  if (failed_with(loaded, ErrorCode::not_found) ||
+      (loaded && *loaded && data_of(scan_->save())->metadata.id != base.id)) {
+    return loss_of(base);
+  }
   if (!loaded) return loaded.error().within({"reading '", base.name, "', the save to change"});
   if (!*loaded) return {};
   const Save save = scan_->save();

@@ -25,6 +25,33 @@ Result<void> keep_in_memory(const std::optional<Section>& section, Shared<Sectio
 
 }  // namespace
 
+Error loss_of(const OrdinaryFile& file) {
+  return {ErrorCode::io,
+          {"the current save, '", file.name,
+           "', has been removed or replaced: save everything, or load a save"}};
+}
+
+Result<void> Standing::check_world() const {
+  if (stray.empty()) return {};
+  return Error(ErrorCode::invalid_argument,
+               {stray, " was saved whole with none of the sections of ", world,
+                ": load the world again, save all of it, or call forget_parent for a new game"});
+}
+
+Result<void> Standing::check_not_behind(std::uint64_t load_given) const {
+  if (!load || *load >= load_given) return {};
+  return Error(ErrorCode::invalid_argument,
+               "a save that began during the last load has taken its place: load again, or save "
+               "everything");
+}
+
+Result<void> Standing::check_load(std::uint64_t load_given) const {
+  if (!load || *load <= load_given) return check_not_behind(load_given);
+  return Error(ErrorCode::invalid_argument,
+               "it began before the game had the result of the last load, and would mix two "
+               "worlds: take that result first, or save everything");
+}
+
 Stage::Stage() noexcept = default;
 
 // One by one, so that a long chain takes no stack.
@@ -33,6 +60,7 @@ Stage::~Stage() {
 }
 
 void Stage::settle(SlotFolder& folder, Contents whole, bool stale, std::size_t rounds) {
+  if (!standing) standing = standing_of(this);
   upkeep = std::make_unique<Upkeep>(folder, contents.stack, stale, rounds);
   contents = std::move(whole);
   state = State::settled;
@@ -53,9 +81,17 @@ Stage& base_of(Stage& stage) noexcept {
   return *base;
 }
 
+const Standing& standing_of(const Stage* stage) noexcept {
+  static const Standing none;
+  while (stage != nullptr && !stage->standing) stage = stage->previous.get();
+  return stage != nullptr ? *stage->standing : none;
+}
+
 Result<void> CurrentSave::loaded(const std::string& file, const Save& save,
                                  std::optional<PackStack> stack) {
   auto stage = std::make_shared<Stage>();
+  const bool has_sections = (stack && !stack->layers.empty()) || !save.sections().empty();
+  stage->standing = Standing{.world = has_sections ? "'" + file + "'" : "", .load = ++loads_};
   if (stack) {
     Contents contents{std::move(*stack)};
     HITCHLESS_TRY(keep_in_memory(data_of(save)->root, contents.root));
@@ -82,6 +118,7 @@ std::shared_ptr<Stage> CurrentSave::begin(bool is_ordinary) {
   if (is_left_over(head_) && is_left_over(head_->previous)) {
     Changes both = head_->previous->changes;
     both.then(head_->changes);
+    if (!head_->standing) head_->standing = head_->previous->standing;
     head_->changes = std::move(both);
     head_->previous = std::shared_ptr<Stage>(head_->previous->previous);
   }

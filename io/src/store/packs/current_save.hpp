@@ -18,6 +18,27 @@ struct OrdinaryFile {
   SaveId id;
 };
 
+/// For one that is no longer in the folder.
+[[nodiscard]] Error loss_of(const OrdinaryFile& file);
+
+/// Tells whether the current save is the world that the game is playing. Loads that succeed are
+/// numbered from 1, and `load_given` is the latest whose result the game had when it made a call.
+struct Standing {
+  /// Fails if a whole save without sections has taken the world's place.
+  Result<void> check_world() const;
+  /// Fails if the game has been given a later load than the one that this goes back to.
+  Result<void> check_not_behind(std::uint64_t load_given) const;
+  /// Fails unless the game has been given the load that this goes back to, and no later one.
+  Result<void> check_load(std::uint64_t load_given) const;
+
+  /// The latest save with sections since a load or a new game, as a message names it.
+  std::string world = {};
+  /// The whole save without any that has followed it.
+  std::string stray = {};
+  /// Nothing for a new game.
+  std::optional<std::uint64_t> load = std::nullopt;
+};
+
 /// One load or save, in the order they were started. Each stands for the one before it with its
 /// own changes, until it is durable and stands alone. So a save that fails or is superseded leaves
 /// its changes to the later ones.
@@ -38,6 +59,8 @@ struct Stage {
   std::shared_ptr<Stage> previous;
   /// Once it is captured.
   Changes changes;
+  /// Nothing while that of the one before it holds.
+  std::optional<Standing> standing;
   bool is_ordinary = false;
   /// Its save is still pending.
   bool has_job = false;
@@ -56,6 +79,8 @@ struct Stage {
 
 /// The settled stage that this one builds on, or else the first.
 [[nodiscard]] Stage& base_of(Stage& stage) noexcept;
+/// `stage` may be null.
+[[nodiscard]] const Standing& standing_of(const Stage* stage) noexcept;
 
 /// The writer's own. Its calls may throw.
 class CurrentSave {
@@ -90,12 +115,16 @@ class CurrentSave {
   /// Null before the first load or save.
   [[nodiscard]] const std::shared_ptr<Stage>& head() const noexcept { return head_; }
 
+  /// The number of the latest load.
+  [[nodiscard]] std::uint64_t loads() const noexcept { return loads_; }
+
   /// That of the last load or save.
   std::string playthrough;
 
  private:
   SlotFolder* folder_;
   std::shared_ptr<Stage> head_;
+  std::uint64_t loads_ = 0;
 };
 
 }  // namespace hitchless::detail::store

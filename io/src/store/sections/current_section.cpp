@@ -10,6 +10,9 @@ namespace hitchless::detail::store {
 
 Result<std::optional<Document>> CurrentSection::step() {
   if (!found_) {
+    const Standing& standing = standing_of(folder_->current().head().get());
+    HITCHLESS_TRY(standing.check_not_behind(load_given_));
+    HITCHLESS_TRY(standing.check_world());
     found_ = folder_->current().find(id_of(id_));
     if (!found_->location && found_->file == nullptr) return why_there_is_none();
     HITCHLESS_TRY(look_for_lost_pack());
@@ -60,7 +63,7 @@ Result<void> CurrentSection::open(const OrdinaryFile& file) {
   const Result<SaveInfo> info =
       source ? read_info(**source, folder_->read_settings(), false) : source.error();
   if (failed_with(info, ErrorCode::not_found) || (info && info->metadata().id != file.id))
-    return Error(ErrorCode::io, {"'", file.name, "' has been removed or replaced"});
+    return loss_of(file);
   HITCHLESS_TRY(info);
   ordinary_ = std::move(*source);
   return {};

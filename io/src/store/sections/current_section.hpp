@@ -7,8 +7,10 @@ namespace hitchless::detail::store {
 /// Reads one section of the store's current save. Its calls may throw.
 class CurrentSection {
  public:
-  CurrentSection(SlotFolder& folder, const Key& id, Reading reading) noexcept
-      : folder_(&folder), id_(id), reading_(reading) {}
+  /// `load_given` is that of a `Standing`.
+  CurrentSection(SlotFolder& folder, const Key& id, Reading reading,
+                 std::uint64_t load_given = 0) noexcept
+      : folder_(&folder), id_(id), reading_(reading), load_given_(load_given) {}
 
   /// Nothing until it is done. `ErrorCode::not_found` only if the save has no such section.
   Result<std::optional<Document>> step();
@@ -26,6 +28,7 @@ class CurrentSection {
   SlotFolder* folder_;
   Key id_;
   Reading reading_;
+  std::uint64_t load_given_;
   std::optional<CurrentSave::Found> found_;
   SectionVersion version_;
   std::unique_ptr<Source> ordinary_;

@@ -27,7 +27,7 @@ class LoadSectionRequest final : public SectionRequest {
       : SectionRequest(engine, "hitchless loading a section"),
         id_(id_of(id)),
         purpose_(purpose),
-        reader_(engine.folder(), id, reading) {}
+        reader_(engine.folder(), id, reading, engine.load_given()) {}
 
   [[nodiscard]] bool reads_current_save() const noexcept override { return true; }
 

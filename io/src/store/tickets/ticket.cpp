@@ -22,6 +22,7 @@ Result<void> TicketBase::wait_for_outcome() const noexcept {
   if (!state_) return Error(ErrorCode::invalid_argument, "the ticket is empty");
   if (!state_->is_done()) HITCHLESS_TRY(state_->engine->wait_for(*state_));
   state_->is_heard = true;
+  if (state_->load_number != 0) state_->engine->note_load_given(state_->load_number);
   return state_->outcome;
 }
 

@@ -1,6 +1,7 @@
 #include "store/tickets/ticket_state.hpp"
 
 #include "store/engine.hpp"
+#include "store/slots/slot_folder.hpp"
 
 namespace hitchless::detail::store {
 
@@ -20,6 +21,7 @@ Shared<TicketState> TicketState::make_for_save(Allocator* allocator) noexcept {
 
 void TicketState::finish(const Result<void>& result) noexcept {
   outcome = result;
+  if (save) load_number = engine->folder().current().loads();
   thumbnail = LateThumbnail::none;
   if (is_save && !result) engine->unheard_failures().add(*this);
   done_.store(true, std::memory_order_release);

@@ -64,6 +64,8 @@ class TicketState final : public Counted {
   std::atomic<float> progress{0};
   Result<void> outcome;
   std::optional<Save> save;
+  /// Zero unless it has a save.
+  std::uint64_t load_number = 0;
   std::optional<Document> document;
   SlotList slots;
   bool found = false;

@@ -129,7 +129,67 @@ TEST_F(SaveChanges, BuildsOnAnOrdinarySaveThatWasWrittenOrLoadedAndRenamed) {
 
   save_chunks(store, "gone", ordinary);
   ASSERT_TRUE(succeeded(store.remove("gone")));
-  EXPECT_TRUE(failed(change("a", {{2, 6}}), ErrorCode::not_found, "the save to change"));
+  EXPECT_TRUE(failed(change("a", {{2, 6}}), ErrorCode::io, "save everything"));
+}
+
+TEST_F(SaveChanges, AWholeSaveWithoutSectionsNeverPassesForTheWorld) {
+  for (const bool incremental : {true, false}) {
+    options.incremental = incremental;
+    reopen();
+    ASSERT_TRUE(succeeded(store.load("first")));
+    ASSERT_TRUE(succeeded(change("w", {{1, 2}})));
+    for (int round = 0; round < 2; ++round) {
+      ASSERT_TRUE(succeeded(save_chunks(store, "settings", {{root_chunk, 7}}).wait()));
+      EXPECT_TRUE(failed(change("w", {{2, 2}}), ErrorCode::invalid_argument, "'settings'"));
+      EXPECT_TRUE(failed(change("w", {{3, 2}}), ErrorCode::invalid_argument, "of slot 'w'"));
+      EXPECT_TRUE(failed(store.load_section(chunk_key(4)), ErrorCode::invalid_argument, "load"));
+    }
+    EXPECT_EQ(chunks_in(store.load("w")), with(world, {{1, 2}}));
+    EXPECT_TRUE(succeeded(change("w", {{5, 2}})));
+    EXPECT_EQ(in("w"), with(world, {{1, 2}, {5, 2}}));
+  }
+}
+
+TEST_F(SaveChanges, ASaveWithSectionsOrANewGameEndsTheDoubt) {
+  save_chunks(store, "settings", {{root_chunk, 7}});
+  save_chunks(store, "a", chunks_of(2));
+  EXPECT_TRUE(succeeded(change("a", {{2, 1}})));
+  EXPECT_EQ(in("a"), chunks_of(3));
+
+  store.forget_parent();
+  save_chunks(store, "b", {{root_chunk, 7}});
+  EXPECT_TRUE(succeeded(change("b", {{1, 1}})));
+  EXPECT_EQ(in("b"), (Chunks{{root_chunk, 7}, {1, 1}}));
+}
+
+TEST_F(SaveChanges, ChangesMadeBeforeTheGameHasALoadStayOutOfTheLoadedWorld) {
+  for (const WorkMode mode : {WorkMode::pumped, WorkMode::straight_through}) {
+    options.mode = mode;
+    reopen();
+    ASSERT_TRUE(succeeded(save_chunks(store, "played", chunks_of(5, 2)).wait()));
+    const Ticket<Save> loading = store.load_async("first");
+    const SaveTicket early = change_chunks(store, "a", {{1, 3}, {root_chunk, 3}});
+    ASSERT_TRUE(succeeded(loading.wait()));
+    EXPECT_TRUE(failed(early.wait(), ErrorCode::invalid_argument, "two worlds"));
+    EXPECT_TRUE(succeeded(change("a", {{2, 4}})));
+    EXPECT_EQ(in("a"), with(world, {{2, 4}}));
+  }
+}
+
+TEST_F(SaveChanges, ALoadThatFailsStopsNoChanges) {
+  static_cast<void>(store.load_async("missing"));
+  EXPECT_TRUE(succeeded(change("a", {{1, 2}})));
+  EXPECT_EQ(in("a"), with(world, {{1, 2}}));
+}
+
+TEST_F(SaveChanges, AWholeSaveMadeDuringALoadDoesNotPassForTheLoadedWorld) {
+  const Ticket<Save> loading = store.load_async("first");
+  save_chunks(store, "a", chunks_of(5, 2));
+  EXPECT_TRUE(succeeded(change("a", {{1, 3}})));
+  ASSERT_TRUE(succeeded(loading.wait()));
+  EXPECT_TRUE(failed(change("a", {{2, 4}}), ErrorCode::invalid_argument, "load again"));
+  EXPECT_TRUE(failed(store.load_section(chunk_key(9)), ErrorCode::invalid_argument, "load again"));
+  EXPECT_EQ(in("a"), with(chunks_of(5, 2), {{1, 3}}));
 }
 
 TEST_F(SaveChanges, BuildsOnASaveOfFormat1) {
@@ -228,7 +288,7 @@ TEST_F(SaveChanges, ManyMayBePendingInEveryModeOnStorageThatFinishesLater) {
     options.mode = mode;
     options.compress = true;
     reopen();
-    static_cast<void>(store.load_async("first"));
+    ASSERT_TRUE(succeeded(store.load_async("first").wait()));
     Chunks expected = world;
     for (int round = 2; round < 9; ++round) {
       const Chunks changes{{round, round}, {round + 1, round}, {40 + round, removed}};
