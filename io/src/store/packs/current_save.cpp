@@ -145,10 +145,14 @@ std::string CurrentSave::name_of(const OrdinaryFile& file) const {
   const auto holds_it = [&](const auto& known) {
     return known.second.record && known.second.record->id == file.id;
   };
-  if (const auto named = files.find(file.name); named != files.end() && holds_it(*named))
-    return file.name;
+  const auto named = files.find(file.name);
+  if (named != files.end() && holds_it(*named)) return file.name;
   const auto other = std::find_if(files.begin(), files.end(), holds_it);
-  return other != files.end() ? other->first : file.name;
+  if (other != files.end()) return other->first;
+  // The catalog does not read a file that has just become a backup.
+  const std::optional<SlotFiles> slot = SlotFiles::owning(file.name);
+  const bool was_replaced = named != files.end() && named->second.record;
+  return was_replaced && slot ? slot->backup : file.name;
 }
 
 bool CurrentSave::builds_on(const Stage& earlier) const noexcept {

@@ -1,12 +1,13 @@
 // Whether later saves can stand in for an earlier one, as far as their packs go.
 #pragma once
 
-#include "store/slots/slot_folder.hpp"
+#include "store/slots/inspection.hpp"
 
 namespace hitchless::detail::store {
 
 /// Verifies the packs that the later files use and the earlier one does not, one section in each
 /// step. Damage to a pack that they share costs all alike. Only lack of memory is an error.
+/// The last of the later files is the one that came next after the earlier.
 class PackCheck {
  public:
   PackCheck(SlotFolder& folder, std::vector<std::string> later, std::string earlier)
@@ -16,9 +17,14 @@ class PackCheck {
   Result<bool> step();
   /// Then: what is wrong, if anything is.
   [[nodiscard]] const std::optional<Error>& fault() const noexcept { return fault_; }
+  /// Whether the fault is that the next save has no sections, and none uses the earlier's packs.
+  [[nodiscard]] bool was_dropped() const noexcept { return was_dropped_; }
 
  private:
   Result<void> choose_packs();
+  Result<void> look_for_sections(const std::string& file);
+  Result<bool> scan_next_save();
+  void note_dropped();
   Result<bool> found(const Error& fault);
 
   SlotFolder* folder_;
@@ -28,6 +34,9 @@ class PackCheck {
   Shared<Pack> pack_;
   std::size_t next_entry_ = 0;
   std::optional<Error> fault_;
+  /// For a next save that is an ordinary one.
+  std::optional<FileScan> scan_;
+  bool was_dropped_ = false;
 };
 
 }  // namespace hitchless::detail::store

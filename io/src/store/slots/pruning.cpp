@@ -119,7 +119,16 @@ Result<void> Pruning::remove_if_replaceable() {
   HITCHLESS_TRY(checked);
   if (!*checked) return {};
   const std::optional<Error> fault = check_->fault();
+  const bool was_dropped = check_->was_dropped();
   check_.reset();
+  // Left in its place, it would go once the saves after it had sections again.
+  if (const auto slot = SlotFiles::owning(doomed_); slot && was_dropped) {
+    const std::string aside = slot->new_set_aside();
+    folder_->environment().log(
+        LogLevel::warning, {"setting '", doomed_, "' aside as '", aside, "': ", fault->message()});
+    Result<void> moved = folder_->rename(doomed_, aside);
+    return failed_with(moved, ErrorCode::not_found) ? Result<void>() : moved;
+  }
   if (fault) {
     folder_->environment().log(LogLevel::warning, {"keeping '", doomed_, "': ", fault->message()});
     return {};

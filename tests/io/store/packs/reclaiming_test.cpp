@@ -146,9 +146,9 @@ TEST_F(Reclaiming, AStoreOfOrdinarySavesDeletesThePacksOfWhatItReplaces) {
   ASSERT_TRUE(succeeded(store->rename("auto-000001", "a")));
   options.incremental = false;
   reopen();
-  save_number(*store, "a", 1);
+  save_chunks(*store, "a", {{1, 1}});
   EXPECT_EQ(packs_in(*disk.files).size(), 1U);
-  save_number(*store, "a", 2);
+  save_chunks(*store, "a", {{1, 2}});
   EXPECT_EQ(disk.file_names(), "a.sav a.sav.bak");
 }
 

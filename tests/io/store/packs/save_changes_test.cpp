@@ -150,6 +150,38 @@ TEST_F(SaveChanges, AWholeSaveWithoutSectionsNeverPassesForTheWorld) {
   }
 }
 
+TEST_F(SaveChanges, AWorldThatSavesWithoutSectionsPushOutIsSetAside) {
+  options.keep_automatic = 2;
+  for (const Slot& slot : {Slot("w"), Slot::automatic()}) {
+    for (const bool incremental : {true, false}) {
+      options.incremental = incremental;
+      const StoreDisk own;
+      SaveStore game = own.open(options);
+      ASSERT_TRUE(succeeded(change_chunks(game, slot, chunks_of(200)).wait()));
+      for (int round = 0; round < 4; ++round) save_chunks(game, slot, {{root_chunk, round}});
+      for (int round = 0; round < 4; ++round) save_chunks(game, slot, {{1, round}});
+      std::vector<std::string> aside = *own.files->list();
+      std::erase_if(aside, [](const std::string& name) { return !name.ends_with(".aside"); });
+      ASSERT_EQ(aside.size(), 1U);
+      ASSERT_TRUE(succeeded(game.restore(aside[0], "back")));
+      EXPECT_EQ(chunks_in(own.files, "back"), chunks_of(200));
+    }
+  }
+}
+
+TEST_F(SaveChanges, BuildsOnAnOrdinarySaveThatACopyHasMadeTheBackup) {
+  options.incremental = false;
+  reopen();
+  save_chunks(store, "other", chunks_of(2, 9));
+  save_chunks(store, "w", chunks_of(4, 2));
+  ASSERT_TRUE(succeeded(store.copy("other", "w", IfExists::replace)));
+  const Result<Document> section = store.load_section(chunk_key(1));
+  ASSERT_TRUE(succeeded(section));
+  EXPECT_EQ(section->root().get("value", 0), 2);
+  EXPECT_TRUE(succeeded(change("a", {{1, 3}})));
+  EXPECT_EQ(in("a"), with(chunks_of(4, 2), {{1, 3}}));
+}
+
 TEST_F(SaveChanges, ASaveWithSectionsOrANewGameEndsTheDoubt) {
   save_chunks(store, "settings", {{root_chunk, 7}});
   save_chunks(store, "a", chunks_of(2));
