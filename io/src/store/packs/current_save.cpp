@@ -81,10 +81,9 @@ Stage& base_of(Stage& stage) noexcept {
   return *base;
 }
 
-const Standing& standing_of(const Stage* stage) noexcept {
-  static const Standing none;
+Standing standing_of(const Stage* stage) {
   while (stage != nullptr && !stage->standing) stage = stage->previous.get();
-  return stage != nullptr ? *stage->standing : none;
+  return stage != nullptr ? *stage->standing : Standing();
 }
 
 Result<void> CurrentSave::loaded(const std::string& file, const Save& save,

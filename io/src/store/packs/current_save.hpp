@@ -79,8 +79,8 @@ struct Stage {
 
 /// The settled stage that this one builds on, or else the first.
 [[nodiscard]] Stage& base_of(Stage& stage) noexcept;
-/// `stage` may be null.
-[[nodiscard]] const Standing& standing_of(const Stage* stage) noexcept;
+/// `stage` may be null. May throw.
+[[nodiscard]] Standing standing_of(const Stage* stage);
 
 /// The writer's own. Its calls may throw.
 class CurrentSave {

@@ -10,7 +10,7 @@ namespace hitchless::detail::store {
 
 Result<std::optional<Document>> CurrentSection::step() {
   if (!found_) {
-    const Standing& standing = standing_of(folder_->current().head().get());
+    const Standing standing = standing_of(folder_->current().head().get());
     HITCHLESS_TRY(standing.check_not_behind(load_given_));
     HITCHLESS_TRY(standing.check_world());
     found_ = folder_->current().find(id_of(id_));
