@@ -18,6 +18,12 @@ void Agenda::submit(Operation& operation) noexcept {
   static_cast<void>(arrivals_.push(operation));  // This list is never closed.
 }
 
+void Agenda::submit_as_sequel(Operation& operation) noexcept {
+  HITCHLESS_ASSERT(operation.ticket && current_ != nullptr);
+  operation.next = std::exchange(current_->next, &operation);
+  if (end_ == &current_->next) end_ = &operation.next;
+}
+
 // Arrivals come first: whatever was sent before an operation started is then here before it runs.
 void Agenda::admit() noexcept {
   for (*end_ = arrivals_.take_all(); *end_ != nullptr;) end_ = &(*end_)->next;

@@ -27,6 +27,9 @@ class Agenda final : public Steppable {
   // For the writer.
 
   StepResult step() noexcept override;
+  /// From within a step: puts the operation straight after the one that makes the step, and so
+  /// before all that were started later. It must have a ticket.
+  void submit_as_sequel(Operation& operation) noexcept;
   /// Ends every operation, without the storage.
   void abandon_all() noexcept;
   /// Tells the operations that started before `by` that it has changed `slot` for good.

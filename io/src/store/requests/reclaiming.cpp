@@ -85,7 +85,7 @@ class Reclaiming final : public Operation {
   std::optional<Sweep> sweep_;
 };
 
-/// It has its place in the order, so a listing that follows the save does not show what it deletes.
+/// It comes straight after its save, so no later listing shows what it deletes.
 class LatePruning final : public Request {
  public:
   LatePruning(Engine& engine, Pruning& pruning) noexcept
@@ -99,34 +99,42 @@ class LatePruning final : public Request {
   Pruning pruning_;
 };
 
-/// Unlike `start_request` it wakes nobody, since the writer itself calls it or a waiter does.
+/// Null if memory runs out. The agenda expects it, so it must be submitted.
 template <std::derived_from<Operation> T, class Argument>
-bool submit_chore(Engine& engine, Argument&& argument) noexcept {
+Operation* make_chore(Engine& engine, Argument&& argument) noexcept {
   Allocator* allocator = engine.environment().allocator();
   auto ticket = Counted::make<TicketState>(allocator);
-  if (!ticket) return false;
+  if (!ticket) return nullptr;
   auto chore = Counted::make<T>(allocator, engine, std::forward<Argument>(argument));
-  if (!chore) return false;
+  if (!chore) return nullptr;
   chore->ticket = std::move(ticket);
   engine.agenda().expect_result();
-  engine.submit(*chore.detach());
-  return true;
+  return chore.detach();
+}
+
+/// Unlike `start_request` it wakes nobody, since the writer itself calls it or a waiter does.
+bool submit_reclaiming(Engine& engine, Reclaiming::When when) noexcept {
+  Operation* chore = make_chore<Reclaiming>(engine, when);
+  if (chore != nullptr) engine.submit(*chore);
+  return chore != nullptr;
 }
 
 }  // namespace
 
 bool prune_later(Engine& engine, Pruning& pruning) noexcept {
-  return submit_chore<LatePruning>(engine, pruning);
+  Operation* chore = make_chore<LatePruning>(engine, pruning);
+  if (chore != nullptr) engine.agenda().submit_as_sequel(*chore);
+  return chore != nullptr;
 }
 
 void reclaim_if_due(Engine& engine) noexcept {
   PackFolder& packs = engine.folder().packs();
   if (packs.wants_sweep() && !packs.is_reclaiming)
-    packs.is_reclaiming = submit_chore<Reclaiming>(engine, Reclaiming::When::between_saves);
+    packs.is_reclaiming = submit_reclaiming(engine, Reclaiming::When::between_saves);
 }
 
 void start_last_reclaiming(Engine& engine) noexcept {
-  static_cast<void>(submit_chore<Reclaiming>(engine, Reclaiming::When::closing));
+  static_cast<void>(submit_reclaiming(engine, Reclaiming::When::closing));
 }
 
 }  // namespace hitchless::detail::store
