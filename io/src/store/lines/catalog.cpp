@@ -76,6 +76,8 @@ void Catalog::note_changed(std::string_view name) {
 }
 
 void Catalog::note_removed(std::string_view name) noexcept {
+  if (const auto last = replacements_.find(name); last != replacements_.end())
+    replacements_.erase(last);
   const auto found = files_.find(name);
   if (found == files_.end()) return;
   drop_record(found->second);
@@ -89,6 +91,17 @@ void Catalog::note_copied(std::string_view from, std::string_view to) {
   File& copy = note(std::string(to), *original->record);
   copy.familiarity = original->familiarity;
   copy.loads = original->loads;
+}
+
+void Catalog::note_replacing(const std::string& name, const SaveId& incoming,
+                             const SaveId& outgoing) {
+  replacements_[name] = {incoming, outgoing};
+}
+
+SaveId Catalog::replaced_by(std::string_view name, const SaveId& save) const noexcept {
+  const auto last = replacements_.find(name);
+  const bool is_known = last != replacements_.end() && last->second.incoming == save;
+  return is_known ? last->second.outgoing : SaveId();
 }
 
 void Catalog::note_sequence(std::uint64_t sequence) noexcept {

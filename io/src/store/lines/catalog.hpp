@@ -58,6 +58,12 @@ class Catalog {
   void note_removed(std::string_view name) noexcept;
   void note_copied(std::string_view from, std::string_view to);
 
+  /// The game has chosen to put `incoming` in the place of `outgoing`. A copy is not rewritten, so
+  /// it cannot say that itself.
+  void note_replacing(const std::string& name, const SaveId& incoming, const SaveId& outgoing);
+  /// What `save` was last put in the place of under that name, if anything.
+  [[nodiscard]] SaveId replaced_by(std::string_view name, const SaveId& save) const noexcept;
+
   /// A number above all that it has met.
   std::uint64_t next_sequence() noexcept { return ++highest_sequence_; }
   void note_sequence(std::uint64_t sequence) noexcept;
@@ -68,11 +74,17 @@ class Catalog {
     std::optional<std::uint64_t> parent;
   };
 
+  struct Replacement {
+    SaveId incoming;
+    SaveId outgoing;
+  };
+
   void set_record(File& file, SaveRecord record);
   void drop_record(File& file) noexcept;
 
   Files files_;
   std::map<std::uint64_t, Run> runs_;
+  std::map<std::string, Replacement, std::less<>> replacements_;
   std::uint64_t highest_sequence_ = 0;
   /// Empty until the first listing.
   std::optional<std::size_t> saves_since_listing_;

@@ -48,7 +48,10 @@ Result<bool> Vacating::place_save() {
     keep_old_as_ = set_aside(files_.save, save_);
     return true;
   }
+  replaced_earlier_ = folder_->catalog().replaced_by(files_.save, save_.record()->id);
   if (save_.familiarity() >= given_up_) knowingly_replaced_ = save_.record()->id;
+  if (knowingly_replaced_ && incoming_ && !supersedes(*incoming_, *save_.record()))
+    folder_->catalog().note_replacing(files_.save, incoming_->id, knowingly_replaced_);
   if (folder_->environment().options().keep_backups) {
     keep_old_as_ = files_.backup;
     phase_ = Phase::backup;
@@ -64,7 +67,8 @@ Result<bool> Vacating::place_backup() {
   if (backup_.verdict() == Inspection::Verdict::missing) return true;
   if (backup_.verdict() == Inspection::Verdict::good) {
     const SaveRecord& backup = *backup_.record();
-    if (supersedes(*save_.record(), backup) || (incoming_ && supersedes(*incoming_, backup))) {
+    if ((replaced_earlier_ && backup.id == replaced_earlier_) ||
+        supersedes(*save_.record(), backup) || (incoming_ && supersedes(*incoming_, backup))) {
       phase_ = Phase::packs;
       return place_superseded_backup();
     }

@@ -49,6 +49,8 @@ class Vacating {
   PackCheck check_;
   std::string keep_old_as_;
   SaveId knowingly_replaced_;
+  /// The save that the outgoing one had knowingly replaced, where only this store knows.
+  SaveId replaced_earlier_;
   bool sets_aside_ = false;
 };
 
