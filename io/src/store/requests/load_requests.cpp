@@ -22,6 +22,13 @@ bool ends_the_load(const Error& error) {
   return error.code() == ErrorCode::out_of_memory || error.code() == ErrorCode::would_block;
 }
 
+Error with_advice_on_packs(const Error& error) {
+  return {error.code(),
+          {error.message(),
+           "; an incremental save needs its packs: copy the .pack files too, or make it one file "
+           "with `hitchless convert` in the folder that has them"}};
+}
+
 /// Tries files one after another until one loads. An incremental save that lacks a pack may be one
 /// that file sync is still delivering, so it is taken only in a second round, if none is whole.
 class LoadingRequest : public Request {
@@ -81,6 +88,7 @@ class LoadingRequest : public Request {
     const Error cause = loaded ? *loss : loaded.error();
     if (loss != nullptr) note_partial();
     has_met_partial_ = has_met_partial_ || loaded;
+    lacks_pack_ = lacks_pack_ || (loss != nullptr && is_damage(*loss));
     loading_.reset();
     // The game did not get what is in it, so overwriting it will not supersede it.
     if (Catalog::File* known = folder().catalog().find(file())) {
@@ -100,8 +108,9 @@ class LoadingRequest : public Request {
 
   Result<bool> go_on(const Result<void>& chosen) {
     if (chosen) return false;
-    if (!has_met_partial_ || is_second_round_ || ends_the_load(chosen.error()))
-      return chosen.error();
+    if (ends_the_load(chosen.error())) return chosen.error();
+    if (!has_met_partial_ || is_second_round_)
+      return lacks_pack_ ? with_advice_on_packs(chosen.error()) : chosen.error();
     is_second_round_ = true;
     return restart();
   }
@@ -109,6 +118,7 @@ class LoadingRequest : public Request {
   Result<bool> restart() {
     loading_.reset();
     failure_.reset();
+    lacks_pack_ = false;
     start_over();
     return false;
   }
@@ -148,6 +158,7 @@ class LoadingRequest : public Request {
   bool takes_any_;
   bool is_second_round_ = false;
   bool has_met_partial_ = false;
+  bool lacks_pack_ = false;
   int restarts_left_ = 16;
   SlotFiles files_;
   bool is_backup_ = false;
@@ -231,13 +242,15 @@ class LoadLatestRequest final : public LoadingRequest {
   }
 
   /// A file that cannot be read has no place in the order, so it may have been the latest, unless
-  /// it was damaged already when the save was made.
+  /// the save knew of it. One that only lacks encryption is likely the older, and is blamed last.
   [[nodiscard]] const Found* maybe_later_than(const SaveRecord& save) {
+    const Found* plain = nullptr;
     for (const Found& found : survey_->found()) {
-      if (found.slot.problem && !(found.wreck && includes(save.lineage.seen, *found.wreck)))
-        return &found;
+      if (!found.slot.problem || found.was_known_to(save)) continue;
+      if (!found.plain) return &found;
+      if (plain == nullptr) plain = &found;
     }
-    return nullptr;
+    return plain;
   }
 
   void blame(const Found* found) {

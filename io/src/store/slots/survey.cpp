@@ -2,6 +2,7 @@
 
 #include <hitchless/core/detail/base/hash.hpp>
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/container_reader.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 
 #include <algorithm>
@@ -9,6 +10,13 @@
 #include "store/slots/inspection.hpp"
 
 namespace hitchless::detail::store {
+
+bool Survey::Found::was_known_to(const SaveRecord& save) const noexcept {
+  const Lineage& lineage = save.lineage;
+  if (wreck && includes(lineage.seen, *wreck)) return true;
+  return plain && (includes(lineage.ancestors, *plain) || includes(lineage.left, *plain) ||
+                   includes(lineage.seen, *plain) || includes(lineage.passed, *plain));
+}
 
 Result<bool> Survey::step() {
   if (!std::exchange(is_listed_, true)) {
@@ -82,13 +90,28 @@ Result<void> Survey::read(Found& found) {
   }
   if (save.error().code() == ErrorCode::out_of_memory) return save.error();
   found.slot.problem = save.error();
-  if (is_damage(save.error())) {
-    if (const auto source = folder_->open(found.files.save))
-      found.wreck = {checksum(std::as_bytes(std::span(found.files.save)), (*source)->size()), 0};
-  }
+  HITCHLESS_TRY(identify_unreadable(found));
   // The next save must still be numbered above it.
   folder_->catalog().note_sequence(sequence_in_name(found.files.slot));
   return found.slot.has_backup ? read_backup(found) : Result<void>();
+}
+
+Result<void> Survey::identify_unreadable(Found& found) {
+  const bool is_refused = found.slot.problem->code() == ErrorCode::wrong_key;
+  if (!is_refused && !is_damage(*found.slot.problem)) return {};
+  const auto source = folder_->open(found.files.save);
+  if (!source) return {};
+  if (is_refused) {
+    ReadSettings settings = folder_->read_settings();
+    settings.accept_unencrypted = true;
+    const Result<SaveInfo> info = read_info(**source, settings, false);
+    const auto record = info ? SaveRecord::of(info->metadata(), settings.allocator) : info.error();
+    if (failed_with(record, ErrorCode::out_of_memory)) return record.error();
+    if (!record) return {};
+    found.plain = record->lineage.self;
+  }
+  found.wreck = {checksum(std::as_bytes(std::span(found.files.save)), (*source)->size()), 0};
+  return {};
 }
 
 Result<void> Survey::read_backup(Found& found) {

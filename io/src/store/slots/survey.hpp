@@ -21,6 +21,9 @@ class Survey {
   enum class Keep : std::uint8_t { nothing, metadata, thumbnails };
 
   struct Found {
+    /// Of a file that cannot be read: whether it was there before that save was made.
+    [[nodiscard]] bool was_known_to(const SaveRecord& save) const noexcept;
+
     SlotFiles files;
     SlotInfo slot;
     /// The file that a load would take, and its record. Empty if none is readable.
@@ -28,8 +31,11 @@ class Survey {
     std::optional<SaveRecord> record = std::nullopt;
     /// The catalog had that save already.
     bool was_known = false;
-    /// Where the metadata is damaged: stands for the file, as a point does for a save.
+    /// Where the metadata is damaged or `plain`: stands for the file, as a point does for a save.
     std::optional<RunPoint> wreck = std::nullopt;
+    /// Where the save is refused for not being encrypted: what it says that it is. Anyone may have
+    /// written that, so it decides nothing but whether the file is reported.
+    std::optional<RunPoint> plain = std::nullopt;
   };
 
   Survey(SlotFolder& folder, Scope scope, Keep keep) noexcept
@@ -56,6 +62,7 @@ class Survey {
   Result<void> list();
   void leave_out_unchanged();
   Result<void> read(Found& found);
+  Result<void> identify_unreadable(Found& found);
   Result<std::optional<SaveInfo>> read_file(Found& found, const std::string& name);
 
   SlotFolder* folder_;

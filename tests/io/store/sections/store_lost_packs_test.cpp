@@ -145,6 +145,8 @@ TEST_F(LostPacks, WithoutItsRosterAnySectionMayHaveBeenInIt) {
   reopen();
   EXPECT_TRUE(failed(store->load("a"), ErrorCode::damaged, "is missing"));
   EXPECT_TRUE(failed(store->load_latest(), ErrorCode::damaged, "is missing"));
+  EXPECT_TRUE(failed(store->load("a"), ErrorCode::damaged, "copy the .pack files too"));
+  EXPECT_TRUE(failed(store->load_latest(), ErrorCode::damaged, "hitchless convert"));
   const Save save = *store->load("a", {.from = LoadFrom::save_only});
   ASSERT_LT(save.sections().size(), 3000U);
   EXPECT_EQ(load(3), "2");
