@@ -21,6 +21,7 @@ Losses::Losses(const detail::PackStack* stack, const Request& request) : names_(
     losses_.push_back({*cause, std::vector<Key>(), layer.pack->is_opaque()});
     costs_sections_ = costs_sections_ || layer.pack->is_opaque();
     status_ = std::max(status_, status_for(*cause));
+    lacks_pack_ = lacks_pack_ || cause->message().ends_with("is missing");
   }
   if (losses_.empty()) return;
   for (const detail::Location& place : stack->list()) {
@@ -60,7 +61,9 @@ std::string Losses::line_of(const Loss& loss, std::size_t most) const {
   std::string line(loss.cause.message());
   if (!loss.sections) return line;
   const std::vector<Key>& ids = *loss.sections;
-  line += loss.is_opaque ? "; what it held is not known, and it may have replaced " : "; it costs ";
+  if (loss.is_opaque) line += "; what it held is not known, so any number of sections may be lost";
+  if (loss.is_opaque && ids.empty()) return line;
+  line += loss.is_opaque ? ", and it may have replaced " : "; it costs ";
   line += count_of_sections(ids.size());
   for (std::size_t i = 0; i < std::min(ids.size(), most); ++i) {
     line.append(i == 0 ? ": " : ", ").append(json::key_text(ids[i], {}, names_));
@@ -76,6 +79,11 @@ std::vector<std::string> Losses::lines(std::size_t most) const {
       break;
     }
     lines.push_back(line_of(loss, most));
+  }
+  if (lacks_pack_) {
+    lines.emplace_back(
+        "an incremental save needs its packs: copy the .pack files too, or make it one file with "
+        "`hitchless convert` in the folder that has them");
   }
   return lines;
 }

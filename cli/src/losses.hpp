@@ -28,7 +28,8 @@ class Losses {
   /// False even with a pack missing, if later versions hide all that was in it.
   [[nodiscard]] bool costs_sections() const noexcept { return costs_sections_; }
   [[nodiscard]] Status status() const noexcept { return status_; }
-  /// One for each lost pack, with all its sections, and one for each damaged section.
+  /// One for each lost pack, with all its sections, and one for each damaged section. Advice
+  /// follows if a pack is missing.
   [[nodiscard]] std::vector<std::string> lines() const { return lines(SIZE_MAX); }
   /// The first few on standard error. Gives the status.
   Status warn_about(const std::string& path) const;
@@ -47,6 +48,7 @@ class Losses {
   const json::KeyNames* names_;
   std::vector<Loss> losses_;
   bool costs_sections_ = false;
+  bool lacks_pack_ = false;
   Status status_ = Status::fine;
 };
 

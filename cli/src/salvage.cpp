@@ -53,7 +53,10 @@ class PackRescue {
       const auto wreck =
           source ? detail::salvage(**source, load_options(request_)) : source.error();
       if (!wreck || detail::pack_id_of(wreck->save.metadata().id) != pack.id()) continue;
-      for (const detail::Damage& damage : wreck->damage) warn(file + ": " + damage_text(damage));
+      // A pack has no root or metadata to lose, and `rescue` names the sections that matter.
+      for (const detail::Damage& damage : wreck->damage) {
+        if (damage.size != 0) warn(file + ": " + damage_text(damage));
+      }
       std::size_t count = 0;
       for (const Section& section : wreck->save.sections()) {
         const detail::KeyId id = detail::id_of(section.id());

@@ -33,6 +33,28 @@ std::optional<KeyBytes> key_in(std::string_view text) {
   return key;
 }
 
+/// Adds the way out to an error about a limit that the command can lift.
+Error with_hint_on_limits(const Error& error, const Request& request) {
+  if (request.unlimited || error.code() != ErrorCode::limit_exceeded) return error;
+  for (const char* limit : {"max_file_size", "max_decoded_size", "max_sections"}) {
+    if (error.message().find(limit) != std::string_view::npos)
+      return {error.code(), {error.message(), "; if you trust the file, use --unlimited"}};
+  }
+  return error;
+}
+
+Result<Save> load_either_kind(Source& source, const std::string& path, const LoadOptions& options) {
+  const auto info = load_info_from(source, options);
+  if (!info || !is_incremental(*info)) {
+    auto save = load_from(source, options);
+    // It refuses a manifest before it finds what is wrong with it.
+    if (!info && !save && save.error().code() == ErrorCode::unsupported) return info.error();
+    return save;
+  }
+  if (is_pipe(path)) return needs_its_folder();
+  return detail::load_file(folder_of(path), name_of(path), options);
+}
+
 }  // namespace
 
 Result<std::shared_ptr<const Cipher>> read_key_file(const std::string& path) {
@@ -55,16 +77,9 @@ LoadOptions load_options(const Request& request) {
 }
 
 Result<Save> load_save(Source& source, const std::string& path, const Request& request) {
-  const LoadOptions options = load_options(request);
-  const auto info = load_info_from(source, options);
-  if (!info || !is_incremental(*info)) {
-    auto save = load_from(source, options);
-    // It refuses a manifest before it finds what is wrong with it.
-    if (!info && !save && save.error().code() == ErrorCode::unsupported) return info.error();
-    return save;
-  }
-  if (is_pipe(path)) return needs_its_folder();
-  return detail::load_file(folder_of(path), name_of(path), options);
+  auto save = load_either_kind(source, path, load_options(request));
+  if (!save) return with_hint_on_limits(save.error(), request);
+  return save;
 }
 
 Result<Save> load_save(const std::string& path, const Request& request) {
@@ -83,7 +98,7 @@ Result<SaveInfo> load_info(const std::string& path, const Request& request) {
                  {ErrorCode::not_a_save, "the file is a pack, which holds sections for saves"});
   }
   auto info = load_info_from(**source, load_options(request));
-  if (!info) return about(path, info.error());
+  if (!info) return about(path, with_hint_on_limits(info.error(), request));
   return info;
 }
 

@@ -111,6 +111,7 @@ Status verify_one(const std::string& path, const Request& request) {
   if (status_for(faults.error()) == Status::trouble) return report(about(path, faults.error()));
 
   print_line(path + ": " + std::string(faults.error().message()));
+  if (faults.error().code() == ErrorCode::limit_exceeded) return Status::damaged_or_different;
   // Loading stops at the first fault; salvaging goes on to find the rest.
   if (const auto salvaged = detail::salvage(**source, load_options(request))) {
     for (const detail::Damage& damage : salvaged->damage) {

@@ -125,8 +125,8 @@ class IncrementalTest(IncrementalCase):
     def test_salvage_searches_a_pack_that_was_cut_short(self):
         whole = self.new.read_bytes()
         self.new.write_bytes(whole[:whole.index(mark(3, 2).encode())])
-        self.assertIn("costs 3 sections", self.output("verify", SAVE, status=1))
-        self.run_command("salvage", SAVE, "one.sav", status=1)
+        self.assertRegex(self.output("verify", SAVE, status=1), "file is truncated.*costs 3 sections")
+        self.assertNotRegex(self.errors("salvage", SAVE, "one.sav", status=1), "root is|metadata is")
         self.assertEqual(self.marks_in("one.sav"), self.marks | {3: mark(3, 1)})
 
     def test_another_pack_under_the_name_gives_nothing(self):
@@ -186,10 +186,18 @@ class OtherWorldsTest(IncrementalCase):
         self.assertRegex(self.output("verify", SAVE, status=1), r"\.pack' is missing\n$")
         self.run_command("convert", SAVE, "whole.sav", "-c", "none")
         Path("saves", used[-1]).unlink()
-        self.assertIn("not known, and it may have replaced 1200 sections",
+        self.assertIn("may be lost, and it may have replaced 1200 sections",
                       self.errors("convert", SAVE, "one.sav", status=1))
         self.run_command("salvage", SAVE, "one.sav", "-c", "none", status=1)
         self.assertEqual(self.marks_in("one.sav"), {chunk: mark(chunk, 1) for chunk in range(1200)})
+
+    def test_a_save_without_its_packs_says_what_to_copy(self):
+        write_chunks(1, 0, 1200, size=0)
+        for path in Path("saves").glob("*.pack"):
+            path.unlink()
+        for said in self.output("verify", SAVE, status=1), self.errors("dump", SAVE, status=1):
+            self.assertIn("any number of sections may be lost\n", said)
+            self.assertIn("copy the .pack files too", said)
 
     def test_list_follows_lines_and_not_numbers(self):
         for round_, slot in enumerate("abc"):

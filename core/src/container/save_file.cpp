@@ -18,7 +18,7 @@ bool all_zeros(std::span<const std::byte> bytes) noexcept {
 
 Error ends_early(std::uint64_t size) noexcept {
   return {ErrorCode::truncated,
-          {"the save is truncated: it ends after ", size, " bytes, without its trailer"}};
+          {"the file is truncated: it ends after ", size, " bytes, without its trailer"}};
 }
 
 }  // namespace
