@@ -48,6 +48,10 @@ bool ColumnEncoder::is_pooled(std::size_t table) const noexcept {
                                       : layout_[table].count < min_rows_for_planes;
 }
 
+bool ColumnEncoder::is_letters(std::size_t table) const noexcept {
+  return recipe_.table(table).is_text && recipe_.table(table).width == 1;
+}
+
 /// Calls `visit(table, planes)` for each table that is not pooled. Their planes follow the pool.
 template <class Visit>
 void ColumnEncoder::for_each_table(Visit visit) {
@@ -100,17 +104,10 @@ void ColumnEncoder::make_planes() noexcept {
   for (std::size_t i = 0, at = 0; i < recipe_.table_count(); ++i) {
     if (is_pooled(i)) at = copy(i, scratch_.planes.span(), at);
   }
-  // What a codec makes of text is not known yet.
-  constexpr std::size_t text_ratio = 4;
-  estimate_.all = pool_size_ / text_ratio;
-
   for_each_table([&](std::size_t table, const TablePlanes& planes) {
     const std::size_t width = planes.profiles.size();
     if (width == 1) copy(table, planes.memory, 0);
-    if (width == 1 && recipe_.table(table).is_text) {
-      estimate_.all += planes.rows / text_ratio;
-      return;
-    }
+    if (is_letters(table)) return;
     const std::size_t stride = plane_stride(planes.rows);
     for (std::size_t first = 0; first < width; first += strip_width) {
       const Strip strip{planes.rows, width, std::min(strip_width, width - first), stride};
@@ -122,9 +119,27 @@ void ColumnEncoder::make_planes() noexcept {
       for (std::size_t i = first; i < first + strip.planes; ++i)
         planes.profiles[i] = profile_of(kernels_, planes[i], 0);
     }
-    const SizeEstimate size = estimate_size(planes);
+  });
+}
+
+void ColumnEncoder::make_estimate() noexcept {
+  // What a codec makes of text is not known yet.
+  constexpr std::size_t text_ratio = 4;
+  estimate_.all = pool_size_ / text_ratio;
+  // Where rows recur, so do their strings and lists, whose own planes may be too few to show it.
+  constexpr std::uint64_t whole = 128;
+  std::array<std::uint8_t, max_column_tables> shares{};
+  for_each_table([&](std::size_t table, const TablePlanes& planes) {
+    SizeEstimate size =
+        is_letters(table) ? SizeEstimate{planes.rows / text_ratio} : estimate_size(planes);
+    size.repeated = std::max(
+        size.repeated, static_cast<std::size_t>(std::uint64_t{size.all} * shares[table] / whole));
     estimate_.all += size.all;
     estimate_.repeated += size.repeated;
+    const auto share = size.is_guess || size.all == 0
+                           ? shares[table]
+                           : static_cast<std::uint8_t>(whole * size.repeated / size.all);
+    for (const ColumnStep& step : recipe_.steps(recipe_.table(table))) shares[step.table] = share;
   });
 }
 
@@ -139,6 +154,7 @@ Result<bool> ColumnEncoder::split(std::span<const std::byte> recipe,
   if (!make_room()) return out_of_memory();
   split_rows(recipe_, layout_, raw, scratch_.rows.span());
   make_planes();
+  make_estimate();
   return true;
 }
 
@@ -151,7 +167,7 @@ Result<std::size_t> ColumnEncoder::write(const Codec& codec, std::span<std::byte
   // The table of a string comes after the one that has its length.
   std::array<ByteView, max_column_tables> lengths{};
   for_each_table([&](std::size_t table, const TablePlanes& planes) {
-    if (planes.profiles.size() == 1 && recipe_.table(table).is_text) {
+    if (is_letters(table)) {
       encoder.put_text(planes[0], lengths[table]);
       return;
     }

@@ -36,9 +36,11 @@ class ColumnEncoder {
  private:
   /// Whether a table is too small for planes, and joins the bytes between the runs.
   [[nodiscard]] bool is_pooled(std::size_t table) const noexcept;
+  [[nodiscard]] bool is_letters(std::size_t table) const noexcept;
   [[nodiscard]] std::size_t size_of(std::size_t table) const noexcept;
   bool make_room() noexcept;
   void make_planes() noexcept;
+  void make_estimate() noexcept;
   template <class Visit>
   void for_each_table(Visit visit);
 

@@ -1,6 +1,7 @@
 #include "blocks/columns/profile.hpp"
 
 #include <array>
+#include <cstring>
 #include <utility>
 
 namespace hitchless::detail {
@@ -80,23 +81,51 @@ std::size_t take_samples(ByteView plane, PlaneProfile& profile) noexcept {
   return profile_samples - 1 - (best >> 8U);
 }
 
+/// The rows in which to look for values that recur.
+struct RowSample {
+  std::array<std::uint32_t, sample_jitter.size()> rows{};
+  std::size_t size = 0;
+};
+
+RowSample spread_sample(std::size_t rows) noexcept {
+  RowSample sample;
+  sample.size = std::min(rows, sample.rows.size());
+  const std::size_t spacing = rows / sample.size;
+  for (std::size_t i = 0; i < sample.size; ++i)
+    sample.rows[i] = static_cast<std::uint32_t>(sample_place(i, spacing));
+  return sample;
+}
+
+void add_rows_with(std::byte byte, ByteView plane, RowSample& sample) noexcept {
+  for (std::size_t row = 0; sample.size < sample.rows.size(); ++row) {
+    const auto rest = plane.subview(row, plane.size() - row).span();
+    const void* found = std::memchr(rest.data(), std::to_integer<int>(byte), rest.size());
+    if (found == nullptr) return;
+    row += static_cast<std::size_t>(static_cast<const std::byte*>(found) - rest.data());
+    sample.rows[sample.size++] = static_cast<std::uint32_t>(row);
+  }
+}
+
 /// Finds values that recur: rows that agree in several planes far more often than chance has it.
 class RecurringValues {
  public:
-  explicit RecurringValues(std::size_t rows) noexcept
-      : samples_(std::min(rows, sample_jitter.size())), spacing_(rows / samples_) {
-    restart();
-  }
+  /// A spread sample seldom meets one of thousands of values twice. So with `by_content`, the
+  /// sample is all rows that have certain bytes in one plane, which brings each value's copies.
+  RecurringValues(std::size_t rows, bool by_content) noexcept
+      : rows_(rows),
+        by_content_(by_content),
+        sample_(by_content ? RowSample() : spread_sample(rows)) {}
 
   /// `is_news` is false for a plane that is known to go with the one before it.
   void add(ByteView plane, const PlaneProfile& profile, bool is_news) noexcept {
-    for (std::size_t i = 0; i < samples_; ++i) {
-      hashes_[i] = (hashes_[i] + std::to_integer<std::uint32_t>(plane[sample_place(i, spacing_)])) *
-                   0x9E3779B1U;
+    if (cost_ == 0) start(plane, profile);
+    if (is_news && (cost_ != 0 || !by_content_))
+      by_chance_ = by_chance_ * (profile.equal_pairs + 1U) / pairs_among(profile_samples);
+    for (std::size_t i = 0; i < sample_.size; ++i) {
+      const auto byte = std::to_integer<std::uint32_t>(plane[sample_.rows[i]]);
+      hashes_[i] = (hashes_[i] + byte) * 0x9E3779B1U;
     }
     cost_ += profile.cost;
-    if (is_news)
-      by_chance_ = by_chance_ * (profile.equal_pairs + 1U) / pairs_among(profile_samples);
     if (by_chance_ < one / 4) judge();
   }
 
@@ -109,23 +138,46 @@ class RecurringValues {
  private:
   static constexpr std::size_t one = 256;
 
-  void restart() noexcept {
+  void start(ByteView plane, const PlaneProfile& profile) noexcept {
+    by_chance_ = one * (by_content_ ? choose_rows(plane, profile) : pairs_among(sample_.size));
     hashes_.fill(1);
-    by_chance_ = pairs_among(samples_) * one;
-    cost_ = 0;
+  }
+
+  /// Returns how many pairs of them agree in this plane.
+  std::size_t choose_rows(ByteView plane, const PlaneProfile& profile) noexcept {
+    constexpr unsigned most_bytes = 8;
+    constexpr std::size_t enough_rows = 24;
+    std::size_t pairs = 0;
+    sample_.size = 0;
+    for (unsigned i = 0; i < most_bytes && sample_.size < enough_rows; ++i) {
+      const std::size_t before = sample_.size;
+      add_rows_with(profile.common ^ static_cast<std::byte>(i), plane, sample_);
+      pairs += pairs_among(sample_.size - before);
+    }
+    return pairs;
   }
 
   void judge() noexcept {
     std::array<std::uint32_t, 512> seen{};
     std::size_t equal = 0;
-    for (std::size_t i = 0; i < samples_; ++i)
+    for (std::size_t i = 0; i < sample_.size; ++i)
       equal += std::exchange(seen[hashes_[i] >> 23U], hashes_[i]) == hashes_[i] ? 1U : 0U;
-    if (equal >= 4 + (3 * by_chance_ / one)) found_ += cost_;
-    restart();
+    if (equal >= 4 + (3 * by_chance_ / one)) found_ += by_content_ ? cost_in_copies(equal) : cost_;
+    cost_ = 0;
   }
 
-  std::size_t samples_;
-  std::size_t spacing_;
+  /// A sample by content tells what share of the rows are copies. If it was full before the end of
+  /// the plane, the whole has more of them.
+  [[nodiscard]] std::size_t cost_in_copies(std::size_t equal) const noexcept {
+    const bool is_full = sample_.size == sample_.rows.size();
+    const std::size_t parts = is_full ? rows_ / (sample_.rows.back() + 1) : 1;
+    const std::size_t copies = equal * std::min<std::size_t>(parts, 8);
+    return cost_ * copies / (copies + sample_.size - equal);
+  }
+
+  std::size_t rows_;
+  bool by_content_;
+  RowSample sample_;
   /// Of each sampled row, over the planes since the last judgement.
   std::array<std::uint32_t, sample_jitter.size()> hashes_{};
   /// How many pairs of them would be equal if the planes were independent, times `one`.
@@ -134,12 +186,58 @@ class RecurringValues {
   std::size_t found_ = 0;
 };
 
+/// Planes by how many pairs of their samples are equal.
+struct PlaneClass {
+  [[nodiscard]] bool has(const PlaneProfile& profile) const noexcept {
+    // A counter tells rows apart, but is cheap for the codec too.
+    return profile.cost >= profile_samples / 2 && profile.equal_pairs >= least_pairs &&
+           profile.equal_pairs <= most_pairs;
+  }
+
+  std::size_t least_pairs;
+  std::size_t most_pairs;
+};
+
+/// With about 7 bits of entropy or more, with less, and with less but at least 3.
+constexpr PlaneClass varied_planes{0, 24};
+constexpr PlaneClass plain_planes{25, pairs_among(profile_samples)};
+constexpr PlaneClass middling_planes{25, 320};
+
+std::size_t recurring_cost(const TablePlanes& table, PlaneClass planes, bool by_content) noexcept {
+  RecurringValues values(table.rows, by_content);
+  bool follows_sparse = false;
+  for (std::size_t i = 0; i < table.profiles.size(); ++i) {
+    const PlaneProfile& profile = table.profiles[i];
+    if (profile.method == PlaneMethod::constant) continue;
+    const bool is_sparse = profile.method == PlaneMethod::sparse;
+    if (planes.has(profile)) values.add(table[i].view(), profile, !(is_sparse && follows_sparse));
+    follows_sparse = is_sparse;
+  }
+  return values.finish();
+}
+
+/// The part of the table's `cost` that lies in values which recur. Copies of a few prefabs have
+/// only plain planes. Varied ones are judged apart, since they may be a field that each copy has of
+/// its own, which would hide the rest.
+std::size_t cost_of_recurring_values(const TablePlanes& table, std::size_t cost) noexcept {
+  const bool is_long = table.rows >= 1024;
+  std::size_t middling_cost = 0;
+  for (const PlaneProfile& profile : table.profiles.span())
+    middling_cost += middling_planes.has(profile) ? profile.cost : 0U;
+  std::size_t in_plain = recurring_cost(table, plain_planes, false);
+  if (is_long && middling_cost > cost / 2)
+    in_plain = std::max(in_plain, recurring_cost(table, middling_planes, true));
+  return in_plain + recurring_cost(table, varied_planes, is_long);
+}
+
 }  // namespace
 
-// It remembers the 8 bytes at every 16th place, and looks up 16 neighbouring places here and there.
+// It remembers the 8 bytes at places 15 and 16 apart in turn, and looks up 16 neighbouring places
+// here and there. With one step, all that it remembers could straddle two stretches of that length.
 bool has_recurring_stretches(ByteView plane) noexcept {
   constexpr std::size_t step = 16;
   constexpr std::size_t probes = 16;
+  constexpr std::size_t enough = 3;
   if (plane.size() < 4 * step * probes) return false;
   const ByteView part = plane.subview(0, std::min<std::size_t>(plane.size(), 1U << 16U));
   std::array<std::uint16_t, 2048> places{};
@@ -148,15 +246,16 @@ bool has_recurring_stretches(ByteView plane) noexcept {
   };
   const std::size_t spacing = (part.size() - (2 * step)) / probes;
   std::size_t found = 0;
-  for (std::size_t probe = 0, known = 0; probe < probes; ++probe) {
+  for (std::size_t probe = 0, known = 0, steps = 0; probe < probes; ++probe) {
     const std::size_t first = sample_place(probe, spacing) + 1;
-    for (; known < first; known += step) place_of(known) = static_cast<std::uint16_t>(known);
+    for (; known < first; known += step - (++steps % 2))
+      place_of(known) = static_cast<std::uint16_t>(known);
     bool recurs = false;
     for (std::size_t at = first; at < first + step; ++at)
       recurs |= part.little<std::uint64_t>(place_of(at)) == part.little<std::uint64_t>(at);
     found += recurs ? 1 : 0;
   }
-  return found >= probes / 4;
+  return found >= enough;
 }
 
 PlaneProfile profile_of(const Kernels& kernels, Plane plane, std::size_t depth) noexcept {
@@ -189,29 +288,21 @@ PlaneProfile profile_of(const Kernels& kernels, Plane plane, std::size_t depth) 
 }
 
 SizeEstimate estimate_size(const TablePlanes& table) noexcept {
-  const bool is_sampled = table.rows >= profile_samples;
-  RecurringValues values(table.rows);
   std::size_t cost = 0;
   std::size_t costliest = 0;
-  bool follows_sparse = false;
   for (std::size_t i = 0; i < table.profiles.size(); ++i) {
-    const PlaneProfile& profile = table.profiles[i];
-    if (profile.method == PlaneMethod::constant) continue;
-    cost += profile.cost;
-    if (profile.cost > table.profiles[costliest].cost) costliest = i;
-    const bool is_sparse = profile.method == PlaneMethod::sparse;
-    // A counter tells rows apart, but is cheap for the codec too.
-    if (is_sampled && profile.cost >= profile_samples / 2)
-      values.add(table[i].view(), profile, !(is_sparse && follows_sparse));
-    follows_sparse = is_sparse;
+    cost += table.profiles[i].cost;
+    if (table.profiles[i].cost > table.profiles[costliest].cost) costliest = i;
   }
-  // Too few rows to tell count as repeating, so that the codec is tried.
-  const std::size_t repeated =
-      !is_sampled || has_recurring_stretches(table[costliest].view()) ? cost : values.finish();
   const auto in_bytes = [&](std::uint64_t bits) {
     return static_cast<std::size_t>(bits * table.rows / (8 * profile_samples));
   };
-  return {in_bytes(cost), in_bytes(repeated)};
+  const std::size_t all = in_bytes(cost);
+  // Too few rows to tell count as repeating, so that the codec is tried.
+  if (table.rows < profile_samples) return {all, all, true};
+  if (has_recurring_stretches(table[costliest].view()))
+    return {all, all, table.profiles[costliest].equal_pairs > middling_planes.most_pairs};
+  return {all, in_bytes(cost_of_recurring_values(table, cost))};
 }
 
 }  // namespace hitchless::detail

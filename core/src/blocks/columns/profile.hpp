@@ -48,6 +48,8 @@ struct SizeEstimate {
   std::size_t all = 0;
   /// The part that lies in values, or rows of values, which occur several times.
   std::size_t repeated = 0;
+  /// The rows are too few to tell, or so plain that stretches of them recur by chance.
+  bool is_guess = false;
 };
 
 SizeEstimate estimate_size(const TablePlanes& table) noexcept;

@@ -27,6 +27,52 @@ struct CountingCodec final : Codec {
   bool fails = false;
 };
 
+struct Gear {
+  std::uint32_t id = 0;
+  std::string name;
+  bool operator==(const Gear&) const = default;
+};
+HITCHLESS_FIELDS(Gear, id, name)
+
+struct Villager {
+  std::string name;
+  std::uint32_t place = 0;
+  std::uint8_t health = 0;
+  std::uint8_t trade = 0;
+  std::string greeting;
+  std::vector<Gear> gear;
+  bool operator==(const Villager&) const = default;
+};
+HITCHLESS_FIELDS(Villager, name, place, health, trade, greeting, gear)
+
+struct Prop {
+  std::uint64_t model = 0;
+  std::uint64_t place = 0;
+  std::uint64_t looks = 0;
+  std::uint64_t stats = 0;
+  bool operator==(const Prop&) const = default;
+};
+HITCHLESS_FIELDS(Prop, model, place, looks, stats)
+
+std::string some_words(reference::Random& random) {
+  constexpr std::array words{"old", "miller", "north", "copper", "lantern", "by", "river"};
+  std::string text;
+  for (std::uint32_t left = random.below(5); left != 0; --left)
+    text += words[random.below(words.size())];
+  return text;
+}
+
+Villager make_villager(reference::Random& random) {
+  Villager villager;
+  villager.name = some_words(random);
+  villager.health = static_cast<std::uint8_t>(random.below(100));
+  villager.trade = static_cast<std::uint8_t>(random.below(12));
+  villager.greeting = some_words(random);
+  villager.gear.resize(random.below(4));
+  for (Gear& gear : villager.gear) gear = {random.below(500), some_words(random)};
+  return villager;
+}
+
 /// The size of a save of `items`, which must load again.
 template <class T>
 std::size_t saved_size(const std::vector<T>& items, const StreamOptions& stream) {
@@ -76,6 +122,43 @@ TEST_F(ColumnChoices, AMapOfRoomsGoesToTheCodecWhole) {
     for (int i = 0; i < 400; ++i) map.push_back(static_cast<std::uint32_t>(room.next()));
   }
   expect_as_small_as_zstd(map);
+}
+
+TEST_F(ColumnChoices, ShortRowsOfRoomsAreFoundWhereverTheyStart) {
+  for (const std::size_t margin : {0U, 3U, 6U, 12U}) {
+    std::vector<std::uint32_t> map(margin);
+    while (map.size() < 20'000) {
+      reference::Random row(random.below(256));
+      for (int i = 0; i < 16; ++i) map.push_back(row.below(4096));
+    }
+    expect_as_small_as_zstd(map);
+  }
+}
+
+TEST_F(ColumnChoices, NestedCopiesWithAFieldOfTheirOwnGoToTheCodecWhole) {
+  for (int round = 0; round < 3; ++round) {
+    std::vector<Villager> prefabs(50);
+    for (Villager& prefab : prefabs) prefab = make_villager(random);
+    std::vector<Villager> copies(2500);
+    for (Villager& copy : copies) {
+      copy = prefabs[random.below(prefabs.size())];
+      copy.place = static_cast<std::uint32_t>(random.next());
+    }
+    expect_as_small_as_zstd(copies);
+  }
+}
+
+TEST_F(ColumnChoices, CopiesOfThousandsOfPrefabsGoToTheCodecWhole) {
+  // Their fields take all of each byte, or are small numbers.
+  for (const std::uint64_t mask : {0xFFFFFFFFFFFFFFFFU, 0x0F0F0F0F0F0F0F0FU}) {
+    std::vector<Prop> copies(16'000);
+    for (Prop& copy : copies) {
+      reference::Random prefab(random.below(3000));
+      copy = {prefab.next() & mask, prefab.next() & mask, prefab.next() & mask,
+              prefab.next() & mask};
+    }
+    expect_as_small_as_zstd(copies);
+  }
 }
 
 TEST_F(ColumnChoices, AFewStringsAgainAndAgainNeedNoCodec) {
