@@ -57,7 +57,7 @@ HITCHLESS_FIELDS(Prop, model, place, looks, stats)
 std::string some_words(reference::Random& random) {
   constexpr std::array words{"old", "miller", "north", "copper", "lantern", "by", "river"};
   std::string text;
-  for (std::uint32_t left = random.below(5); left != 0; --left)
+  for (std::uint32_t left = 4 + random.below(5); left != 0; --left)
     text += words[random.below(words.size())];
   return text;
 }
