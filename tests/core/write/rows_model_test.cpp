@@ -179,9 +179,9 @@ constexpr std::uint64_t seed_count = 24;
 TEST(RowsModel, WhatIsWrittenIsReadBackAndTheBytesDependOnNoBufferOrBackend) {
   std::size_t rows = 0;
   std::size_t copied_rows = 0;
-  static std::uint64_t next_seed = 0;
+  static std::size_t next_seed = 0;
   for (std::uint64_t i = 0; i < seed_count && !HasFailure(); ++i) {
-    const std::uint64_t seed = next_seed++;
+    const std::size_t seed = next_seed++;
     SCOPED_TRACE(seed);
     const Model model = Maker(seed).section();
     const auto write = [&](auto& out) { write_entries(out, model); };
