@@ -58,8 +58,8 @@ class EventLoopStorage final : public Storage {
         : storage_(&storage), file_(std::move(file)) {
       std::array<std::byte, 8> field{};
       if (size() < 120 || !file_->read(size() - 40, field)) return;
-      for (auto byte = field.rbegin(); byte != field.rend(); ++byte)
-        body_end_ = (body_end_ << 8U) | std::to_integer<std::uint64_t>(*byte);
+      for (std::size_t i = 0; i < field.size(); ++i)
+        body_end_ |= std::to_integer<std::uint64_t>(field[i]) << (8 * i);
     }
 
     [[nodiscard]] std::uint64_t size() const override { return file_->size(); }

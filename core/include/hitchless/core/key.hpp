@@ -98,9 +98,11 @@ class Key {
   constexpr explicit Key(detail::KeyView key) noexcept
       : value_(key.id.value), name_(key.name), is_number_(key.id.is_number) {}
 
-  // A call that is not inlined early makes g++ build every literal key on the stack.
   constexpr Key(const Key&) noexcept = default;
+  constexpr Key(Key&&) noexcept = default;
   constexpr Key& operator=(const Key&) noexcept = default;
+  constexpr Key& operator=(Key&&) noexcept = default;
+  // A call that is not inlined early makes g++ build every literal key on the stack.
   HITCHLESS_INLINE constexpr ~Key() = default;
 
   /// The hash or the number.
