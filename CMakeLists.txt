@@ -34,8 +34,4 @@ if(HITCHLESS_BUILD_TESTS)
 endif()
 if(HITCHLESS_BUILD_FUZZERS)
   hitchless_add_projects(tests/fuzz)
-  # Enough to guide a fuzzer, and cheap enough for the tests to share the library.
-  foreach(layer core io scene)
-    target_compile_options(hitchless_${layer} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
-  endforeach()
 endif()

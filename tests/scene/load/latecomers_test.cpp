@@ -178,6 +178,7 @@ TEST(SceneLatecomers, AHostThatCanInsertAttachesSiblingsOnceEachThoughTheyComeOn
     // The order survives another save too.
     game.load(game.checkpoint());
     std::vector<std::uint64_t> found;
+    found.reserve(loaded.children.size());
     for (const Node* child : loaded.children) found.push_back(child->self.id().value);
     EXPECT_EQ(found, order);
     EXPECT_LE(game.attachments, 200);
