@@ -123,7 +123,7 @@ TEST(Columns, BadRecipesAndTablesAreRefused) {
 
 TEST(Columns, RandomTypesComeBackAndBothKernelsGiveTheSameBytes) {
   const RunLengthCodec codec;
-  for (std::uint64_t seed = 0; seed < 90; ++seed) {
+  for (std::size_t seed = 0; seed < 90; ++seed) {
     const RandomBlock block(seed, std::array<std::size_t, 3>{60, 1500, 14'000}[seed % 3]);
     const Data payload = encoded(block, codec, detail::best_kernels());
     ASSERT_TRUE(payload == encoded(block, codec, detail::scalar_kernels())) << seed;

@@ -174,7 +174,9 @@ TEST_F(ColumnChoices, AFewStringsAgainAndAgainNeedNoCodec) {
 
 TEST_F(ColumnChoices, ManySmallEntriesBecomeColumns) {
   constexpr std::uint64_t count = 2000;
-  const auto text = [](std::uint64_t i) { return std::string(i * i % 7, 'x'); };
+  const auto text = [](std::uint64_t i) {
+    return std::string(static_cast<std::size_t>(i * i % 7), 'x');
+  };
   const SaveBytes file = saved_bytes({}, {.codec = codec}, [&](Writer& out) {
     out.write("title", "first");
     for (std::uint64_t i = 0; i < count; ++i) out.write(Key::number(i), random.below(200));
