@@ -48,6 +48,7 @@ class IdMap {
   [[nodiscard]] bool reserve(std::size_t count) noexcept {
     return values_.reserve(count) && table_.reserve(count);
   }
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): moving a `Key` copies it
   [[nodiscard]] bool set(std::uint64_t id, T value) noexcept {
     if (T* present = find(id)) {
       *present = std::move(value);

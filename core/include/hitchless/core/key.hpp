@@ -99,9 +99,7 @@ class Key {
       : value_(key.id.value), name_(key.name), is_number_(key.id.is_number) {}
 
   constexpr Key(const Key&) noexcept = default;
-  constexpr Key(Key&&) noexcept = default;
   constexpr Key& operator=(const Key&) noexcept = default;
-  constexpr Key& operator=(Key&&) noexcept = default;
   // A call that is not inlined early makes g++ build every literal key on the stack.
   HITCHLESS_INLINE constexpr ~Key() = default;
 

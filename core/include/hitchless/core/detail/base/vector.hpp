@@ -65,6 +65,7 @@ class Vector {
     return true;
   }
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): moving a `Key` copies it
   [[nodiscard]] bool push_back(T item) noexcept {
     if (size_ == capacity_ && !grow(size_ + 1)) return false;
     new (data_ + size_++) T(std::move(item));
