@@ -11,6 +11,12 @@
 #include "console.hpp"
 #include "word_list.hpp"
 
+/// Returns the error of a `Result` from the enclosing function.
+#define RETURN_IF_FAILED(...)                                                  \
+  do {                                                                         \
+    if (const auto& outcome = (__VA_ARGS__); !outcome) return outcome.error(); \
+  } while (false)
+
 namespace hitchless::cli {
 
 /// What the command line asked for. Each subcommand reads the options that it offers.

@@ -1,13 +1,9 @@
 // info, list and dump.
-#include <hitchless/core/detail/base/try.hpp>
-#include <hitchless/core/detail/container/save_data.hpp>
-#include <hitchless/io/detail/for_tools.hpp>
 #include <hitchless/io/file_storage.hpp>
 #include <hitchless/io/streams.hpp>
 
 #include <algorithm>
 #include <charconv>
-#include <map>
 
 #include "files.hpp"
 #include "losses.hpp"
@@ -66,20 +62,21 @@ Result<Status> print_packs(const Request& request) {
   const auto save = load_save(request.input, request);
   // A game's own codec hides the root, but that is no fault.
   if (!save && save.error().code() == ErrorCode::unsupported) return Status::fine;
-  HITCHLESS_TRY(save);
-  std::map<const detail::Pack*, std::size_t> counts;
-  for (const Section& section : save->sections()) ++counts[location_of(section).pack.get()];
-  std::vector<std::vector<std::string>> rows{
-      {},
-      {"FILE", "BYTES", "SECTIONS"},
-      {name_of(request.input), std::to_string(save->file_size()), std::to_string(counts[nullptr])}};
-  for (const detail::PackStack::Layer& layer : data_of(*save)->stack()->layers) {
-    const detail::Pack& pack = *layer.pack;
-    rows.push_back({detail::pack_file_name(pack.id()), std::to_string(pack.file_size()),
-                    std::to_string(counts[&pack])});
+  RETURN_IF_FAILED(save);
+  const auto packs = packs_of(*save);
+  RETURN_IF_FAILED(packs);
+  std::vector<std::vector<std::string>> rows{{}, {"FILE", "BYTES", "SECTIONS"}};
+  std::uint64_t size = save->file_size();
+  std::size_t in_manifest = save->sections().size();
+  for (const PackInfo& pack : *packs) {
+    rows.push_back(
+        {pack.name, std::to_string(pack.file_size), std::to_string(pack.sections.size())});
+    size += pack.file_size;
+    in_manifest -= pack.sections.size();
   }
-  rows.push_back({"whole save", std::to_string(save->file_size() + size_of_packs(*save)),
-                  std::to_string(save->sections().size())});
+  rows.insert(rows.begin() + 2, {name_of(request.input), std::to_string(save->file_size()),
+                                 std::to_string(in_manifest)});
+  rows.push_back({"whole save", std::to_string(size), std::to_string(save->sections().size())});
   print_table(rows);
   return Losses(*save, request).warn_about(request.input);
 }
@@ -94,8 +91,8 @@ class ListedGroup {
   }
 
   Result<void> append_to(std::vector<std::vector<std::string>>& table) const {
-    const auto order = detail::latest_first(saves_);
-    HITCHLESS_TRY(order);
+    const auto order = latest_first(saves_);
+    RETURN_IF_FAILED(order);
     for (const std::size_t index : *order) table.push_back(rows_[index]);
     return {};
   }
@@ -110,7 +107,9 @@ Status look_at_packs(const std::string& path, const Request& request, std::uint6
   const auto save = load_save(path, request);
   if (!save)
     return save.error().code() == ErrorCode::unsupported ? Status::fine : report(save.error());
-  size += size_of_packs(*save);
+  const auto whole = size_with_packs(*save);
+  if (!whole) return report(whole.error());
+  size = *whole;
   return Losses(*save, request).warn_about(path);
 }
 
@@ -134,7 +133,7 @@ Result<Status> info(const Request& request) {
   print_table(rows);
   if (const Reader game_metadata = save->game_metadata(); game_metadata.size() != 0) {
     print_line("game metadata");
-    HITCHLESS_TRY(print_value(Value(place_of(game_metadata)), request));
+    RETURN_IF_FAILED(print_value(Value(place_of(game_metadata)), request));
   }
   return is_incremental(*save) && !is_pipe(request.input) ? print_packs(request) : Status::fine;
 }
@@ -149,7 +148,7 @@ Result<Status> list(const Request& request) {
   ListedGroup slots;
   ListedGroup others;
   for (const std::string& name : *names) {
-    if (pack_at(name)) continue;
+    if (is_pack_name(name)) continue;
     const std::string path = request.input + '/' + name;
     if (const auto save = load_info(path, request)) {
       std::uint64_t size = save->file_size();
@@ -161,8 +160,8 @@ Result<Status> list(const Request& request) {
     }
   }
   std::vector<std::vector<std::string>> rows{{"FILE", "TIME", "KIND", "PLAYED", "BYTES", "TITLE"}};
-  HITCHLESS_TRY(slots.append_to(rows));
-  HITCHLESS_TRY(others.append_to(rows));
+  RETURN_IF_FAILED(slots.append_to(rows));
+  RETURN_IF_FAILED(others.append_to(rows));
   print_table(rows);
   return status;
 }
@@ -171,7 +170,7 @@ Result<Status> dump(const Request& request) {
   const auto save = load_save(request.input, request);
   if (!save) return save.error();
   if (request.path.empty() && request.section.empty()) {
-    HITCHLESS_TRY(require_every_section(Losses(*save, request), request.input));
+    RETURN_IF_FAILED(require_every_section(Losses(*save, request), request.input));
     return status_of(
         write_text_output([&](Sink& out) { return json::dump(out, *save, &request.names); }));
   }

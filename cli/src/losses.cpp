@@ -1,45 +1,43 @@
 #include "losses.hpp"
 
-#include <hitchless/core/detail/base/try.hpp>
-#include <hitchless/core/detail/container/movable_section.hpp>
-#include <hitchless/core/detail/container/save_data.hpp>
-
 #include <algorithm>
-#include <map>
+#include <new>
 
 #include "files.hpp"
 
 namespace hitchless::cli {
 
-Losses::Losses(const detail::PackStack* stack, const Request& request) : names_(&request.names) {
-  if (stack == nullptr) return;
-  std::map<const detail::Pack*, std::size_t> indexes;
-  for (const detail::PackStack::Layer& layer : stack->layers) {
-    const std::optional<Error>& cause = layer.pack->loss();
-    if (!cause) continue;
-    indexes[layer.pack.get()] = losses_.size();
-    losses_.push_back({*cause, std::vector<Key>(), layer.pack->is_opaque()});
-    costs_sections_ = costs_sections_ || layer.pack->is_opaque();
-    status_ = std::max(status_, status_for(*cause));
-    lacks_pack_ = lacks_pack_ || cause->message().ends_with("is missing");
-  }
-  if (losses_.empty()) return;
-  for (const detail::Location& place : stack->list()) {
-    if (place.version()) continue;
-    losses_[indexes.at(place.pack.get())].sections->emplace_back(place.id);
-    costs_sections_ = true;
+namespace {
+
+std::string count_of_sections(std::size_t count) {
+  return std::to_string(count) + (count == 1 ? " section" : " sections");
+}
+
+}  // namespace
+
+Losses::Losses(const Save& save, const Request& request) : save_(save), names_(&request.names) {
+  const auto packs = packs_of(save);
+  if (!packs) throw std::bad_alloc();
+  has_packs_ = !packs->empty();
+  for (const PackInfo& pack : *packs) {
+    if (!pack.loss) continue;
+    const bool is_missing = pack.loss->code() == ErrorCode::not_found;
+    losses_.push_back({*pack.loss, pack.sections, pack.is_opaque});
+    costs_sections_ = costs_sections_ || pack.is_opaque || !pack.sections.empty();
+    status_ = std::max(status_, is_missing ? Status::damaged_or_different : status_for(*pack.loss));
+    lacks_pack_ = lacks_pack_ || is_missing;
   }
 }
 
-Losses::Losses(const Save& save, const Request& request)
-    : Losses(data_of(save)->stack(), request) {}
-
 Result<std::optional<Document>> Losses::decode(const Section& section) {
-  const detail::Location place = location_of(section);
-  if (place && !place.version()) return std::optional<Document>();
+  const auto rank = [](const Section& each) {
+    return std::pair(each.id().value(), each.id().is_number());
+  };
+  if (std::ranges::binary_search(save_.lost_sections(), rank(section), {}, rank))
+    return std::optional<Document>();
   auto document = section.decode();
   if (document) return std::optional(std::move(*document));
-  if (!place || status_for(document.error()) == Status::trouble) return document.error();
+  if (!has_packs_ || status_for(document.error()) == Status::trouble) return document.error();
   losses_.push_back({document.error()});
   costs_sections_ = true;
   status_ = std::max(status_, Status::damaged_or_different);
@@ -51,7 +49,7 @@ Result<void> Losses::decode_all(std::span<const Section> sections) {
   for (const Section& section : sections) total += section.stored_size();
   Progress progress("checking", total);
   for (const Section& section : sections) {
-    HITCHLESS_TRY(decode(section));
+    RETURN_IF_FAILED(decode(section));
     progress.add(section.stored_size());
   }
   return {};
@@ -99,20 +97,6 @@ Result<void> require_every_section(const Losses& losses, const std::string& path
   if (!losses.costs_sections()) return {};
   return about(path, {status == Status::trouble ? ErrorCode::io : ErrorCode::damaged,
                       "the save is not whole; salvage makes one of what is left"});
-}
-
-detail::Location location_of(const Section& section) { return detail::place_of(*data_of(section)); }
-
-Result<Section> section_at(const detail::Location& place) {
-  using detail::MovableSection;
-  auto handle =
-      detail::Counted::make<MovableSection>(nullptr, place, detail::Shared<MovableSection>());
-  if (!handle) return detail::out_of_memory();
-  return Section(detail::Shared<detail::SectionHandle>::adopt(handle.detach()));
-}
-
-std::string count_of_sections(std::size_t count) {
-  return std::to_string(count) + (count == 1 ? " section" : " sections");
 }
 
 }  // namespace hitchless::cli

@@ -1,8 +1,8 @@
 // The sections of an incremental save that cannot be read, and why.
 #pragma once
 
-#include <hitchless/core/detail/container/pack_stack.hpp>
-#include <hitchless/core/save.hpp>
+#include <hitchless/core/detail/container/movable_section.hpp>
+#include <hitchless/io/save_files.hpp>
 
 #include <optional>
 #include <string>
@@ -16,8 +16,6 @@ namespace hitchless::cli {
 /// read.
 class Losses {
  public:
-  /// `stack` is null for a save without packs.
-  Losses(const detail::PackStack* stack, const Request& request);
   Losses(const Save& save, const Request& request);
 
   /// Nothing if the section is lost or damaged, which is noted. Any other failure is an error.
@@ -45,8 +43,10 @@ class Losses {
   [[nodiscard]] std::vector<std::string> lines(std::size_t most) const;
   [[nodiscard]] std::string line_of(const Loss& loss, std::size_t most) const;
 
+  Save save_;
   const json::KeyNames* names_;
   std::vector<Loss> losses_;
+  bool has_packs_ = false;
   bool costs_sections_ = false;
   bool lacks_pack_ = false;
   Status status_ = Status::fine;
@@ -55,12 +55,8 @@ class Losses {
 /// For a command that needs every section: warns of the losses, and fails if they cost one.
 Result<void> require_every_section(const Losses& losses, const std::string& path);
 
-/// Where it lies in its incremental save, or nothing.
-detail::Location location_of(const Section& section);
-/// A handle that reads it from there when it is needed.
-Result<Section> section_at(const detail::Location& place);
-
-/// "1 section", or "2 sections".
-std::string count_of_sections(std::size_t count);
+inline detail::Location location_of(const Section& section) {
+  return detail::place_of(*data_of(section));
+}
 
 }  // namespace hitchless::cli

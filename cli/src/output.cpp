@@ -1,6 +1,5 @@
 #include "output.hpp"
 
-#include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/io/file_system.hpp>
 #include <hitchless/io/streams.hpp>
 
@@ -32,19 +31,19 @@ class OutputFile {
 
   Result<void> replace(const Produce& produce) {
     const auto file = write(produce);
-    HITCHLESS_TRY(file);
+    RETURN_IF_FAILED(file);
     return (*file)->commit(name_, {});
   }
 
   /// Keeps the old file under the names that a store would give it.
   Result<void> replace_and_keep(const Produce& produce, const Request& request) {
     const auto file = write(produce);
-    HITCHLESS_TRY(file);
+    RETURN_IF_FAILED(file);
     const std::string backup = name_ + ".bak";
     const Result<Metadata> old = metadata_if_whole(name_, request);
     if (!old) {
       const std::string aside = new_aside_name();
-      HITCHLESS_TRY((*file)->commit(name_, is_empty(name_) ? std::string() : aside));
+      RETURN_IF_FAILED((*file)->commit(name_, is_empty(name_) ? std::string() : aside));
       if (!is_missing(folder_->open(aside))) tell_of_aside(name_, aside, old.error().message());
       return {};
     }
@@ -52,7 +51,7 @@ class OutputFile {
     const Result<Metadata> older = metadata_if_whole(backup, request);
     if (older ? !carries_on_from(*old, *older) : !is_missing(older)) {
       const std::string aside = new_aside_name();
-      HITCHLESS_TRY(folder_->rename(backup, aside));
+      RETURN_IF_FAILED(folder_->rename(backup, aside));
       tell_of_aside(backup, aside,
                     older ? "it may hold progress that the save lacks" : older.error().message());
     }
@@ -61,23 +60,23 @@ class OutputFile {
 
  private:
   Result<std::unique_ptr<Transaction>> write(const Produce& produce) {
-    if (pack_at(path_)) {
+    if (is_pack(path_)) {
       return about(
           path_, {ErrorCode::invalid_argument, "that is the name of a pack, which saves may need"});
     }
     auto file = folder_->begin();
     if (!file) return about(path_, file.error());
-    HITCHLESS_TRY(produce(**file));
+    RETURN_IF_FAILED(produce(**file));
     return file;
   }
 
   /// The file's metadata, if all of it loads.
   Result<Metadata> metadata_if_whole(const std::string& name, const Request& request) {
     const auto source = folder_->open(name);
-    HITCHLESS_TRY(source);
+    RETURN_IF_FAILED(source);
     const Result<Save> save = load_whole(
         **source, utf8_of(native_path(path_).replace_filename(native_path(name))), request);
-    HITCHLESS_TRY(save);
+    RETURN_IF_FAILED(save);
     Metadata metadata = save->metadata();
     metadata.data_version = save->root().data_version();  // Format 1 keeps it only there.
     return metadata;
@@ -137,14 +136,12 @@ class MeasuredSink final : public Sink {
 };
 
 /// A world has no limit while it lies in packs, but one file is loaded whole.
-void warn_if_past_limits(const Save& save, std::span<const Section> more, std::uint64_t file_size) {
+void warn_if_past_limits(const Save& save, std::uint64_t file_size) {
   std::uint64_t decoded_size = save.root_document().size();
-  for (const std::span<const Section> sections : {save.sections(), more}) {
-    for (const Section& section : sections) decoded_size += section.size();
-  }
+  for (const Section& section : save.sections()) decoded_size += section.size();
   const Limits usual;
   if (file_size > usual.max_file_size || decoded_size > usual.max_decoded_size ||
-      save.sections().size() + more.size() > usual.max_sections) {
+      save.sections().size() > usual.max_sections) {
     warn(
         "the new save is past the default limits: a game needs higher ones to load it, and this "
         "command needs --unlimited");
@@ -156,14 +153,13 @@ void warn_if_past_limits(const Save& save, std::span<const Section> more, std::u
 Result<SaveInfo> info_of_output(const std::string& path, const Request& request) {
   if (path == "-") return Error(ErrorCode::not_found, "standard output is no file");
   const auto source = native_file_system()->open(path);
-  HITCHLESS_TRY(source);
+  RETURN_IF_FAILED(source);
   return load_info_from(**source, load_options(request));
 }
 
-Result<void> write_save(const Save& save, const Request& request, bool was_encrypted,
-                        std::span<const Section> more) {
+Result<void> write_save(const Save& save, const Request& request, bool was_encrypted) {
   const Result<bool> encrypt = should_encrypt(request, was_encrypted);
-  HITCHLESS_TRY(encrypt);
+  RETURN_IF_FAILED(encrypt);
   const StreamOptions options{
       .compress = request.zstd_level.has_value(),
       .codec = request.zstd_level ? zstd_codec(*request.zstd_level) : nullptr,
@@ -173,21 +169,16 @@ Result<void> write_save(const Save& save, const Request& request, bool was_encry
   if (request.zstd_level && options.codec == nullptr) {
     return Error(ErrorCode::unsupported, "this build has no zstd; use --compression none");
   }
-  const auto carry = [&](Capture& capture) {
-    capture.carry(save);
-    for (const Section& section : more) capture.carry(section);
-  };
   Produce produce = [&](Sink& out) -> Result<void> {
     const std::unique_ptr<Sink> watched = watch(out);
     MeasuredSink measured(*watched);
-    HITCHLESS_TRY(detail::write_save(measured, {.thumbnail = save.thumbnail()}, options,
-                                     detail::CaptureCallback(&carry), &save.metadata()));
-    warn_if_past_limits(save, more, measured.size);
+    RETURN_IF_FAILED(save_to(measured, save, options));
+    warn_if_past_limits(save, measured.size);
     return {};
   };
   MemoryFile made;
   if (!is_incremental(save)) {
-    HITCHLESS_TRY(produce(made));
+    RETURN_IF_FAILED(produce(made));
     if (const auto checked = load_whole(made, "-", request); !checked) {
       return checked.error().within({"the new save would not load"});
     }
@@ -205,7 +196,7 @@ Result<void> write_thumbnail(const SaveInfo& save, const Request& request) {
   if (!old && old.error().code() == ErrorCode::io) return about(path, old.error());
   std::error_code unknown;
   const bool is_empty = std::filesystem::is_empty(native_path(path), unknown);
-  if (!pack_at(path) &&
+  if (!is_pack(path) &&
       (old || !(is_missing(old) || is_empty || old.error().code() == ErrorCode::not_a_save))) {
     return about(path, {ErrorCode::invalid_argument, "the thumbnail would replace a save"});
   }

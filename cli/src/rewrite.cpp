@@ -1,5 +1,4 @@
 // pack and convert.
-#include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/io/streams.hpp>
 #include <hitchless/json/detail/origin.hpp>
 
@@ -52,7 +51,7 @@ Result<Status> pack(const Request& request) {
     return packed;
   }();
   if (!save) return save.error();
-  HITCHLESS_TRY(check_is_whole(origin, request));
+  RETURN_IF_FAILED(check_is_whole(origin, request));
   return status_of(write_save(*save, request, origin.was_encrypted || request.cipher != nullptr));
 }
 
@@ -63,7 +62,7 @@ Result<Status> convert(const Request& request) {
     Losses losses(*save, request);
     if (const auto read = losses.decode_all(save->sections()); !read)
       return about(request.input, read.error());
-    HITCHLESS_TRY(require_every_section(losses, request.input));
+    RETURN_IF_FAILED(require_every_section(losses, request.input));
   }
   return status_of(write_save(*save, request, save->encrypted()));
 }

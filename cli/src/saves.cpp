@@ -1,9 +1,5 @@
 #include "saves.hpp"
 
-#include <hitchless/core/detail/base/try.hpp>
-#include <hitchless/core/detail/container/pack_stack.hpp>
-#include <hitchless/core/detail/container/save_data.hpp>
-#include <hitchless/io/detail/load_file.hpp>
 #include <hitchless/io/sodium_cipher.hpp>
 #include <hitchless/io/streams.hpp>
 
@@ -52,7 +48,7 @@ Result<Save> load_either_kind(Source& source, const std::string& path, const Loa
     return save;
   }
   if (is_pipe(path)) return needs_its_folder();
-  return detail::load_file(folder_of(path), name_of(path), options);
+  return load_file(folder_of(path), name_of(path), options);
 }
 
 }  // namespace
@@ -84,7 +80,7 @@ Result<Save> load_save(Source& source, const std::string& path, const Request& r
 
 Result<Save> load_save(const std::string& path, const Request& request) {
   const auto source = open_input(path);
-  HITCHLESS_TRY(source);
+  RETURN_IF_FAILED(source);
   auto save = load_save(**source, path, request);
   if (!save) return about(path, save.error());
   return save;
@@ -92,8 +88,8 @@ Result<Save> load_save(const std::string& path, const Request& request) {
 
 Result<SaveInfo> load_info(const std::string& path, const Request& request) {
   const auto source = open_input(path);
-  HITCHLESS_TRY(source);
-  if (pack_at(path)) {
+  RETURN_IF_FAILED(source);
+  if (is_pack(path)) {
     return about(path,
                  {ErrorCode::not_a_save, "the file is a pack, which holds sections for saves"});
   }
@@ -104,35 +100,36 @@ Result<SaveInfo> load_info(const std::string& path, const Request& request) {
 
 Result<Save> load_whole(Source& source, const std::string& path, const Request& request) {
   auto save = load_save(source, path, request);
-  HITCHLESS_TRY(save);
-  HITCHLESS_TRY(data_of(*save)->check_sections_are_known());
-  for (const Section& section : save->sections()) HITCHLESS_TRY(section.decode());
+  RETURN_IF_FAILED(save);
+  const auto packs = packs_of(*save);
+  RETURN_IF_FAILED(packs);
+  for (const PackInfo& pack : *packs) {
+    if (pack.is_opaque) return Error(ErrorCode::damaged, pack.loss->message());
+  }
+  for (const Section& section : save->sections()) RETURN_IF_FAILED(section.decode());
   return save;
 }
 
-bool is_incremental(const SaveInfo& save) { return data_of(save)->is_manifest; }
-
-std::optional<detail::PackFile> pack_at(const std::string& path) {
-  return detail::pack_in_name(name_of(path));
-}
+bool is_pack(const std::string& path) { return is_pack_name(name_of(path)); }
 
 Error needs_its_folder() {
   return {ErrorCode::unsupported,
           "the save is incremental: name its file, since its packs are in its folder"};
 }
 
-std::uint64_t size_of_packs(const Save& save) {
-  std::uint64_t size = 0;
-  if (const detail::PackStack* stack = data_of(save)->stack()) {
-    for (const detail::PackStack::Layer& layer : stack->layers) size += layer.pack->file_size();
-  }
+Result<std::uint64_t> size_with_packs(const Save& save) {
+  const auto packs = packs_of(save);
+  RETURN_IF_FAILED(packs);
+  std::uint64_t size = save.file_size();
+  for (const PackInfo& pack : *packs) size += pack.file_size;
   return size;
 }
 
-std::string damage_text(const detail::Damage& damage) {
+std::string damage_text(const Damage& damage) {
   if (damage.size == 0) return damage.what;
-  return "bytes " + std::to_string(damage.offset) + " to " +
-         std::to_string(damage.offset + damage.size - 1) + ": " + damage.what;
+  return (damage.pack.empty() ? "bytes " : damage.pack + ": bytes ") +
+         std::to_string(damage.offset) + " to " + std::to_string(damage.offset + damage.size - 1) +
+         ": " + damage.what;
 }
 
 std::string play_time_text(std::chrono::milliseconds time) {

@@ -1,10 +1,9 @@
 // Reading saves as the subcommands do. Errors name the file.
 #pragma once
 
-#include <hitchless/core/detail/container/pack_table.hpp>
 #include <hitchless/core/save.hpp>
 #include <hitchless/io/load_options.hpp>
-#include <hitchless/io/streams.hpp>
+#include <hitchless/io/save_files.hpp>
 
 #include "commands.hpp"
 
@@ -27,17 +26,15 @@ Result<SaveInfo> load_info(const std::string& path, const Request& request);
 /// Loads the save and decodes each of its sections in turn.
 Result<Save> load_whole(Source& source, const std::string& path, const Request& request);
 
-bool is_incremental(const SaveInfo& save);
-/// Nothing unless the file has the name of a pack.
-std::optional<detail::PackFile> pack_at(const std::string& path);
+bool is_pack(const std::string& path);
 /// For a manifest that came through a pipe.
 Error needs_its_folder();
-/// Of the packs that the save uses, and may share with others.
-std::uint64_t size_of_packs(const Save& save);
+/// With the packs that it uses, and may share with others.
+Result<std::uint64_t> size_with_packs(const Save& save);
 
 /// A name and a value for each field, always the same names.
 std::vector<std::vector<std::string>> metadata_rows(const Metadata& metadata);
-std::string damage_text(const detail::Damage& damage);
+std::string damage_text(const Damage& damage);
 std::string play_time_text(std::chrono::milliseconds time);
 
 }  // namespace hitchless::cli

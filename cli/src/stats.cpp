@@ -173,8 +173,7 @@ Result<Status> stats(const Request& request) {
   if (save->thumbnail_size() != 0) {
     parts.push_back({"", std::to_string(save->thumbnail_size()), "thumbnail"});
   }
-  parts.push_back({std::to_string(decoded),
-                   std::to_string(save->file_size() + size_of_packs(*save)),
+  parts.push_back({std::to_string(decoded), std::to_string(*size_with_packs(*save)),
                    is_incremental(*save) ? "whole save" : "whole file"});
   print_table(parts);
   tally.print(request.top);

@@ -1,5 +1,6 @@
 // Loads, verifies and salvages a file, as it is and with its checksums repaired.
 #include <hitchless/core/detail/container/section_data.hpp>
+#include <hitchless/io/save_files.hpp>
 #include <hitchless/io/streams.hpp>
 
 #include "fuzz/sample.hpp"
@@ -28,7 +29,7 @@ void read_file(std::span<const std::byte> file) {
   require(memory.peak <= (20 * limits.max_decoded_size) + (64 * file.size()));
   const bool listed = static_cast<bool>(load_info_from(source, options));
   const bool verified = static_cast<bool>(verify_checksums(source, options));
-  const auto salvaged = detail::salvage(source, options);
+  const auto salvaged = salvage(source, options);
   if (salvaged) check_rewrite(salvaged->save);
   if (!save) return;
   require(listed && verified && salvaged && salvaged->damage.empty());

@@ -32,7 +32,7 @@ class Salvager {
         window_(settings.allocator),
         found_(settings.allocator) {}
 
-  Result<Salvaged> run() {
+  Result<SalvagedFile> run() {
     HITCHLESS_TRY(open());
     HITCHLESS_TRY(find_blocks());
     std::sort(found_.begin(), found_.end(), [](const BlockAt& a, const BlockAt& b) {
@@ -61,7 +61,7 @@ class Salvager {
       damage_.push_back({end_, 0, std::to_string(unlisted_) + " more faults are not listed"});
     }
     HITCHLESS_TRY(save_->complete(settings_));
-    return Salvaged{Save(save_), std::move(damage_), std::move(pack_table_)};
+    return SalvagedFile{{Save(save_), std::move(damage_)}, std::move(pack_table_)};
   }
 
  private:
@@ -289,7 +289,7 @@ class Salvager {
 
 }  // namespace
 
-Result<Salvaged> salvage(Source& source, const ReadSettings& settings) {
+Result<SalvagedFile> salvage_file(Source& source, const ReadSettings& settings) {
   return without_exceptions([&] { return Salvager(source, settings).run(); });
 }
 

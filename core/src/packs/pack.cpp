@@ -17,6 +17,13 @@ Result<std::uint64_t> digest_of(const SectionData& section) {
   return checksum(raw->span(), 0);
 }
 
+std::uint8_t codec_of(const SectionData& section) noexcept {
+  for (std::size_t i = 0; i < section.block_count(); ++i) {
+    if (const std::uint8_t codec = section.block(i).codec; codec != 0) return codec;
+  }
+  return 0;
+}
+
 Result<void> check_size_of(const SectionData& section, const Limits& limits) noexcept {
   return check_body_limits(section.raw_size(), 0, limits);
 }

@@ -1,5 +1,6 @@
 // What the container of format 2 promises beyond refusing damage.
 #include <hitchless/core/detail/container/section_data.hpp>
+#include <hitchless/io/save_files.hpp>
 #include <hitchless/io/sodium_cipher.hpp>
 #include <hitchless/io/streams.hpp>
 
@@ -61,9 +62,9 @@ SaveBytes with_block_of(SaveBytes file, const SaveBytes& other, StreamRole role)
   return file;
 }
 
-Result<detail::Salvaged> salvaged(std::span<const std::byte> file, const LoadOptions& options) {
+Result<Salvaged> salvaged(std::span<const std::byte> file, const LoadOptions& options) {
   SpanSource source(file);
-  return detail::salvage(source, options);
+  return salvage(source, options);
 }
 
 /// The bytes of the page's `hex` block: on each line, those between the offset and the bar.

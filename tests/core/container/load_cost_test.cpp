@@ -1,5 +1,6 @@
 // What a file of many tiny parts may cost its reader.
 #include <hitchless/core/detail/container/container_writer.hpp>
+#include <hitchless/io/save_files.hpp>
 #include <hitchless/io/streams.hpp>
 
 #include <gtest/gtest.h>
@@ -34,7 +35,7 @@ Cost cost_of(const SaveBytes& file) {
   MeteredSource salvaged(file);
   const LoadOptions options{.allocator = &memory};
   EXPECT_EQ(outcome(load_from(loaded, options)), "ok");
-  EXPECT_EQ(outcome(detail::salvage(salvaged, options)), "ok");
+  EXPECT_EQ(outcome(salvage(salvaged, options)), "ok");
   return {memory.peak, std::max(loaded.bytes_read, salvaged.bytes_read)};
 }
 
@@ -76,7 +77,7 @@ TEST(LoadCost, SalvageReadsAFileOfFalseMarkersOnce) {
   const SaveBytes file =
       header_and_copies_of(std::as_bytes(std::span(detail::BlockHeader::marker)), 10'000);
   MeteredSource source(file);
-  EXPECT_EQ(outcome(detail::salvage(source, LoadOptions{})), "ok");
+  EXPECT_EQ(outcome(salvage(source, LoadOptions{})), "ok");
   EXPECT_LE(source.bytes_read, 2 * file.size());
 }
 
@@ -87,7 +88,7 @@ TEST(LoadCost, SalvageGivesUpOnFalseHeadersThatEachClaimTheRest) {
     const SaveBytes file =
         header_and_copies_of(header.encode(detail::FileHeader::make({}, 0)), 4000);
     MeteredSource source(file);
-    EXPECT_TRUE(outcome(detail::salvage(source, LoadOptions{})).starts_with("limit_exceeded"));
+    EXPECT_TRUE(outcome(salvage(source, LoadOptions{})).starts_with("limit_exceeded"));
     EXPECT_LE(source.bytes_read, 20 * file.size());
   }
 }
@@ -99,7 +100,7 @@ TEST(LoadCost, SalvageListsAtMostAThousandFaults) {
   SaveBytes file = header_and_copies_of(root, 1500);
   std::copy_n(good.begin(), detail::FileHeader::size, file.begin());
   SpanSource source(file);
-  const auto salvaged = *detail::salvage(source, LoadOptions{});
+  const auto salvaged = *salvage(source, LoadOptions{});
   ASSERT_EQ(salvaged.damage.size(), 1001U);
   EXPECT_EQ(salvaged.damage.back().what, "503 more faults are not listed");
 }

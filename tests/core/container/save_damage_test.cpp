@@ -1,4 +1,5 @@
 #include <hitchless/core/detail/container/section_data.hpp>
+#include <hitchless/io/save_files.hpp>
 #include <hitchless/io/sodium_cipher.hpp>
 #include <hitchless/io/streams.hpp>
 
@@ -38,10 +39,9 @@ Result<void> verified(std::span<const std::byte> file, const LoadOptions& option
   return verify_checksums(source, options);
 }
 
-Result<detail::Salvaged> salvaged(std::span<const std::byte> file,
-                                  const LoadOptions& options = {}) {
+Result<Salvaged> salvaged(std::span<const std::byte> file, const LoadOptions& options = {}) {
   SpanSource source(file);
-  return detail::salvage(source, options);
+  return salvage(source, options);
 }
 
 detail::BlockAt block_of(const SaveBytes& file, StreamRole role, std::uint32_t index = 0) {

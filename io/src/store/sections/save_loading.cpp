@@ -3,14 +3,9 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/movable_section.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
-#include <hitchless/io/detail/load_file.hpp>
 
-#include "capture/save_settings.hpp"
+namespace hitchless::detail::store {
 
-namespace hitchless::detail {
-namespace {
-
-/// Gives a save that was read from `source` the sections in its packs, if it has any.
 Result<void> add_packs(const Save& save, Source& source, const ReadSettings& settings,
                        const OpenPack& open) {
   if (!data_of(save)->is_manifest) return {};
@@ -28,28 +23,6 @@ Result<void> add_packs(const Save& save, Source& source, const ReadSettings& set
   HITCHLESS_TRY(stack);
   return data_of(save)->take_sections_from(std::move(*stack), settings.limits);
 }
-
-}  // namespace
-
-Result<Save> load_file(std::shared_ptr<Storage> storage, std::string_view name,
-                       const LoadOptions& options) noexcept {
-  return without_exceptions([&]() -> Result<Save> {
-    SharedStorage files(std::move(storage));
-    ReadSettings settings = read_settings(options);
-    settings.accept_manifest = true;
-    const auto source = files.open(name);
-    HITCHLESS_TRY(source);
-    ContainerReader reader(**source, settings, ContainerReader::Goal::load);
-    HITCHLESS_TRY(reader.run());
-    const OpenPack open = [&](PackId id) {
-      return store::open_pack(files, id, settings, options.cipher);
-    };
-    HITCHLESS_TRY(add_packs(reader.save(), **source, settings, open));
-    return reader.save();
-  });
-}
-
-namespace store {
 
 SaveLoading::SaveLoading(SlotFolder& folder, const std::string& name, Decode decode,
                          Reading reading)
@@ -93,5 +66,4 @@ bool SaveLoading::was_overtaken() {
   return now ? now->metadata().id != save_->metadata().id : failed_with(now, ErrorCode::not_found);
 }
 
-}  // namespace store
-}  // namespace hitchless::detail
+}  // namespace hitchless::detail::store

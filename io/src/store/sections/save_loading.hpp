@@ -4,6 +4,10 @@
 
 namespace hitchless::detail::store {
 
+/// Gives a save that was read from `source` the sections in its packs, if it has any. May throw.
+Result<void> add_packs(const Save& save, Source& source, const ReadSettings& settings,
+                       const OpenPack& open);
+
 /// Loads a file, and if it is a manifest opens its packs. Those that do not open are lost, which is
 /// no error. Its calls may throw.
 class SaveLoading {

@@ -1,6 +1,6 @@
 // Sections on demand: what is read, what is kept, and for how long a handle works.
 #include <hitchless/io/detail/decode_async.hpp>
-#include <hitchless/io/detail/load_file.hpp>
+#include <hitchless/io/save_files.hpp>
 
 #include "support/chunk_reading.hpp"
 #include "support/golden_save.hpp"
@@ -134,7 +134,7 @@ TEST_F(OnDemand, LimitsCountWhatIsHeldAndNotTheWorld) {
   save->drop_section(chunk_key(0));
   EXPECT_TRUE(succeeded(save->section(chunk_key(2))));
 
-  const auto small = detail::load_file(disk.files, "a.sav", {.limits = {.max_decoded_size = 3000}});
+  const auto small = load_file(disk.files, "a.sav", {.limits = {.max_decoded_size = 3000}});
   ASSERT_TRUE(succeeded(small));
   EXPECT_EQ(value_of(small->section_document(chunk_key(2))), "limit_exceeded");
 }
@@ -185,7 +185,7 @@ TEST_F(OnDemand, AManifestAloneIsRefusedAndAnExportStandsAlone) {
   ASSERT_TRUE(succeeded(save_chunks(*store, "a", world, size).wait()));
   EXPECT_TRUE(failed(load_from(*disk.files->contents("a.sav")), ErrorCode::unsupported, "packs"));
 
-  const Save save = *detail::load_file(disk.files, "a.sav", {.allocator = &memory});
+  const Save save = *load_file(disk.files, "a.sav", {.allocator = &memory});
   const std::size_t before = memory.peak = memory.held;
   VectorSink file;
   ASSERT_TRUE(succeeded(save_to(file, save, {.compress = false})));

@@ -21,6 +21,8 @@ struct SectionVersion {
 
 /// Decompresses the section if it has to.
 Result<std::uint64_t> digest_of(const SectionData& section);
+/// The id of the codec of its first compressed block, or 0.
+[[nodiscard]] std::uint8_t codec_of(const SectionData& section) noexcept;
 /// Fails if a reader with these limits could not hold it.
 Result<void> check_size_of(const SectionData& section, const Limits& limits) noexcept;
 
