@@ -11,7 +11,7 @@ export CCACHE_DEPEND=1 # A miss then costs no second pass of the preprocessor.
 export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 # Other checkouts and build folders share the hits.
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
-# One batch for each target, as in the test presets: most of a file's time goes to its headers.
+# One batch for each target, as in the test presets.
 unity=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
 
 fail() {
@@ -43,10 +43,11 @@ build_matching() {
   build "$1" "${targets[@]}"
 }
 
-# Builds the optimised library and programs, but not the tests, in build-release.
+# Builds the optimised library and programs in build-release.
 build_release() {
   install_packages cli tests bench
-  configure default -B build-release -DHITCHLESS_WERROR=ON "${unity[@]}"
+  configure default -B build-release -DHITCHLESS_WERROR=ON "${unity[@]}" \
+    -DHITCHLESS_TESTS_ONLY='^core/(blocks/|write/writer_|read/unpack_|mapping/reuse_)'
   build_matching build-release 'hitchless|(cli|bench|examples/[^/]+)/all'
 }
 
@@ -56,7 +57,7 @@ run_tests() {
     grep --line-buffered -avE '^ +Start +[0-9]+: |^ *[0-9]+/[0-9]+ Test .* Passed +0\.[0-9]+ sec$'
 }
 
-# Under a sanitizer or an emulator these take minutes. The stages test and libcxx run them.
+# Under a sanitizer or an emulator these take minutes. The stage test runs them.
 skip_long_sweeps() {
   local sweeps=(
     'StorePowerCut.*'
@@ -65,7 +66,7 @@ skip_long_sweeps() {
     '*.EveryOtherValueOfEveryByte*'
     '*.AHeapThatFailsAtAnyPoint*'
   )
-  echo "Left to the native stages, for time: ${sweeps[*]}"
+  echo "Left to the stage test, for time: ${sweeps[*]}"
   local IFS=:
   export GTEST_FILTER="-${sweeps[*]}"
 }

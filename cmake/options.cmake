@@ -27,6 +27,11 @@ set(HITCHLESS_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=, such as 
 
 # These hold for this folder and below, so a project that embeds Hitchless keeps its own.
 set(CMAKE_CXX_EXTENSIONS OFF)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  # Most of a file's time goes to its headers.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
+endif()
 if(HITCHLESS_SANITIZE)
   add_compile_options(-fsanitize=${HITCHLESS_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer)

@@ -5,14 +5,14 @@ declare -A package_groups=(
   [library]="g++ cmake ninja-build pkg-config libconcurrentqueue-dev libxxhash-dev libzstd-dev
              libhwy-dev libsodium-dev"
   [cli]="libcli11-dev rapidjson-dev libprotobuf-dev locales python3"
-  [tests]="libgtest-dev libglm-dev"
+  [tests]="libgtest-dev libglm-dev libcereal-dev"
   [bench]="libbenchmark-dev libcereal-dev libflatbuffers-dev flatbuffers-compiler
            flatbuffers-compiler-dev libmsgpack-cxx-dev libprotobuf-dev protobuf-compiler
            rapidjson-dev libsqlite3-dev libleveldb-dev python3"
   [ci]="ccache git python3"
-  [lint]="clang-format-19 clang-tidy-19"
+  [lint]="clang-format-19 clang-tidy-22"
   [clang]="clang libclang-rt-dev llvm"
-  [libcxx]="clang-19 libc++-19-dev libc++abi-19-dev googletest"
+  [libcxx]="clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev googletest"
   [cross]="googletest xz-utils"
   [wasm]="emscripten node-acorn nodejs"
   [powerpc]="g++-powerpc-linux-gnu qemu-user"
