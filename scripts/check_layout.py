@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 # Lowest first. A file may include from its own layer and from those before it.
-LAYERS = ["base", "backend", "core", "io", "scene", "json", "cli"]
+LAYERS = ["base", "backend", "core", "io", "scene", "meter", "json", "cli"]
 
 BACKEND_HEADER = "cmake/backend.hpp.in"
 BASE = re.compile(
@@ -31,7 +31,7 @@ GATHERING_HEADERS = {"glm.hpp": "core", "hitchless.hpp": "io", "entt.hpp": "scen
 WRITER = re.compile(r"core/include/hitchless/(writer\.hpp|core/detail/write/.*)")
 READER = "core/include/hitchless/core/reader.hpp"
 
-LIBRARY_FOLDERS = ["include", "core", "fast", "safe", "io", "scene", "json", "cli"]
+LIBRARY_FOLDERS = ["include", "core", "fast", "safe", "io", "scene", "meter", "json", "cli"]
 PROGRAM_FOLDERS = ["tests", "examples", "bench", "workload"]
 MOST_FILES_IN_A_PRIVATE_FOLDER = 22
 

@@ -1,33 +1,14 @@
 #include "saves.hpp"
 
-#include <hitchless/io/sodium_cipher.hpp>
 #include <hitchless/io/streams.hpp>
 
-#include <charconv>
+#include <array>
 #include <cstdio>
 
 #include "files.hpp"
 
 namespace hitchless::cli {
 namespace {
-
-using KeyBytes = std::array<std::byte, 32>;
-
-std::optional<KeyBytes> key_in(std::string_view text) {
-  KeyBytes key{};
-  if (text.size() == key.size()) {
-    text.copy(reinterpret_cast<char*>(key.data()), key.size());
-    return key;
-  }
-  if (text.find_last_not_of(" \r\n") + 1 != 2 * key.size()) return std::nullopt;
-  for (std::size_t i = 0; i < key.size(); ++i) {
-    const char* const digits = &text[2 * i];
-    std::uint8_t byte = 0;
-    if (std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) return std::nullopt;
-    key[i] = std::byte{byte};
-  }
-  return key;
-}
 
 /// Adds the way out to an error about a limit that the command can lift.
 Error with_hint_on_limits(const Error& error, const Request& request) {
@@ -48,7 +29,7 @@ Result<Save> load_either_kind(Source& source, const std::string& path, const Loa
     return save;
   }
   if (is_pipe(path)) return needs_its_folder();
-  return load_file(folder_of(path), name_of(path), options);
+  return load_file(path, options);
 }
 
 }  // namespace
@@ -56,8 +37,9 @@ Result<Save> load_either_kind(Source& source, const std::string& path, const Loa
 Result<std::shared_ptr<const Cipher>> read_key_file(const std::string& path) {
   const auto text = read_all(path);
   if (!text) return text.error();
-  if (const auto key = key_in(*text)) return sodium_cipher(*key);
-  return about(path, {ErrorCode::invalid_argument, "a key file holds 32 bytes or 64 hex digits"});
+  auto cipher = cipher_from_key_file(*text);
+  if (!cipher) return about(path, cipher.error());
+  return cipher;
 }
 
 Limits lifted_limits() {

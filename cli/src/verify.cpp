@@ -60,7 +60,7 @@ Result<Faults> check_save(Source& source, const std::string& path, const Request
 
 /// Every section in it, also those that no save uses any more.
 Result<Faults> check_pack(Source& source, const std::string& path, const Request& request) {
-  const auto pack = load_file(folder_of(path), name_of(path), load_options(request));
+  const auto pack = load_file(path, load_options(request));
   RETURN_IF_FAILED(pack);
   auto faults = check_sections(*pack, request);
   if (faults && faults->status == Status::fine)

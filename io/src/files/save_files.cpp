@@ -3,8 +3,13 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/container_reader.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
+#include <hitchless/io/file_storage.hpp>
+#include <hitchless/io/sodium_cipher.hpp>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstring>
 #include <map>
 
 #include "capture/save_settings.hpp"
@@ -16,6 +21,25 @@
 namespace hitchless {
 namespace detail {
 namespace {
+
+using KeyFileBytes = std::array<std::byte, 32>;
+
+std::optional<KeyFileBytes> key_in(std::string_view text) {
+  KeyFileBytes key{};
+  if (text.size() == key.size()) {
+    std::memcpy(key.data(), text.data(), key.size());
+    return key;
+  }
+  if (text.find_last_not_of(" \r\n") + 1 != 2 * key.size()) return std::nullopt;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    const std::string_view digits = text.substr(2 * i, 2);
+    const char* const end = std::to_address(digits.end());
+    std::uint8_t byte = 0;
+    if (std::from_chars(std::to_address(digits.begin()), end, byte, 16).ptr != end) return std::nullopt;
+    key[i] = std::byte{byte};
+  }
+  return key;
+}
 
 Result<Save> load_lone_pack(Source& source, PackId id, const ReadSettings& settings,
                             const OpenPack& open) {
@@ -51,6 +75,22 @@ Result<Save> load_file(std::shared_ptr<Storage> folder, std::string_view name,
     HITCHLESS_TRY(detail::store::add_packs(reader.save(), **source, settings, open));
     return reader.save();
   });
+}
+
+Result<Save> load_file(std::string_view utf8_path, const LoadOptions& options) noexcept {
+#ifdef _WIN32
+  const std::size_t name = utf8_path.find_last_of("/\\:") + 1;
+#else
+  const std::size_t name = utf8_path.rfind('/') + 1;
+#endif
+  return detail::without_exceptions([&] {
+    return load_file(file_storage(utf8_path.substr(0, name)), utf8_path.substr(name), options);
+  });
+}
+
+Result<std::shared_ptr<const Cipher>> cipher_from_key_file(std::string_view contents) {
+  if (const auto key = detail::key_in(contents)) return sodium_cipher(*key);
+  return Error(ErrorCode::invalid_argument, "a key file holds 32 bytes or 64 hex digits");
 }
 
 Result<std::vector<std::size_t>> latest_first(std::span<const Metadata> saves) noexcept {

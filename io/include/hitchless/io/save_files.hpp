@@ -22,6 +22,10 @@ namespace hitchless {
 /// some are lost. The name of a pack gives a save with that pack's sections and nothing else.
 Result<Save> load_file(std::shared_ptr<Storage> folder, std::string_view name,
                        const LoadOptions& options = {}) noexcept;
+Result<Save> load_file(std::string_view utf8_path, const LoadOptions& options = {}) noexcept;
+
+/// The `sodium_cipher` whose key is in a file with these contents: 32 bytes, or 64 hex digits.
+Result<std::shared_ptr<const Cipher>> cipher_from_key_file(std::string_view contents);
 
 /// The indexes of the saves, in the order of a store's listing.
 Result<std::vector<std::size_t>> latest_first(std::span<const Metadata> saves) noexcept;
