@@ -18,6 +18,11 @@ bool resize_exactly(Vector<T>& items, std::size_t size) noexcept {
   return items.reserve(size) && items.resize(size);
 }
 
+bool is_pair(const Type& type) noexcept {
+  return type.fields.size() == 2 && type.fields[0].key == KeyId{0, true} &&
+         type.fields[1].key == KeyId{1, true};
+}
+
 Error bad_type(const Type& type, std::string_view problem) {
   return {ErrorCode::damaged, {"type ", type.id, " ", problem}};
 }
@@ -112,6 +117,10 @@ Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept
     HITCHLESS_TRY(read_history(in, *defined));
     kind = in.take<std::uint8_t>();
   }
+  if (kind == wire::set_kind || kind == wire::map_kind) {
+    type.collection = kind == wire::map_kind ? Collection::map : Collection::set;
+    kind = static_cast<std::uint8_t>(Kind::array);
+  }
   if (kind > wire::history_kind && kind <= last_reserved_kind && kind != wire::table_kind)
     return newer_type();
   type.is_table = is_table;
@@ -154,6 +163,8 @@ Result<void> StoredTypes::link(Defined& defined) const noexcept {
     if (inner->is_table) return bad_type(type, "holds a table");
     (type.kind == Kind::record ? defined.fields[i].type : type.element) = inner;
   }
+  if (type.collection == Collection::map && !is_pair(*type.element))
+    return bad_type(type, "is a map of something other than pairs");
   if (type.kind == Kind::duration) {
     const Kind ticks = type.element->kind;
     if (!is_number(ticks) || ticks == Kind::boolean)

@@ -14,6 +14,13 @@ std::uint64_t print_of_name(std::string_view name) {
   return checksum(std::as_bytes(std::span(name.data(), name.size())), 0);
 }
 
+std::uint8_t kind_byte(const Type& type, const EncoderSettings& settings) {
+  if (type.is_range) return wire::range_kind;
+  if (type.collection != Collection::list && settings.marks_collections)
+    return type.collection == Collection::map ? wire::map_kind : wire::set_kind;
+  return static_cast<std::uint8_t>(type.kind);
+}
+
 }  // namespace
 
 void Encoder::begin(const EncoderSettings& settings) noexcept {
@@ -224,7 +231,7 @@ void Encoder::put_history(const Type& type, std::uint32_t written_at) {
 void Encoder::put_definition(const Type& type, std::uint32_t written_at) {
   put_number(wire::define_tag, 2);
   if (type.kind == Kind::record || type.kind == Kind::scope) put_history(type, written_at);
-  put_number(type.is_range ? wire::range_kind : static_cast<std::uint8_t>(type.kind), 1);
+  put_number(kind_byte(type, settings_), 1);
   if (type.kind == Kind::scope) return;
   if (type.kind == Kind::record) {
     // Every step runs on data without a version, so that needs no mark.

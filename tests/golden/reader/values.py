@@ -8,7 +8,7 @@ import xxhash
 
 END, DEFINITION, NAME = 0, 1, 2
 BOOL, STRING, BLOB, SCOPE, CHAR = 3, 14, 15, 16, 17
-ARRAY, FIXED_ARRAY, OPTIONAL, RECORD, DURATION, RANGE, HISTORY = range(17, 24)
+ARRAY, FIXED_ARRAY, OPTIONAL, RECORD, DURATION, RANGE, HISTORY, SET, MAP = range(17, 26)
 TABLE = 28
 NUMBERS = dict(enumerate("bBhHiIqQfd", start=4)) | {CHAR: "b"}
 FIRST_DEFINED_ID = 32
@@ -94,7 +94,7 @@ class Section:
             require(1 <= len(keys) <= 128, "a table has a wrong number of keys")
             return Type(kind, fields=[(entry_key, type_id) for type_id, entry_key in keys])
         if kind != HISTORY:
-            require(ARRAY <= kind <= RANGE, f"unknown kind {kind}")
+            require(ARRAY <= kind <= MAP, f"unknown kind {kind}")
             return self._definition_of(kind)
         data_version, count = self.input.unpack("IH")
         steps = [self.input.unpack("II") for _ in range(count)]

@@ -34,6 +34,13 @@ enum class Kind : std::uint8_t {
 /// convert by scale.
 enum class Role : std::uint8_t { none, tuple, vector, quaternion, color, matrix, guid };
 
+/// What an array stands for. Any of them loads as any container.
+enum class Collection : std::uint8_t {
+  list,  ///< The order of its elements is part of its state.
+  set,   ///< The order means nothing. An element may come more than once.
+  map,   ///< A set of pairs, each with a key of its own.
+};
+
 /// The enumerator's name, such as "u32".
 [[nodiscard]] std::string_view to_string(Kind kind) noexcept;
 

@@ -52,6 +52,8 @@ struct Type {
   std::uint32_t length = 0;
   /// An array that is written in parts.
   bool is_range = false;
+  /// Of an array. It has no bearing on the layout.
+  Collection collection = Collection::list;
   Role role = Role::none;
   std::string_view name = {};
   std::span<const Field> fields = {};

@@ -27,6 +27,9 @@ inline constexpr std::uint16_t last_type = 0x7FFF;
 inline constexpr std::uint8_t range_kind = 22;
 /// The kind byte that puts a history before the definition of a record or a scope.
 inline constexpr std::uint8_t history_kind = 23;
+/// The kind bytes that define an array as a set or a map.
+inline constexpr std::uint8_t set_kind = 24;
+inline constexpr std::uint8_t map_kind = 25;
 /// The kind byte that defines a table: the keys and types of the scopes that are its rows.
 inline constexpr std::uint8_t table_kind = 28;
 /// In place of a record's role: it has none, and the build that wrote it had no migrations for it.

@@ -24,6 +24,8 @@ struct EncoderSettings {
   bool shape_names = true;
   /// False stores every scope with its keys, and needs no memory for tables.
   bool use_tables = true;
+  /// False stores sets and maps as plain arrays, for messages, whose format has no such kinds.
+  bool marks_collections = true;
 };
 
 /// Encodes one section at a time, on one thread at a time. After a failure it has no room, so
