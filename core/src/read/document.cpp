@@ -27,22 +27,23 @@ Result<Document> parse_or_trim(Bytes& bytes, std::uint32_t data_version, const L
 
 }  // namespace
 
+Result<void> check_decoded_size(std::uint64_t size, const Limits& limits) noexcept {
+  if (size <= limits.max_decoded_size && size <= wire::max_section_size) return {};
+  return Error(ErrorCode::limit_exceeded,
+               {"a section of ", size, " bytes is past max_decoded_size"});
+}
+
 DocumentBuilder::DocumentBuilder(Allocator* allocator, std::uint32_t data_version,
                                  const Limits& limits) noexcept
-    : data_(Counted::make<DocumentData>(allocator, allocator)),
-      max_size_(std::min<std::uint64_t>(limits.max_decoded_size, wire::max_section_size)) {
+    : data_(Counted::make<DocumentData>(allocator, allocator)), limits_(limits) {
   if (!data_) return;
-  data_->data_version = data_version;
-  data_->table_seed = detail::bit_cast<std::uintptr_t>(data_.get()) * 0xC2B2AE3D27D4EB4FULL;
+  data_->begin(data_version);
   parser_.emplace(*data_, limits);
 }
 
 Result<void> DocumentBuilder::advance(std::span<const std::byte> leading,
                                       std::size_t size) noexcept {
-  if (size > max_size_) {
-    return Error(ErrorCode::limit_exceeded,
-                 {"a section of ", size, " bytes is past max_decoded_size"});
-  }
+  HITCHLESS_TRY(check_decoded_size(size, limits_));
   if (!parser_) return out_of_memory();
   data_->set_bytes(leading);
   return parser_->run(size);
@@ -54,10 +55,32 @@ Result<Document> DocumentBuilder::finish(Bytes& whole) noexcept {
     return parsed.error();
   }
   data_->content = std::move(whole);
-  sort_names(data_->names);
-  data_->set_tables(data_->node_list.span(), data_->entry_list.span(), data_->part_list.span(),
-                    data_->stored_types.by_id());
+  data_->finish();
   return Document(std::move(data_));
+}
+
+const DocumentData& DocumentData::of(const Document& document) noexcept {
+  const Reader root = document.root();
+  return of(*place_of(root).index);
+}
+
+void DocumentData::begin(std::uint32_t version) noexcept {
+  data_version = version;
+  table_seed = detail::bit_cast<std::uintptr_t>(this) * 0xC2B2AE3D27D4EB4FULL;
+  has_losses.store(false, std::memory_order_relaxed);
+  set_tables({}, {}, {}, {});
+  content.truncate(0);
+  node_list.truncate(0);
+  entry_list.truncate(0);
+  part_list.truncate(0);
+  wide_list.truncate(0);
+  tables.truncate(0);
+  names.truncate(0);
+}
+
+void DocumentData::finish() noexcept {
+  if (!names.empty()) sort_names(names);
+  set_tables(node_list.span(), entry_list.span(), part_list.span(), stored_types.by_id());
 }
 
 Position DocumentData::walk_to_member(const Type& owner, Position at,
@@ -80,8 +103,7 @@ Position DocumentData::walk_to_member(const Type& owner, Position at,
 }
 
 std::size_t type_count(const Document& document) noexcept {
-  const Reader root = document.root();
-  return DocumentData::of(*place_of(root).index).stored_types.count();
+  return DocumentData::of(document).stored_types.count();
 }
 
 Result<Document> parse_document(Bytes bytes, std::uint32_t data_version, const Limits& limits) {
@@ -103,6 +125,6 @@ Reader Document::root(const ReadOptions& options) const& {
 
 std::uint32_t Document::data_version() const noexcept { return data_->data_version; }
 
-std::size_t Document::size() const noexcept { return data_->content.size(); }
+std::size_t Document::size() const noexcept { return data_->bytes.size(); }
 
 }  // namespace hitchless

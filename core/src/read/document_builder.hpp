@@ -8,6 +8,8 @@
 
 namespace hitchless::detail {
 
+Result<void> check_decoded_size(std::uint64_t size, const Limits& limits) noexcept;
+
 /// Validates and indexes a section while its bytes are still arriving. After a failure, or after
 /// `finish`, it must only be destroyed.
 class DocumentBuilder {
@@ -27,7 +29,7 @@ class DocumentBuilder {
 
  private:
   Shared<DocumentData> data_;
-  std::uint64_t max_size_;
+  Limits limits_;
   std::optional<Parser> parser_;
 };
 

@@ -9,6 +9,10 @@
 
 #include "read/stored_types.hpp"
 
+namespace hitchless {
+class Document;
+}  // namespace hitchless
+
 namespace hitchless::detail {
 
 struct RecordedName {
@@ -26,7 +30,7 @@ struct WideValue {
 };
 
 /// Owns what an `Index` points to.
-struct DocumentData final : Counted, Index {
+struct DocumentData : Counted, Index {
   explicit DocumentData(Allocator* allocator) noexcept
       : stored_types(allocator),
         node_list(allocator),
@@ -39,6 +43,12 @@ struct DocumentData final : Counted, Index {
   static const DocumentData& of(const Index& index) noexcept {
     return static_cast<const DocumentData&>(index);
   }
+  static const DocumentData& of(const Document& document) noexcept;
+
+  /// Before parsing. It drops all of any earlier section but the types, and keeps the memory.
+  void begin(std::uint32_t version) noexcept;
+  /// After parsing.
+  void finish() noexcept;
 
   /// Where a member starts, of the record at `at` or of the fixed array whose elements vary. It
   /// skips fewer than `max_passed_members` others, or in a row than a table may have keys.
@@ -98,6 +108,7 @@ struct DocumentData final : Counted, Index {
   }
   static std::uint32_t table_size(const Node& scope) noexcept { return scope.entry_count * 2; }
 
+  /// Empty if the bytes are borrowed.
   Bytes content;
   std::uint32_t data_version = 0;
   StoredTypes stored_types;

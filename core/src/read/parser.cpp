@@ -18,7 +18,16 @@ Parser::Parser(DocumentData& document, const Limits& limits) noexcept
       in_({}),
       checker_(document, limits),
       frames_(document.node_list.allocator()),
-      pending_(document.node_list.allocator()) {}
+      pending_(document.node_list.allocator()),
+      parts_(document.node_list.allocator()) {}
+
+void Parser::swap(Memory& memory) noexcept {
+  frames_.truncate(0);
+  pending_.truncate(0);
+  std::swap(frames_, memory.frames);
+  std::swap(pending_, memory.pending);
+  std::swap(parts_, memory.parts);
+}
 
 Position Parser::position() const noexcept {
   return {static_cast<std::uint32_t>(in_.offset()),
@@ -141,7 +150,7 @@ HITCHLESS_INLINE bool Parser::finish_node(const Frame& frame) noexcept {
   node.first_entry = static_cast<std::uint32_t>(document_.entry_list.size());
   node.entry_count = static_cast<std::uint32_t>(pending_.size() - frame.first_pending);
   return move_pending(frame) &&
-         (!is_scope || check(settle_scope(document_, node, frame.has_parts)));
+         (!is_scope || check(settle_scope(document_, node, frame.has_parts, parts_)));
 }
 
 HITCHLESS_INLINE bool Parser::skip_flat(const Type& type, std::uint32_t count) noexcept {

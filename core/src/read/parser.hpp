@@ -8,9 +8,18 @@
 
 namespace hitchless::detail {
 
+/// A part of a range, while its scope is settled.
+struct RangePart {
+  std::uint32_t leader = 0;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+  Position at;
+};
+
 /// Settles a scope whose entries are in place: the last of a repeated key wins, the parts of a
-/// range are joined, and a large scope gets its hash table.
-Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) noexcept;
+/// range are joined, and a large scope gets its hash table. `parts` is scratch memory.
+Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts,
+                          Vector<RangePart>& parts) noexcept;
 
 /// Validates a section and builds its index, in one pass and without recursion. Readers check
 /// nothing again: that every count and size stays inside the section is established here.
@@ -21,8 +30,22 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
 /// section, and a value without a node is still quick to pass: it is small, or soon reaches values
 /// with one. The `ElementChecker` leaves out more of the small ones.
 class Parser {
+  struct Frame;
+
  public:
   Parser(DocumentData& document, const Limits& limits) noexcept;
+
+  /// What one parser can leave to the next.
+  struct Memory {
+    explicit Memory(Allocator* allocator) noexcept
+        : frames(allocator), pending(allocator), parts(allocator) {}
+
+    Vector<Frame> frames;
+    Vector<Entry> pending;
+    Vector<RangePart> parts;
+  };
+  /// Only before the first `run` or after the last.
+  void swap(Memory& memory) noexcept;
 
   /// Goes through the document's `bytes`. If they are fewer than the section's `size`, it stops
   /// before the step that needs more, and the next call goes on from there.
@@ -85,6 +108,7 @@ class Parser {
   Vector<Frame> frames_;
   /// The entries of the open frames. Each frame's move to the index when it closes.
   Vector<Entry> pending_;
+  Vector<RangePart> parts_;
   std::size_t whole_size_ = 0;
   std::size_t size_ = 0;
   /// More bytes may mend the failure. Such a step has changed nothing but what `run` restores.

@@ -12,13 +12,6 @@ namespace {
 // Up to this many keys, comparing them all is quicker than hashing.
 constexpr std::uint32_t max_scanned_keys = 16;
 
-struct Part {
-  std::uint32_t leader = 0;
-  std::uint32_t first = 0;
-  std::uint32_t count = 0;
-  Position at;
-};
-
 bool repeats_a_key(const DocumentData& document, View<const Entry> entries) {
   std::uint64_t seen = 0;
   for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -57,8 +50,9 @@ Error broken_range(const DocumentData& document, const Entry& entry) {
           {"the parts of range ", KeyText(document.key_of(entry)), " do not add up"}};
 }
 
-Result<void> join_parts(DocumentData& document, View<const Entry> entries, Vector<Part>& parts) {
-  std::sort(parts.begin(), parts.end(), [](const Part& a, const Part& b) {
+Result<void> join_parts(DocumentData& document, View<const Entry> entries,
+                        Vector<RangePart>& parts) {
+  std::sort(parts.begin(), parts.end(), [](const RangePart& a, const RangePart& b) {
     return a.leader != b.leader ? a.leader < b.leader : a.first < b.first;
   });
   for (std::size_t i = 0; i < parts.size();) {
@@ -81,7 +75,7 @@ Result<void> join_parts(DocumentData& document, View<const Entry> entries, Vecto
 /// Fills the scope's empty table, and lists the parts of its ranges. False if the keys collide far
 /// more than chance would have it.
 Result<bool> fill_table(DocumentData& document, Node& scope, View<Entry> entries, bool has_parts,
-                        Vector<Part>& parts) {
+                        Vector<RangePart>& parts) {
   // Until the parts are joined, a leader's `live_count` counts the elements that have arrived.
   const auto arrived = [&](const Entry& leader) -> std::uint32_t& {
     return node_of(document, leader).live_count;
@@ -123,8 +117,8 @@ Result<bool> fill_table(DocumentData& document, Node& scope, View<Entry> entries
     if (entry.state == Entry::State::live)
       held = DocumentData::print_of(scope, seed, key) | (ordinal + 1);
     if (!has_parts || !is_part(entry)) continue;
-    const Part part{(held & mask) - 1, part_field(document, entry, 1),
-                    part_field(document, entry, 2), entry.at};
+    const RangePart part{(held & mask) - 1, part_field(document, entry, 1),
+                         part_field(document, entry, 2), entry.at};
     arrived(entries[part.leader]) += part.count;
     if (!parts.push_back(part)) return out_of_memory();
   }
@@ -133,7 +127,8 @@ Result<bool> fill_table(DocumentData& document, Node& scope, View<Entry> entries
 
 }  // namespace
 
-Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) noexcept {
+Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts,
+                          Vector<RangePart>& parts) noexcept {
   const auto entries =
       View<Entry>(document.entry_list.span()).subview(scope.first_entry, scope.entry_count);
   const View<const Entry> settled(entries.span());
@@ -149,10 +144,10 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
   scope.table = static_cast<std::uint32_t>(tables.size() + 1);
   if (!tables.resize(std::size_t{scope.table} + DocumentData::table_size(scope)))
     return out_of_memory();
-  Vector<Part> parts(tables.allocator());
   // Where addresses are predictable, as in WebAssembly, so is the seed. But each further seed that
   // the keys must collide under multiplies the work of choosing them, and only adds to ours.
   for (std::uint32_t seeds_given_up = 0;; ++seeds_given_up) {
+    parts.truncate(0);
     tables[scope.table - 1] = seeds_given_up;
     const auto slots = tables.span().subspan(scope.table);
     std::fill(slots.begin(), slots.end(), 0);
@@ -162,8 +157,7 @@ Result<void> settle_scope(DocumentData& document, Node& scope, bool has_parts) n
 
     scope.live_count = scope.entry_count;
     for (Entry& entry : entries.span()) entry.state = Entry::State::live;
-    for (const Part& part : parts) node_of(document, entries[part.leader]).live_count = 0;
-    parts.truncate(0);
+    for (const RangePart& part : parts) node_of(document, entries[part.leader]).live_count = 0;
   }
 }
 

@@ -34,6 +34,7 @@ Error newer_type() noexcept {
 }
 
 bool StoredTypes::add_builtins() noexcept {
+  if (!by_id_.empty()) return true;
   if (!by_id_.resize(wire::first_defined_type)) return false;
   std::fill(by_id_.begin(), by_id_.end(), nullptr);
   for (const Type& type : builtin_types) {
@@ -97,6 +98,14 @@ Result<void> StoredTypes::read_record(ByteScanner& in, Defined& defined) noexcep
 }
 
 Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept {
+  if (!needs_resolving()) {
+    run_start_ = in.offset();
+    if (cache_ != nullptr) {
+      const auto recalled = recall(in, limits);
+      HITCHLESS_TRY(recalled);
+      if (*recalled) return {};
+    }
+  }
   const std::size_t id = wire::first_defined_type + defined_.size();
   if (id > wire::last_type) return Error(ErrorCode::damaged, "too many types");
   const bool is_table = in.left() != 0 && in.rest().little<std::uint8_t>(0) == wire::table_kind;
@@ -147,6 +156,7 @@ Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept
   }
   if (in.overran()) return bad_type(type, "is cut short");
   print_ = checksum(in.since(start).span(), print_);
+  run_ = in.since(run_start_);
   if (!defined_.push_back(std::move(defined))) return out_of_memory();
   if (is_free) ++free_tables_;
   return {};
@@ -230,6 +240,7 @@ Result<void> StoredTypes::lay_out(Defined& defined, FlatLayout& layout) noexcept
 }
 
 Result<void> StoredTypes::resolve() noexcept {
+  if (!needs_resolving()) return {};
   const auto fresh = defined_.span().subspan(resolved_);
   for (const auto& defined : fresh) {
     if (!by_id_.push_back(&defined->type)) return out_of_memory();
@@ -248,6 +259,7 @@ Result<void> StoredTypes::resolve() noexcept {
       if (defined->nesting == nesting) HITCHLESS_TRY(lay_out(*defined, layout));
     }
   }
+  if (cache_ != nullptr && !remember(fresh)) return out_of_memory();
   resolved_ = defined_.size();
   return {};
 }

@@ -42,6 +42,8 @@ struct FieldStart {
   std::uint32_t offset = 0;
 };
 
+class TypeCache;
+
 /// The types of one section, built from its definitions as the parser meets them.
 class StoredTypes {
  public:
@@ -49,6 +51,13 @@ class StoredTypes {
 
   /// Call first.
   [[nodiscard]] bool add_builtins() noexcept;
+
+  /// Starts on another section, with the types of `earlier` or with none. From now on it takes the
+  /// runs of definitions that `cache` knows from there, and leaves the others there.
+  [[nodiscard]] bool begin_again(TypeCache& cache, std::uint32_t section_data_version,
+                                 const StoredTypes* earlier) noexcept;
+  /// In bytes. Only counted with a cache.
+  [[nodiscard]] std::size_t definitions_size() const noexcept { return definitions_size_; }
 
   /// Reads the definition after a define tag.
   Result<void> define(ByteScanner& in, const Limits& limits) noexcept;
@@ -81,13 +90,27 @@ class StoredTypes {
   }
 
  private:
+  friend class TypeCache;
+
+  /// All that a run of definitions depends on besides its bytes. `Matches` depend on the versions.
+  struct Lineage {
+    /// The serial of the run before it, or 0.
+    std::uint64_t run = 0;
+    std::uint32_t data_version = 0;
+    std::uint32_t games_version = 0;
+
+    friend bool operator==(const Lineage&, const Lineage&) = default;
+  };
+
+  /// Once it is resolved only `matches` changes, so sections may share it.
   struct Defined final : Counted {
     explicit Defined(Allocator* allocator) noexcept
         : fields(allocator),
           numbers(allocator),
           steps(allocator),
           starts(allocator),
-          migrations(allocator) {}
+          migrations(allocator),
+          run_bytes(allocator) {}
 
     Type type;
     /// The ids of the types inside, which may not be defined yet: `element_id`, or in `numbers`.
@@ -99,6 +122,8 @@ class StoredTypes {
     Vector<Step> steps;
     Vector<FieldStart> starts;
     Vector<Migration> migrations;
+    /// In the first type of a run that may outlive its section: what the run's names point into.
+    Bytes run_bytes;
     /// Records and fixed arrays inside one another, this one included.
     std::uint32_t nesting = 0;
     bool measured = false;
@@ -110,6 +135,10 @@ class StoredTypes {
   Result<void> link(Defined& defined) const noexcept;
   Result<void> measure(Defined& defined, std::uint32_t depth) noexcept;
   static Result<void> lay_out(Defined& defined, FlatLayout& layout) noexcept;
+  /// Takes the whole run that starts here from the cache, if that has it.
+  Result<bool> recall(ByteScanner& in, const Limits& limits) noexcept;
+  [[nodiscard]] bool remember(std::span<const Shared<Defined>> fresh) noexcept;
+  [[nodiscard]] bool adopt(std::span<const Shared<Defined>> types) noexcept;
 
   Vector<const Type*> by_id_;
   Vector<Shared<Defined>> defined_;
@@ -117,6 +146,12 @@ class StoredTypes {
   /// Tables that do not count towards `max_types`.
   std::size_t free_tables_ = 0;
   std::uint64_t print_ = 0;
+  TypeCache* cache_ = nullptr;
+  Lineage lineage_;
+  std::size_t definitions_size_ = 0;
+  /// The definitions that need resolving, and their offset.
+  ByteView run_;
+  std::size_t run_start_ = 0;
 };
 
 }  // namespace hitchless::detail
