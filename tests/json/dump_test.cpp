@@ -18,7 +18,7 @@ class RandomSection {
  public:
   explicit RandomSection(std::uint64_t seed) : random_(seed) {
     for (const Type& type : detail::builtin_types) {
-      if (type.kind != Kind::missing) pool_.push_back(&type);
+      if (type.kind != Kind::missing && type.kind != Kind::reference) pool_.push_back(&type);
     }
     for (int i = 0; i < 24; ++i) pool_.push_back(new_type());
     // Arrays and optionals may hold any type: later ones and themselves too.

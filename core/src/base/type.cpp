@@ -22,7 +22,7 @@ constexpr Type bytes(Kind kind, const Type* element) {
 }  // namespace
 
 // clang-format off
-constinit const std::array<Type, 18> builtin_types{
+constinit const std::array<Type, 30> builtin_types{
     Type{}, Type{}, Type{},
     builtin(Kind::boolean, 1),
     builtin(Kind::i8, 1), builtin(Kind::u8, 1),
@@ -31,8 +31,10 @@ constinit const std::array<Type, 18> builtin_types{
     builtin(Kind::i64, 8), builtin(Kind::u64, 8),
     builtin(Kind::f32, 4), builtin(Kind::f64, 8),
     bytes(Kind::string, nullptr), bytes(Kind::blob, builtin_type(Kind::u8)),
-    builtin(Kind::scope, 0),
-    Type{.kind = Kind::i8, .fixed_size = 1, .id = char_id}};
+    Type{.kind = Kind::scope, .id = static_cast<std::uint16_t>(Kind::scope), .has_references = true},
+    Type{.kind = Kind::i8, .fixed_size = 1, .id = char_id},
+    Type{}, Type{}, Type{}, Type{}, Type{}, Type{}, Type{}, Type{}, Type{}, Type{}, Type{},
+    Type{.kind = Kind::reference, .fixed_size = 4, .id = reference_id, .has_references = true}};
 // clang-format on
 
 bool FlatLayout::describe(const Type& type) noexcept {
@@ -91,6 +93,7 @@ std::string_view to_string(Kind kind) noexcept {
       "missing",     "",         "",       "bool",    "i8",  "u8",     "i16",  "u16",   "i32",
       "u32",         "i64",      "u64",    "f32",     "f64", "string", "blob", "scope", "array",
       "fixed_array", "optional", "record", "duration"};
+  if (kind == Kind::reference) return "reference";
   const auto index = static_cast<std::size_t>(kind);
   return index < names.size() ? names[index] : "unknown";
 }

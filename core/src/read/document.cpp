@@ -76,6 +76,9 @@ void DocumentData::begin(std::uint32_t version) noexcept {
   wide_list.truncate(0);
   tables.truncate(0);
   names.truncate(0);
+  graph_loads.clear();
+  objects.truncate(0);
+  objects_apart.truncate(0);
 }
 
 void DocumentData::finish() noexcept {

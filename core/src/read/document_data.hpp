@@ -7,6 +7,7 @@
 
 #include <bit>
 
+#include "objects/graph_loads.hpp"
 #include "read/stored_types.hpp"
 
 namespace hitchless {
@@ -29,6 +30,20 @@ struct WideValue {
   std::uint16_t type = 0;
 };
 
+/// What a number stands for in a reference.
+struct StoredObject {
+  enum class Home : std::uint8_t {
+    lost,   ///< The section does not have it.
+    gone,   ///< Only weak pointers led to it, which are null.
+    apart,  ///< In an Objects item.
+    owner,  ///< After its owner's number.
+  };
+
+  Position at;
+  std::uint16_t type = 0;
+  Home home = Home::lost;
+};
+
 /// Owns what an `Index` points to.
 struct DocumentData : Counted, Index {
   explicit DocumentData(Allocator* allocator) noexcept
@@ -38,7 +53,9 @@ struct DocumentData : Counted, Index {
         part_list(allocator),
         wide_list(allocator),
         tables(allocator),
-        names(allocator) {}
+        names(allocator),
+        objects(allocator),
+        objects_apart(allocator) {}
 
   static const DocumentData& of(const Index& index) noexcept {
     return static_cast<const DocumentData&>(index);
@@ -124,6 +141,13 @@ struct DocumentData : Counted, Index {
   std::uint64_t table_seed = 0;
   /// Sorted, without repeats. Two with one key are a hash collision.
   Vector<RecordedName> names;
+  /// By number less one.
+  Vector<StoredObject> objects;
+  /// The numbers of those in Objects items, in the order of their starts.
+  Vector<std::uint32_t> objects_apart;
+  /// `max_decoded_size`: how much one read may copy out of objects. Set with the first of them.
+  std::uint64_t max_copied_size = 0;
+  mutable GraphLoads graph_loads;
 };
 
 }  // namespace hitchless::detail

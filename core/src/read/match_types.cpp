@@ -77,6 +77,7 @@ HITCHLESS_NOINLINE bool compare_layouts(const Place& in, const Type& stored, con
 
 bool same_layout(const Place& in, const Type& stored, const Type& wanted) noexcept {
   if (is_builtin(stored.kind)) return same_kind(stored, wanted);
+  if (stored.kind == Kind::reference) return false;
   const DocumentData& document = DocumentData::of(*in.index);
   // What is remembered holds for the section's own version.
   if (in.data_version != document.data_version) return compare_layouts(in, stored, wanted, nullptr);

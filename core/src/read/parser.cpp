@@ -10,6 +10,9 @@ namespace {
 constexpr std::string_view no_end = "a scope has no end";
 constexpr std::string_view past_the_end = "a value reaches past the end of its section";
 
+/// For the frame of an Objects item.
+constexpr Type objects_item{};
+
 }  // namespace
 
 Parser::Parser(DocumentData& document, const Limits& limits) noexcept
@@ -239,7 +242,67 @@ HITCHLESS_INLINE bool Parser::begin_value(const Type& type) noexcept {
   if (is_flat(type)) return skip_flat(type, 1);
   if (type.kind == Kind::scope) return begin_scope();
   if (type.kind == Kind::record) return open(type, member_count(type));
-  return begin_elements(type);
+  return type.kind == Kind::reference ? begin_owner(type) : begin_elements(type);
+}
+
+// A step that is taken again adds the same object again, which changes nothing.
+bool Parser::add_object(std::uint32_t number, const StoredObject& object) noexcept {
+  // Each number takes four bytes somewhere, so a file cannot ask for a vast table.
+  if (number == 0 || number > size_ / 4) return damaged("an object has an impossible number");
+  Vector<StoredObject>& objects = document_.objects;
+  if (number > objects.size() && !check(objects.resize(number))) return false;
+  StoredObject& known = objects[number - 1];
+  if (known.home != StoredObject::Home::lost)
+    return known.at.offset == object.at.offset || damaged("two objects have one number");
+  known = object;
+  document_.max_copied_size = limits_.max_decoded_size;
+  return object.home != StoredObject::Home::apart ||
+         check(document_.objects_apart.push_back(number));
+}
+
+bool Parser::begin_owner(const Type& type) noexcept {
+  const std::uint32_t start = position().offset;
+  const auto number = in_.take<std::uint32_t>();
+  if (in_.overran()) return damaged(past_the_end);
+  if (number == 0) return true;
+  const bool is_far = start - frames_.back().node_start >= min_node_gap;
+  return (is_far ? open_with_node(type, 1, start) : open(type, 1)) &&
+         add_object(number, {position(), type.element->id, StoredObject::Home::owner});
+}
+
+bool Parser::begin_objects() noexcept {
+  if (is_in_objects_) return damaged("objects lie inside an object");
+  const auto id = in_.take<std::uint16_t>();
+  const auto count = in_.take<std::uint32_t>();
+  const std::uint32_t numbers = position().offset;
+  if (in_.overran() || !in_.skip(std::uint64_t{4} * count)) return damaged(past_the_end);
+  if (id == 0) {
+    for (std::uint32_t at = numbers; at != in_.offset(); at += 4) {
+      if (!add_object(document_.u32_at(at), {{at, 0}, 0, StoredObject::Home::gone})) return false;
+    }
+    return true;
+  }
+  const Type* type = document_.stored_types.find(id);
+  if (type == nullptr) return undefined_type(id);
+  if (type->is_table || type->is_range) return damaged("an object is a row or a range");
+  if (!open(objects_item, count)) return false;
+  frames_.back().node = numbers;
+  is_in_objects_ = true;
+  return true;
+}
+
+bool Parser::step_objects() noexcept {
+  Frame& frame = frames_.back();
+  if (frame.next == frame.count) {
+    frame.node = no_node;
+    is_in_objects_ = false;
+    return close();
+  }
+  // The type's id and the count stand before the numbers.
+  const auto id = document_.bytes.little<std::uint16_t>(frame.node - 6);
+  const std::uint32_t number = document_.u32_at(frame.node + (std::size_t{4} * frame.next++));
+  return add_object(number, {position(), id, StoredObject::Home::apart}) &&
+         begin_value(*document_.stored_types.find(id));
 }
 
 // It stops as soon as another frame opens, which may move this one.
@@ -325,6 +388,8 @@ HITCHLESS_INLINE bool Parser::step_entry() noexcept {
   if (types.needs_resolving() && !check(types.resolve())) return false;
   if (tag == wire::end_tag) return is_root ? damaged("a scope ends that never began") : close();
 
+  if (tag == wire::objects_tag) return begin_objects();
+
   const auto key = in_.take<std::uint64_t>();
   if (tag == wire::name_tag) {
     const std::string_view name = in_.take_name();
@@ -341,7 +406,8 @@ HITCHLESS_INLINE bool Parser::step_entry() noexcept {
 HITCHLESS_INLINE bool Parser::step() noexcept {
   const Kind kind = frames_.back().type->kind;
   if (kind == Kind::scope) return step_entry();
-  return kind == Kind::record ? step_record() : step_elements();
+  if (kind == Kind::record) return step_record();
+  return kind == objects_item.kind ? step_objects() : step_elements();
 }
 
 Result<void> Parser::run(std::size_t size) noexcept {

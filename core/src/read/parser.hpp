@@ -60,7 +60,8 @@ class Parser {
   /// A value whose insides are being walked.
   struct Frame {
     const Type* type = nullptr;
-    /// Its place in `node_list`, or for a wide value in `wide_list`, or `no_node`.
+    /// Its place in `node_list`, or for a wide value in `wide_list`, or `no_node`. Of an Objects
+    /// item, the offset of its numbers.
     std::uint32_t node = 0;
     /// Where the innermost node starts, of this frame and those around it.
     std::uint32_t node_start = 0;
@@ -76,6 +77,10 @@ class Parser {
   bool step_record() noexcept;
   bool step_elements() noexcept;
   HITCHLESS_NOINLINE bool step_wide() noexcept;
+  HITCHLESS_NOINLINE bool begin_objects() noexcept;
+  HITCHLESS_NOINLINE bool step_objects() noexcept;
+  HITCHLESS_NOINLINE bool begin_owner(const Type& type) noexcept;
+  bool add_object(std::uint32_t number, const StoredObject& object) noexcept;
   bool begin_value(const Type& type) noexcept;
   bool begin_scope() noexcept;
   bool begin_elements(const Type& type) noexcept;
@@ -111,6 +116,7 @@ class Parser {
   Vector<RangePart> parts_;
   std::size_t whole_size_ = 0;
   std::size_t size_ = 0;
+  bool is_in_objects_ = false;
   /// More bytes may mend the failure. Such a step has changed nothing but what `run` restores.
   bool ran_out_ = false;
   /// The bytes that are worth trying that step again with.

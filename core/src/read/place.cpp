@@ -90,6 +90,10 @@ Position skip_varying(const Index& index, const Type& type, Position at) noexcep
     const Type* table = index.table_at(at);
     at.offset += wire::row_tag_size;
     if (table != nullptr) at = skip(index, *table, at);
+  } else if (type.kind == Kind::reference) {
+    const bool is_null = index.u32_at(at.offset) == 0;
+    at.offset += 4;
+    if (!is_null) at = skip(index, *type.element, at);
   } else {
     const bool is_optional = type.kind == Kind::optional;
     std::uint32_t left =
@@ -110,8 +114,52 @@ std::string_view recorded_name(const Index& index, KeyId key) noexcept {
 
 Place unwrapped(const Place& place) noexcept {
   Place inner = place;
-  while (inner.kind() == Kind::optional) inner = find_element(inner, 0);
+  while (inner.kind() == Kind::optional || (inner.type != nullptr && is_owner(*inner.type)))
+    inner = inner.kind() == Kind::optional ? find_element(inner, 0) : target_of(inner);
+  if (inner.kind() == Kind::reference && identity_of(inner) == 0 && !is_lost(inner))
+    inner.type = nullptr;
   return inner;
+}
+
+std::uint32_t identity_of(const Place& reference) noexcept {
+  if (reference.kind() != Kind::reference) return 0;
+  const Vector<StoredObject>& objects = DocumentData::of(*reference.index).objects;
+  const std::uint32_t number = reference.index->u32_at(reference.at.offset);
+  return number != 0 && number <= objects.size() && objects[number - 1].type != 0 ? number : 0;
+}
+
+Place target_of(const Place& reference) noexcept {
+  return object_at(reference, identity_of(reference));
+}
+
+bool is_lost(const Place& reference) noexcept {
+  if (reference.kind() != Kind::reference) return false;
+  const Vector<StoredObject>& objects = DocumentData::of(*reference.index).objects;
+  const std::uint32_t number = reference.index->u32_at(reference.at.offset);
+  return number != 0 &&
+         (number > objects.size() || objects[number - 1].home == StoredObject::Home::lost);
+}
+
+std::uint32_t object_count(const Index& index) noexcept {
+  return static_cast<std::uint32_t>(DocumentData::of(index).objects.size());
+}
+
+Place object_at(const Place& in, std::uint32_t number) noexcept {
+  if (number == 0 || number > object_count(*in.index)) return in.inner(nullptr, {});
+  const StoredObject& object = DocumentData::of(*in.index).objects[number - 1];
+  return in.inner(in.index->types[object.type], object.at);
+}
+
+std::uint32_t object_around(const Place& value) noexcept {
+  const DocumentData& document = DocumentData::of(*value.index);
+  const auto numbers = document.objects_apart.span();
+  const auto after = std::partition_point(numbers.begin(), numbers.end(), [&](std::uint32_t one) {
+    return document.objects[one - 1].at.offset <= value.at.offset;
+  });
+  if (after == numbers.begin()) return 0;
+  const std::uint32_t number = *std::prev(after);
+  const Place object = object_at(value, number);
+  return value.at.offset < skip(document, *object.type, object.at).offset ? number : 0;
 }
 
 std::uint32_t size_of(const Place& place) noexcept {

@@ -130,14 +130,17 @@ Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept
     type.collection = kind == wire::map_kind ? Collection::map : Collection::set;
     kind = static_cast<std::uint8_t>(Kind::array);
   }
-  if (kind > wire::history_kind && kind <= last_reserved_kind && kind != wire::table_kind)
+  const bool owns = kind == wire::owner_kind;
+  if (kind > wire::history_kind && kind <= last_reserved_kind && kind != wire::table_kind && !owns)
     return newer_type();
   type.is_table = is_table;
   if (is_table) kind = static_cast<std::uint8_t>(Kind::record);
   type.is_range = kind == wire::range_kind;
   type.kind = type.is_range ? Kind::array : static_cast<Kind>(kind);
-  const bool is_known = has_history(type) ? type.kind == Kind::record || type.kind == Kind::scope
-                                          : type.kind >= Kind::array && type.kind <= Kind::duration;
+  if (owns) type.kind = Kind::reference;
+  const bool is_known = has_history(type)
+                            ? type.kind == Kind::record || type.kind == Kind::scope
+                            : owns || (type.kind >= Kind::array && type.kind <= Kind::duration);
   if (!is_known) return bad_type(type, "is of no known kind");
 
   if (type.kind == Kind::record) {
@@ -201,6 +204,7 @@ Result<void> StoredTypes::measure(Defined& defined, std::uint32_t depth) noexcep
     }
     fixed = fixed && by_id_[id]->fixed_size != 0;
     size += by_id_[id]->fixed_size;
+    type.has_references = type.has_references || by_id_[id]->has_references;
   }
   if (type.kind == Kind::fixed_array) size *= type.length;
   if (++defined.nesting > wire::max_type_nesting && !type.is_table)
@@ -217,8 +221,12 @@ Result<void> StoredTypes::lay_out(Defined& defined, FlatLayout& layout) noexcept
   if (type.fixed_size == 0) {
     if (!std::all_of(type.fields.begin(), type.fields.end(), holds_flat) ||
         !layout.describe(type)) {
+      type.has_references = true;
       return {};
     }
+    const auto refers = [](const Field& field) { return field.type->has_references; };
+    type.has_references = std::any_of(type.fields.begin(), type.fields.end(), refers) ||
+                          (type.element != nullptr && type.element->has_references);
     if (!defined.steps.reserve(layout.steps().size()) || !defined.steps.append(layout.steps())) {
       return out_of_memory();
     }

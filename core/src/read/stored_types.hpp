@@ -15,7 +15,7 @@ namespace hitchless::detail {
 
 /// Whether a later format may give this id to a built-in type.
 constexpr bool is_reserved_type(std::uint16_t id) noexcept {
-  return id > char_id && id < wire::first_defined_type;
+  return id > char_id && id < wire::first_defined_type && id != reference_id;
 }
 Error newer_type() noexcept;
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/key_text.hpp"
+#include "objects/graph_loads.hpp"
 #include "report/finding_table.hpp"
 
 namespace hitchless::detail {
@@ -57,7 +58,10 @@ struct LossLog {
   /// The serial of the latest loss for lack of memory.
   std::uint64_t out_of_memory = 0;
   Item latest_refusal;
+  GraphLoad* open_graph = nullptr;
 };
+
+GraphLoad*& open_graph_of(LossLog& log) noexcept { return log.open_graph; }
 
 LossLog& this_threads_loss_log() noexcept {
   static constinit thread_local LossLog log;
@@ -114,8 +118,10 @@ LossWatch::LossWatch(const Place& value) noexcept : type_(value.type), offset_(v
 
 LossWatch::~LossWatch() {
   // Losses pass on only to a watch of the same section.
-  if (log_ != nullptr && std::exchange(log_->section, outer_section_) != outer_section_)
-    log_->size = std::min(log_->size, outer_size_);
+  if (log_ == nullptr || log_->section == outer_section_) return;
+  if (log_->open_graph != nullptr) end_graph_read(log_->open_graph, *log_->section);
+  log_->section = outer_section_;
+  log_->size = std::min(log_->size, outer_size_);
 }
 
 bool LossWatch::dropped() const noexcept {

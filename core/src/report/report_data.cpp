@@ -5,7 +5,7 @@
 namespace hitchless::detail {
 namespace {
 
-std::uint64_t identity_of(const Place& value) {
+std::uint64_t code_of(const Place& value) {
   return (std::uint64_t{value.at.offset} << 16) | value.type->id;
 }
 
@@ -41,7 +41,7 @@ ReportData::Opened& ReportData::opened(const Place& owner) {
       return last;
   }
   auto& known = section_of(owner).opened;
-  if (const auto found = known.find(identity_of(owner)); found != known.end())
+  if (const auto found = known.find(code_of(owner)); found != known.end())
     return opened_[last_opened_ = found->second];
 
   const Index& index = *owner.index;
@@ -51,7 +51,7 @@ ReportData::Opened& ReportData::opened(const Place& owner) {
   taken_.resize(first_flag + (scope != nullptr ? scope->entry_count : size_of(owner)));
   opened_.push_back({&index, owner.type, owner.at, first_flag, size_of(owner)});
   last_opened_ = opened_.size() - 1;
-  known.emplace(identity_of(owner), last_opened_);
+  known.emplace(code_of(owner), last_opened_);
 
   for (std::uint32_t i = 0; scope != nullptr && i < scope->entry_count; ++i) {
     const Entry& entry = index.entries[scope->first_entry + i];
@@ -73,7 +73,7 @@ void ReportData::take(const Place& owner, std::uint32_t ordinal, KeyView key) {
 }
 
 void ReportData::take_all(const Place& record) {
-  if (!section_of(record).opened.contains(identity_of(record))) return;
+  if (!section_of(record).opened.contains(code_of(record))) return;
   for (MemberWalk walk(record); walk.next();) {
     take(record, walk.ordinal(), {});
     if (walk.place().kind() == Kind::record) take_all(walk.place());

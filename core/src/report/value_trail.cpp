@@ -75,7 +75,7 @@ Hop hop_to_element(const Place& list, std::uint32_t offset, const Hop& last) {
 
 Hop::Via via_of(const Place& owner) noexcept {
   if (owner.kind() == Kind::record) return Hop::Via::field;
-  if (owner.kind() == Kind::optional) return Hop::Via::optional;
+  if (owner.kind() == Kind::optional || owner.kind() == Kind::reference) return Hop::Via::optional;
   if (owner.kind() != Kind::scope) return Hop::Via::index;
   return size_of(owner) > max_uncrowded_keys ? Hop::Via::crowded_entry : Hop::Via::entry;
 }
@@ -83,6 +83,9 @@ Hop::Via via_of(const Place& owner) noexcept {
 std::size_t ValueTrail::move_to(const Place& target) {
   if (!hops_.empty() && hops_.front().place.index != target.index) hops_.clear();
   const std::uint32_t offset = target.at.offset;
+  // The scope that an object happens to lie in is not on the way to it.
+  const std::uint32_t object = object_around(target);
+  if (std::exchange(object_, object) != object) hops_.clear();
   // A struct starts where its first field does, so it takes the type to tell them apart.
   const auto is_target = [&](const Hop& hop) {
     return hop.place.at.offset == offset && hop.place.type == target.type;
@@ -98,6 +101,14 @@ std::size_t ValueTrail::move_to(const Place& target) {
     hops_.push_back(
         {Hop::Via::root, {}, {}, target.inner(builtin_type(Kind::scope), {}), UINT32_MAX});
   }
+  if (object != 0 && hops_.size() == 1) {
+    // An object may have any number of holders, so its path is its type's name and its number.
+    const Place place = object_at(target, object);
+    const std::string_view name = place.type->name.empty() ? "object" : place.type->name;
+    hops_.push_back({Hop::Via::field, id_of(Key::from(name)), name, target.inner(nullptr, {}),
+                     UINT32_MAX});
+    hops_.push_back({Hop::Via::index, {object, true}, {}, place, UINT32_MAX});
+  }
   while (!is_target(hops_.back())) {
     const Place owner = hops_.back().place;
     if (owner.kind() == Kind::scope && table_of(owner) == nullptr) {
@@ -106,6 +117,9 @@ std::size_t ValueTrail::move_to(const Place& target) {
       hops_.push_back(hop_to_field(owner, offset));
     } else if (owner.has_elements() || owner.kind() == Kind::optional) {
       hops_.push_back(hop_to_element(owner, offset, hops_.size() == kept ? sibling : Hop{}));
+    } else if (is_owner(*owner.type)) {
+      const Place owned = target_of(owner);
+      hops_.push_back(hop_to(owner, {}, {}, owned.type, owned.at));
     } else {
       break;  // The ticks of a duration.
     }

@@ -33,6 +33,8 @@ class ValueTrail {
 
  private:
   std::vector<Hop> hops_;
+  /// The object that they lead into, or 0.
+  std::uint32_t object_ = 0;
 };
 
 }  // namespace hitchless::detail

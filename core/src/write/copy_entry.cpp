@@ -3,10 +3,15 @@
 #include <hitchless/core/detail/write/basic_writer.hpp>
 #include <hitchless/core/value.hpp>
 
+#include "objects/object_queue.hpp"
+
 namespace hitchless::detail {
 namespace {
 
-void copy_value(Encoder& out, const Place& value);
+void copy_member(Encoder& out, KeyView key, const Place& value) {
+  out.put_copied_header(key, *value.type, value.data_version);
+  copy_value(out, value);
+}
 
 void copy_elements(Encoder& out, const Place& value) {
   const std::uint32_t count = size_of(value);
@@ -20,35 +25,46 @@ void copy_elements(Encoder& out, const Place& value) {
   for (ElementWalk walk(value); walk.next() && !out.failed();) copy_value(out, walk.place());
 }
 
+void copy_reference(Encoder& out, const Place& value) {
+  if (ObjectQueue* objects = ObjectQueue::of(out)) objects->put_copied(out, value);
+  if (!is_owner(*value.type) || identity_of(value) == 0 || !out.enter()) return;
+  copy_value(out, target_of(value));
+  out.leave();
+}
+
+}  // namespace
+
 void copy_value(Encoder& out, const Place& value) {
   const Type& type = *value.type;
-  if (type.fixed_size != 0 || !type.steps.empty()) {
+  if (type.kind == Kind::reference) return copy_reference(out, value);
+  const bool is_flat = type.fixed_size != 0 || !type.steps.empty();
+  if (is_flat && !type.has_references) {
     const std::uint32_t end = skip(*value.index, type, value.at).offset;
     out.put_bytes(value.index->bytes.subview(value.at.offset, end - value.at.offset).span());
     return;
   }
   if (type.kind == Kind::scope) {
     if (!out.enter_scope()) return;
-    for (MemberWalk walk(value); walk.next();)
-      copy_entry(out, {walk.key(), walk.name()}, walk.place());
+    for (MemberWalk walk(value); walk.next() && !out.failed();) {
+      copy_member(out, {walk.key(), walk.name()}, walk.place());
+      out.end_entry();
+    }
     if (out.leave_scope()) out.put_number(wire::end_tag, 2);
     return;
   }
-  if (!out.enter()) return;
+  if (!is_flat && !out.enter()) return;
   if (type.kind == Kind::record) {
     for (MemberWalk walk(value); walk.next();) copy_value(out, walk.place());
   } else {
     copy_elements(out, value);
   }
-  out.leave();
+  if (!is_flat) out.leave();
 }
-
-}  // namespace
 
 void copy_entry(Encoder& out, KeyView key, const Place& value) {
   if (value.type == nullptr || out.failed()) return;
-  out.put_copied_header(key, *value.type, value.data_version);
-  copy_value(out, value);
+  copy_member(out, key, value);
+  out.end_entry(Key(key.id), *builtin_type(Kind::scope));
 }
 
 void copy_entry(Encoder& out, KeyView key, const Value& value) {

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "objects/object_queue.hpp"
+
 namespace hitchless::detail {
 namespace {
 
@@ -35,7 +37,13 @@ void Encoder::start(BufferExchange& exchange, const EncoderSettings& settings) n
   begin(settings);
   exchange_ = &exchange;
   if (settings_.record_names) recent_names_.fill(0);
-  types_.clear();
+  if (!settings_.keeps_types) {
+    types_.clear();
+    definitions_size_ = 0;
+    observed_types_ = count_observed_types();
+  }
+  pointer_depth_ = 0;
+  if (objects_) objects_->clear();
   depth_ = 0;
   slots_ = {};
   steady_ = {};
@@ -55,10 +63,34 @@ void Encoder::offer_context(const Context* context) noexcept {
 }
 
 Result<void> Encoder::finish() {
+  if (objects_) objects_->finish(*this);
   drop_rows();
   if (const auto submitted = submit(); !submitted) fail(submitted.error());
   exchange_ = nullptr;
+  unwatched_depth_ = 0;
+  if (watcher_ != nullptr) std::exchange(watcher_, nullptr)->end_section(submitted_);
   return status_;
+}
+
+void Encoder::watch(EntryWatcher& watcher) noexcept {
+  watcher_ = &watcher;
+  unwatched_depth_ = EntryWatcher::every_depth;
+}
+
+std::uint64_t Encoder::bytes_written() const noexcept {
+  return position() + (diverted_ ? diverted_->next - Backend::origin_of(diverted_->bytes) : 0);
+}
+
+void Encoder::begin_watched_entry(KeyView key, const Type& type) noexcept {
+  unwatched_depth_ = watcher_->begin_entry(depth_, key, type, bytes_written());
+  // The inline way into a row would open the inline path to its entries.
+  if (unwatched_depth_ == EntryWatcher::every_depth) steady_ = {};
+  set_limits();
+}
+
+void Encoder::end_watched_entry() noexcept {
+  unwatched_depth_ = watcher_->end_entry(depth_, bytes_written());
+  set_limits();
 }
 
 void Encoder::fail(const Error& error) {
@@ -124,7 +156,8 @@ void Encoder::set_limits() noexcept {
   const std::size_t left =
       open_rows_ != 0 ? rows_[0].start + TableSet::max_row_size - next_ : bytes_.size() - used();
   limit_ = next_ + std::min(left, unchecked);
-  entry_limit_ = settings_.record_names ? 0 : limit_;
+  const bool is_watched = unwatched_depth_ == EntryWatcher::every_depth;
+  entry_limit_ = settings_.record_names || is_watched ? 0 : limit_;
 }
 
 bool Encoder::make_room(std::uint64_t size) {
@@ -231,7 +264,8 @@ void Encoder::put_history(const Type& type, std::uint32_t written_at) {
 void Encoder::put_definition(const Type& type, std::uint32_t written_at) {
   put_number(wire::define_tag, 2);
   if (type.kind == Kind::record || type.kind == Kind::scope) put_history(type, written_at);
-  put_number(kind_byte(type, settings_), 1);
+  const bool owns = is_owner(type) || (type.observed != nullptr && is_observed(*type.observed));
+  put_number(owns ? wire::owner_kind : kind_byte(type, settings_), 1);
   if (type.kind == Kind::scope) return;
   if (type.kind == Kind::record) {
     // Every step runs on data without a version, so that needs no mark.
@@ -257,8 +291,41 @@ void Encoder::put_definition(const Type& type, std::uint32_t written_at) {
   }
 }
 
+void Encoder::put_definitions() {
+  const std::uint64_t start = position();
+  for (auto next = types_.take_undefined(); next.type != nullptr; next = types_.take_undefined())
+    put_definition(*next.type, next.written_at);
+  definitions_size_ += static_cast<std::size_t>(position() - start);
+  if (const std::uint64_t most = max_types(settings_.limits); types_.count() > most) {
+    fail({ErrorCode::limit_exceeded,
+          {"a section defines more than the ", most, " types that max_decoded_size allows"}});
+  }
+}
+
+void Encoder::put_objects_header(TypeTable::Versioned type, std::size_t count) {
+  if (failed()) return;
+  if (slot_ != nullptr) unfold_innermost();
+  std::uint64_t id = 0;
+  if (type.type != nullptr) {
+    const auto found = types_.id_of(type);
+    if (!found) return fail(found.error());
+    id = *found;
+    if (types_.has_undefined()) put_definitions();
+  }
+  put_number(wire::objects_tag | (id << 16) | (std::uint64_t{count} << 32), 8);
+}
+
+void Encoder::end_noted_entry(KeyView key, const Type& type) {
+  if (depth_ < pointer_depth_) {
+    objects_->end_entry(*this, key, type);
+    pointer_depth_ = depth_;
+  }
+  end_entry();
+}
+
 std::uint16_t Encoder::put_header(KeyView key, TypeTable::Versioned type, const Type* lasting) {
   if (failed()) return 0;
+  if (depth_ < unwatched_depth_) begin_watched_entry(key, *type.type);
   const auto id = types_.id_of(type);
   if (!id) {
     fail(id.error());
@@ -275,12 +342,7 @@ std::uint16_t Encoder::put_header(KeyView key, TypeTable::Versioned type, const 
       return *id;
     }
   }
-  for (auto next = types_.take_undefined(); next.type != nullptr; next = types_.take_undefined())
-    put_definition(*next.type, next.written_at);
-  if (const std::uint64_t most = max_types(settings_.limits); types_.count() > most) {
-    fail({ErrorCode::limit_exceeded,
-          {"a section defines more than the ", most, " types that max_decoded_size allows"}});
-  }
+  put_definitions();
   if (needs_name) put_key_name(key);
   put_number(tag, 2);
   put_number(key.id.value, 8);

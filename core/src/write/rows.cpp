@@ -157,7 +157,9 @@ bool Encoder::end_row() {
     slot_ = nullptr;
     Trial& trial = trial_at(depth_);
     if (is_empty) trial.fail();
-    steady_ = trial.credit == Trial::most_credit ? Steady{depth_, trial.table, &last} : Steady();
+    const bool is_steady =
+        trial.credit == Trial::most_credit && unwatched_depth_ != EntryWatcher::every_depth;
+    steady_ = is_steady ? Steady{depth_, trial.table, &last} : Steady();
     const std::size_t size = next_ - row.start;
     if ((!diverted_ || leave_scratch()) && !is_empty) note_row(&last, next_ - size);
     return true;

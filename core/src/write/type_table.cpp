@@ -26,6 +26,7 @@ Result<std::uint16_t> TypeTable::id_of(Versioned versioned) noexcept {
   const Type& type = *versioned.type;
   const bool is_dated = has_history(type) || versioned.written_at != section_version;
   if (is_builtin(type.kind) && !(type.kind == Kind::scope && is_dated)) return type.id;
+  if (type.id == reference_id) return type.id;
   const std::uint64_t variety = (std::uint64_t{versioned.written_at} << 32) | type.origin;
   const std::uint64_t identity =
       detail::bit_cast<std::uintptr_t>(&type) + std::rotl(variety * 0x9E3779B97F4A7C15ULL, 29);

@@ -10,6 +10,7 @@ Result<void> Fingerprinter::start(const EncoderSettings& settings) {
   if (!reserve()) return out_of_memory();
   EncoderSettings nameless = settings;
   nameless.record_names = nameless.shape_names = nameless.use_tables = false;
+  nameless.follows_pointers = false;
   encoder_.start(*this, nameless);
   print_ = 0;
   size_ = 0;

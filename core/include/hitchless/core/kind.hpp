@@ -27,6 +27,7 @@ enum class Kind : std::uint8_t {
   optional,
   record,  ///< A described struct: keyed values whose keys and types are stored once.
   duration,
+  reference = 29,  ///< A pointer to one of the section's objects, or null.
 };
 
 /// What a record stands for, so that tools can show it. A struct with a role also loads from a list

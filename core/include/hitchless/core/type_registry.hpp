@@ -17,17 +17,16 @@ struct BaseCast {
   TypeId base = {};
   void* (*to_base)(void* object) = nullptr;
   const void* (*from_base)(const void* base) = nullptr;
+  const ObservedMark* observed = nullptr;
 };
 
 struct TypeOperations {
   /// The first is the type itself.
   std::span<const BaseCast> casts;
   ValueOperations value;
-  /// For a pointee, which is read as part of the value that holds the pointer.
-  bool (*load)(const Place& in, void* object) = nullptr;
-  /// Null unless the type is default-constructible.
-  void* (*create)() = nullptr;
-  void (*destroy)(void* object) = nullptr;
+  /// For pointers. Its functions are null unless a load can construct the type.
+  ObjectMaker maker;
+  std::size_t size = 0;
   /// A `std::type_info`. Null without RTTI.
   const void* info = nullptr;
 };
@@ -43,7 +42,8 @@ constexpr BaseCast base_cast() {
             } else {
               return dynamic_cast<const void*>(base);  // A virtual base.
             }
-          }};
+          },
+          &observed_mark<Base>};
 }
 
 template <class W, class T, class... Bases>
@@ -52,12 +52,10 @@ TypeOperations make_operations() {
   TypeOperations operations;
   operations.casts = casts;
   operations.value = value_operations<W, T>;
-  operations.load = [](const Place& in, void* object) {
-    return load_value(in, *static_cast<T*>(object));
-  };
-  if constexpr (std::is_default_constructible_v<T>) {
-    operations.create = []() -> void* { return new T(); };
-    operations.destroy = [](void* object) { delete static_cast<T*>(object); };
+  operations.size = sizeof(T);
+  if constexpr (Constructible<T>) {
+    operations.maker = maker_of<T>();
+    if constexpr (std::is_polymorphic_v<T>) operations.maker.share = &share_object<T>;
   }
 #if HITCHLESS_HAS_RTTI
   operations.info = &typeid(T);
@@ -96,7 +94,7 @@ class RegisteredType {
   detail::TypeOperations operations_;
 };
 
-/// Add it to the `Context` of saves and loads, and `std::unique_ptr<Base>` works like any other
+/// Add it to the `Context` of saves and loads, and a pointer to a base class works like any other
 /// type. Fill it at start-up; after that any threads may use it at once, and it allocates nothing.
 class TypeRegistry {
  public:
@@ -112,8 +110,9 @@ class TypeRegistry {
     requires(std::derived_from<T, Bases> && ...)
   Result<void> add(std::string_view name,
                    std::initializer_list<std::string_view> former_names = {}) {
-    static_assert(sizeof...(Bases) == 0 || std::is_default_constructible_v<T>,
-                  "A type that is loaded through a pointer needs a default constructor.");
+    static_assert(sizeof...(Bases) == 0 || detail::Constructible<T>,
+                  "A type that is loaded through a pointer needs a default constructor, "
+                  "or hitchless_construct.");
     return insert(name, former_names, detail::make_operations<Writer, T, Bases...>());
   }
 

@@ -83,7 +83,8 @@ class RecipeMaker {
       case Kind::array:
         return !type.is_range && add_list(type.element, 4, 0);
       case Kind::optional:
-        return add_list(type.element, 1, 0);
+        // A unique pointer to an observed type is stored as an owner.
+        return (type.observed == nullptr || *type.observed == 0) && add_list(type.element, 1, 0);
       case Kind::fixed_array:
         if (type.length > max_inline_length) return add_list(type.element, 0, type.length);
         for (std::uint32_t i = 0; i < type.length; ++i) {

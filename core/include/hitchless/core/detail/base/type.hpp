@@ -5,6 +5,7 @@
 #include <hitchless/core/kind.hpp>
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -42,11 +43,14 @@ struct Migration {
 /// In place of a data version: that of the section.
 inline constexpr std::uint32_t section_version = UINT32_MAX;
 
+/// Of a C++ type: 0, unless the program saves raw pointers to it. See detail/write/objects.hpp.
+using ObservedMark = std::atomic<std::uint32_t>;
+
 struct Type {
   Kind kind = Kind::missing;
   /// The packed size of every value, or 0 if it varies.
   std::uint32_t fixed_size = 0;
-  /// Of an array, fixed array, optional, blob or duration.
+  /// Of an array, fixed array, optional, blob, duration or owner.
   const Type* element = nullptr;
   /// Of a fixed array.
   std::uint32_t length = 0;
@@ -68,11 +72,15 @@ struct Type {
   std::uint32_t written_at = section_version;
   /// An empty `migrations` says that the struct had no steps, and not that nothing was recorded.
   bool lists_migrations = false;
+  /// Of a unique pointer: the mark of its element. With that set it is stored as an owner.
+  const ObservedMark* observed = nullptr;
 
   // The rest is known only for built-in types and those read from a save.
   std::uint16_t id = 0;
   /// A record that only lays out scopes, which are its rows. No value has it as its type.
   bool is_table = false;
+  /// Whether its values hold references. Of a type that is not flat, it is always true.
+  bool has_references = false;
   /// Tells apart types of different saves that come to lie at one address.
   std::uint32_t origin = 0;
   /// Empty unless the type is flat and its size varies.
@@ -84,6 +92,11 @@ struct Type {
 constexpr bool is_number(Kind kind) noexcept { return kind >= Kind::boolean && kind <= Kind::f64; }
 constexpr bool is_builtin(Kind kind) noexcept { return kind <= Kind::scope; }
 
+/// A reference that its object follows. Any other has a fixed size, and is built in.
+constexpr bool is_owner(const Type& type) noexcept {
+  return type.kind == Kind::reference && type.element != nullptr;
+}
+
 constexpr bool has_history(const Type& type) noexcept {
   return !type.migrations.empty() || type.written_at != section_version;
 }
@@ -91,8 +104,10 @@ constexpr bool has_history(const Type& type) noexcept {
 /// Plain `char`: an i8 that also loads as a u8, and from one, with the same bits.
 inline constexpr std::uint16_t char_id = 17;
 
-/// Indexed by id, which is the kind up to `Kind::scope`.
-extern const std::array<Type, 18> builtin_types;
+inline constexpr auto reference_id = static_cast<std::uint16_t>(Kind::reference);
+
+/// Indexed by id, which is the kind but for `char_id`. Unused ids are of `Kind::missing`.
+extern const std::array<Type, 30> builtin_types;
 
 constexpr const Type* builtin_type(Kind kind) noexcept {
   return &builtin_types[static_cast<std::size_t>(kind)];

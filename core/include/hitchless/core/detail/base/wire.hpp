@@ -15,10 +15,11 @@ namespace hitchless::detail {
 
 namespace wire {
 
-// A tag is one of these three, or a type id with or without the number bit.
+// A tag is one of these four, or a type id with or without the number bit.
 inline constexpr std::uint16_t end_tag = 0;
 inline constexpr std::uint16_t define_tag = 1;
 inline constexpr std::uint16_t name_tag = 2;
+inline constexpr std::uint16_t objects_tag = 30;
 inline constexpr std::uint16_t number_bit = 0x8000;
 
 inline constexpr std::uint16_t first_defined_type = 32;
@@ -32,6 +33,8 @@ inline constexpr std::uint8_t set_kind = 24;
 inline constexpr std::uint8_t map_kind = 25;
 /// The kind byte that defines a table: the keys and types of the scopes that are its rows.
 inline constexpr std::uint8_t table_kind = 28;
+/// The kind byte that defines an owner: a reference that its object follows.
+inline constexpr std::uint8_t owner_kind = 30;
 /// In place of a record's role: it has none, and the build that wrote it had no migrations for it.
 inline constexpr std::uint8_t no_migrations_role = 128;
 

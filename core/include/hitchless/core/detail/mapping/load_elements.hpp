@@ -37,7 +37,7 @@ bool could_load_any_element(const Place& in);
 template <class T>
 bool could_load(const Place& stored) {
   const Place in = unwrapped(stored);
-  if (in.type == nullptr) return true;
+  if (in.type == nullptr || in.kind() == Kind::reference) return true;
   constexpr Family family = family_of<T>();
   if constexpr (family == Family::derived) {
     return could_load<StandardBase<T>>(in);

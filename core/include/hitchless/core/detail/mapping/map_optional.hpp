@@ -1,7 +1,10 @@
-// std::optional and std::unique_ptr: a count of 0 or 1, then the value.
+// std::optional and std::unique_ptr: a count of 0 or 1, then the value. A unique pointer to a type
+// that raw pointers observe is an owner instead: the object's number or 0, then the value.
 #pragma once
 
-#include <hitchless/core/detail/mapping/mapping.hpp>
+#include <hitchless/core/detail/mapping/map_number.hpp>
+#include <hitchless/core/detail/read/construct.hpp>
+#include <hitchless/core/detail/write/objects.hpp>
 
 namespace hitchless::detail {
 
@@ -18,6 +21,17 @@ void require_default_deleter() {
                 "Specialise hitchless::Formatter for the pointer type.");
 }
 
+/// What any pointer needs to make a `T`.
+template <class T>
+constexpr ObjectMaker maker_of() {
+  return {.id = type_id<T>,
+          .stored = type_of<T>(),
+          .load = [](const Place& in,
+                     void* object) { return load_value(in, *static_cast<T*>(object)); },
+          .create = []() -> void* { return new T(construct<T>()); },
+          .destroy = [](void* object) { delete static_cast<T*>(object); }};
+}
+
 template <class T>
 struct Mapping<T, Family::optional> {
   using Element = std::remove_cvref_t<decltype(*std::declval<T&>())>;
@@ -27,7 +41,8 @@ struct Mapping<T, Family::optional> {
   static constexpr Traits traits() {
     if constexpr (Mapping<Element>::fixed_size != 0) {
       const Traits element = traits_of<Element>;
-      return {element.packable, element.unpackable, false, 1, element.shows_address};
+      // Only the encoder knows in which form a pointer is stored.
+      return {element.packable && !UniquePointer<T>, element.unpackable, false, 1, element.shows_address};
     } else {
       // A pointee does not move with its pointer, and may be of a type that holds this one.
       if constexpr (UniquePointer<T>)
@@ -39,7 +54,8 @@ struct Mapping<T, Family::optional> {
   static constexpr Type definition() {
     return {.kind = Kind::optional,
             .element = &DefinitionOf<Element>::type,
-            .elements_need_load = !traits_of<Element>.has_unpack()};
+            .elements_need_load = !traits_of<Element>.has_unpack(),
+            .observed = UniquePointer<T> ? &observed_mark<Element> : nullptr};
   }
 
   HITCHLESS_INLINE static std::uint64_t size(const T& optional) {
@@ -52,7 +68,11 @@ struct Mapping<T, Family::optional> {
   }
   template <Cursor C>
   static void stream(Encoder& out, const T& optional) {
-    out.put_number(optional ? 1 : 0, 1);
+    if (UniquePointer<T> && out.is_observed(observed_mark<Element>)) {
+      if constexpr (UniquePointer<T>) put_owner(out, {type_id<Element>, optional.get()});
+    } else {
+      put_value<C>(out, static_cast<bool>(optional));
+    }
     nested<T>(out, [&] {
       if (optional) put_value<C, Element>(out, *optional);
     });
@@ -69,9 +89,12 @@ struct Mapping<T, Family::optional> {
   /// Reads into the value that is there, if there is one.
   static bool load(const Place& in, T& optional, const Defaults* defaults = nullptr) {
     const Place stored = in.kind() == Kind::optional ? find_element(in, 0) : in;
-    if (stored.type == nullptr) {
+    if (stored.type == nullptr || (in.kind() == Kind::reference && unwrapped(in).type == nullptr)) {
       optional.reset();
       return true;
+    }
+    if constexpr (UniquePointer<T> && builtin_id<Element> != reference_id) {
+      if (stored.kind() == Kind::reference) return take_object(stored, optional);
     }
     const bool was_empty = !optional;
     const auto held_by = [](T& fresh) { return fresh ? std::addressof(*fresh) : nullptr; };
@@ -81,13 +104,23 @@ struct Mapping<T, Family::optional> {
   }
 
  private:
+  static bool take_object(const Place& reference, T& pointer) {
+    static constexpr ObjectMaker maker = maker_of<Element>();
+    const LoadedObject loaded =
+        load_object(reference, {Hold::unique, &maker}, {maker.id, pointer.get(), {}});
+    if (loaded.accepted && loaded.address != pointer.get())
+      pointer.reset(static_cast<Element*>(loaded.address));
+    return loaded.accepted;
+  }
+
   static Element& filled(T& optional) {
     if (!optional) {
       if constexpr (UniquePointer<T>) {
         require_default_deleter<T>();
-        optional.reset(new Element());
+        optional.reset(new Element(construct<Element>()));
       } else {
-        optional.emplace();
+        construct_with<Element>(
+            [&](auto&&... parts) { optional.emplace(std::forward<decltype(parts)>(parts)...); });
       }
     }
     return *optional;

@@ -1,5 +1,6 @@
 // A unique pointer to a base class: a scope with one entry, under the name that the `TypeRegistry`
-// has for the object's own type. Null is an empty scope.
+// has for the object's own type. Null is an empty scope. If raw pointers may observe the object,
+// the entry has the key 0, and is an owner of such a scope.
 #pragma once
 
 #include <hitchless/core/detail/base/type_id.hpp>
@@ -11,14 +12,6 @@
 #endif
 
 namespace hitchless::detail {
-
-/// What can be found out about the type that an object really has.
-struct DynamicType {
-  /// From `hitchless_type_name`, if the base has one.
-  std::string_view name;
-  /// A `std::type_info`, with RTTI.
-  const void* info = nullptr;
-};
 
 template <class Base>
 concept NamesItsType = requires(const Base& object) {
@@ -38,25 +31,17 @@ DynamicType dynamic_type_of(const Base& object) {
   return type;
 }
 
-/// An object by its address as a `Base`, which is the type `base`.
-struct Pointee {
-  TypeId base = {};
-  const void* object = nullptr;
-  DynamicType type;
-};
+template <class Base>
+Pointee pointee_at(const Base* object) {
+  return {type_id<Base>, object, object != nullptr ? dynamic_type_of(*object) : DynamicType{}};
+}
 
 /// Writes the one entry, or fails the save.
 void put_pointee(Encoder& out, const Pointee& pointee);
 
-struct LoadedPointee {
-  bool accepted = false;
-  /// Whether the pointer is to take `object`, which is new or null.
-  bool replaces = false;
-  void* object = nullptr;
-};
-
-/// Reads into `present` if it has the stored type, and else makes a new object.
-LoadedPointee load_pointee(const Place& in, const Pointee& present);
+/// The whole object, as its registered type. Without one its type is null, and that fails the save
+/// if `is_required`.
+SavedObject whole_object(Encoder& out, const Pointee& pointee, bool is_required);
 
 template <class T>
 struct Mapping<T, Family::polymorphic> : ScopeMapping {
@@ -66,7 +51,7 @@ struct Mapping<T, Family::polymorphic> : ScopeMapping {
   template <Cursor C>
   static void stream(Encoder& out, const T& pointer) {
     put_scope<C>(out, [&](BasicWriter<C>& /*writer*/) {
-      if (pointer) put_pointee(out, pointee_of(pointer));
+      if (pointer) put_pointee(out, pointee_at(pointer.get()));
     });
   }
 
@@ -75,14 +60,11 @@ struct Mapping<T, Family::polymorphic> : ScopeMapping {
     static_assert(std::has_virtual_destructor_v<Base> || std::is_final_v<Base>,
                   "A base class that is loaded through a pointer needs a virtual destructor.");
     static_assert(!std::is_const_v<Base>, "Hitchless cannot load through a pointer to const.");
-    const LoadedPointee loaded = load_pointee(in, pointee_of(pointer));
-    if (loaded.replaces) pointer.reset(static_cast<Base*>(loaded.object));
+    const LoadedObject loaded =
+        load_object(in, {Hold::unique, nullptr, type_id<Base>}, pointee_at(pointer.get()));
+    if (loaded.accepted && loaded.address != pointer.get())
+      pointer.reset(static_cast<Base*>(loaded.address));
     return loaded.accepted;
-  }
-
- private:
-  static Pointee pointee_of(const T& pointer) {
-    return {type_id<Base>, pointer.get(), pointer ? dynamic_type_of(*pointer) : DynamicType{}};
   }
 };
 

@@ -111,7 +111,9 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
       (put_value_slowly<C, typename At<Index>::Member>(out, At<Index>::get(object)), ...);
     } else {
       nested<T>(out, [&] {
-        (put_value<C, typename At<Index>::Member>(out, At<Index>::get(object)), ...);
+        ((At<Index>::traits().packable ? void() : out.at_member(Index),
+          put_value<C, typename At<Index>::Member>(out, At<Index>::get(object))),
+         ...);
       });
     }
   }

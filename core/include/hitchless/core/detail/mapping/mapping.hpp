@@ -4,6 +4,7 @@
 #include <hitchless/core/detail/mapping/families.hpp>
 #include <hitchless/core/detail/mapping/scratch.hpp>
 #include <hitchless/core/detail/read/load_record.hpp>
+#include <hitchless/core/detail/read/objects.hpp>
 #include <hitchless/core/detail/read/report_hooks.hpp>
 #include <hitchless/core/detail/write/cursor.hpp>
 #include <hitchless/core/detail/write/encoder.hpp>
@@ -234,14 +235,14 @@ HITCHLESS_NO_FRAME bool load_mapped(const Place& in, T& value,
   }
 }
 
-/// The general way, which looks through optionals. False leaves `value` as it was.
+/// The general way, which looks through optionals and references. False leaves `value` as it was.
 template <class T>
 HITCHLESS_NO_FRAME bool load_converted(const Place& in, T& value,
                                        const Defaults* defaults = nullptr) {
   if constexpr (!requires { Mapping<T>::takes_optionals; }) {
-    if (in.type->kind == Kind::optional) [[unlikely]] {
-      const Place inner = unwrapped(in);
-      return inner.type != nullptr && load_mapped(inner, value, defaults);
+    if (in.type->kind == Kind::optional || in.type->kind == Kind::reference) [[unlikely]] {
+      const CopiedValue inner(in);
+      return inner.place().type != nullptr && load_mapped(inner.place(), value, defaults);
     }
   }
   return load_mapped(in, value, defaults);

@@ -99,6 +99,7 @@ void put_elements(Encoder& out, Iterator at, std::size_t count) {
     std::uint64_t start = out.position();
     std::size_t noted = 0;
     for (std::size_t done = 1; done <= count && !out.failed(); ++done, ++at) {
+      out.at_member(done - 1);
       put_value<C, Element>(out, *at);
       if (out.position() - start >= min_run_size || (done == count && noted != 0)) [[unlikely]] {
         out.note_values(type_of<Element>(), start, done - std::exchange(noted, done));

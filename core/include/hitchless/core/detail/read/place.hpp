@@ -71,8 +71,22 @@ bool should_run(const Place& in, const Type& wanted, Migration step) noexcept;
 /// else there.
 std::uint32_t unknown_migration(const Place& in, const Type& stored, const Type& wanted) noexcept;
 
-/// What is inside any optionals. Its type is null if one of them is empty.
+/// What is inside any optionals and owners. Its type is null if one of them is empty, or if it is a
+/// null reference.
 Place unwrapped(const Place& place) noexcept;
+
+/// The number of the object that a reference points to, from 1 to `object_count`. It is 0 for any
+/// other value, and for a reference that is null or whose object is lost.
+std::uint32_t identity_of(const Place& reference) noexcept;
+/// That object, or nothing.
+Place target_of(const Place& reference) noexcept;
+/// Whether a reference points to an object that its section lacks, as a salvaged one may.
+bool is_lost(const Place& reference) noexcept;
+std::uint32_t object_count(const Index& index) noexcept;
+/// An object of the section of `in`, or nothing.
+Place object_at(const Place& in, std::uint32_t number) noexcept;
+/// The number of the object that a value lies in, unless the way to it is from the root. Then 0.
+std::uint32_t object_around(const Place& value) noexcept;
 
 /// The number of members or elements; of an optional, 0 or 1; otherwise 0.
 std::uint32_t size_of(const Place& place) noexcept;

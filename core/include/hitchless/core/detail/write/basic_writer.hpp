@@ -54,6 +54,7 @@ class BasicWriter {
       Encoder::Unfinished unfinished(out_);
       HeaderOf<T>::put_alone(out_, key, Mapping<T>::fixed_size);
       Mapping<T>::template stream<C>(out_, value);
+      out_.end_entry(key, *type_of<T>());
       unfinished.done();
     }
   }
@@ -68,6 +69,7 @@ class BasicWriter {
     Encoder::Unfinished unfinished(out_);
     ScopeHeader::put_alone(out_, key);
     put_scope<C>(out_, body);
+    out_.end_entry(key, *builtin_type(Kind::scope));
     unfinished.done();
   }
 
@@ -108,6 +110,7 @@ class BasicWriter {
     } else {
       put_value_slowly<C>(out, value);
     }
+    out.end_entry();
     unfinished.done();
   }
 

@@ -4,8 +4,10 @@
 #include <hitchless/backend.hpp>
 #include <hitchless/core/context.hpp>
 #include <hitchless/core/detail/base/assert.hpp>
+#include <hitchless/core/detail/base/shared.hpp>
 #include <hitchless/core/detail/base/wire.hpp>
 #include <hitchless/core/detail/write/buffer.hpp>
+#include <hitchless/core/detail/write/entry_watcher.hpp>
 #include <hitchless/core/detail/write/table_set.hpp>
 #include <hitchless/core/detail/write/type_table.hpp>
 #include <hitchless/core/limits.hpp>
@@ -14,6 +16,8 @@
 #include <optional>
 
 namespace hitchless::detail {
+
+class ObjectQueue;
 
 struct EncoderSettings {
   Limits limits = {};
@@ -24,6 +28,13 @@ struct EncoderSettings {
   bool shape_names = true;
   /// False stores every scope with its keys, and needs no memory for tables.
   bool use_tables = true;
+  /// A capture gives each of its encoders a watcher from this.
+  CaptureProfile* profile = nullptr;
+  /// False writes a pointer as a hash of its address, and no objects. That is for fingerprints.
+  bool follows_pointers = true;
+  /// The types of the encoder's last section count as defined. That one must have succeeded, with
+  /// these settings and without tables.
+  bool keeps_types = false;
   /// False stores sets and maps as plain arrays, for messages, whose format has no such kinds.
   bool marks_collections = true;
 };
@@ -32,7 +43,8 @@ struct EncoderSettings {
 /// every write takes the slow path and is dropped there.
 class Encoder {
  public:
-  explicit Encoder(Allocator* allocator) noexcept : types_(allocator), tables_(allocator) {}
+  explicit Encoder(Allocator* allocator) noexcept
+      : types_(allocator), tables_(allocator), allocator_(allocator) {}
 
   /// Must succeed once before `start`. Up to `types` types per section then allocate nothing.
   [[nodiscard]] bool reserve(std::size_t types) noexcept { return types_.reserve(types); }
@@ -61,6 +73,14 @@ class Encoder {
   /// which is null after `start_failed`.
   BufferExchange* interpose(BufferExchange& other) noexcept {
     return std::exchange(exchange_, &other);
+  }
+
+  /// Tells `watcher` of the section's entries. Call it after `start`, before the first write.
+  void watch(EntryWatcher& watcher) noexcept;
+  /// The value of the entry that was begun last at this depth is whole.
+  HITCHLESS_INLINE void end_entry() noexcept {
+    if (depth_ < unwatched_depth_) [[unlikely]]
+      end_watched_entry();
   }
 
   // The inline path: a cursor over `bytes()` from `used()`, for no more than `room()`.
@@ -107,6 +127,8 @@ class Encoder {
     return found != TableSet::none;
   }
   [[nodiscard]] HITCHLESS_INLINE const TypeTable& types() const noexcept { return types_; }
+  /// The bytes that it took to define those.
+  [[nodiscard]] std::size_t definitions_size() const noexcept { return definitions_size_; }
 
   /// Finds `size` bytes of room, in a new buffer if need be. False after a failure, and for a size
   /// that is better written in pieces; a number always finds room.
@@ -139,6 +161,21 @@ class Encoder {
   }
   /// The size of a string or blob.
   bool put_length(std::uint64_t size);
+
+  // Objects, which detail/write/objects.hpp explains.
+  /// `end_entry` for one that may hold pointers. It first writes the objects that they led to.
+  HITCHLESS_INLINE void end_entry(const Key& key, const Type& type) {
+    if (depth_ < (pointer_depth_ | unwatched_depth_)) [[unlikely]]
+      end_noted_entry(view_of(key), type);
+  }
+  /// Says which field or element comes next, if it may hold pointers, for the path in an error.
+  HITCHLESS_INLINE void at_member(std::size_t index) noexcept {
+    members_[depth_ % members_.size()] = static_cast<std::uint32_t>(index);
+  }
+  /// The answer stays the same throughout a section.
+  [[nodiscard]] HITCHLESS_INLINE bool is_observed(const ObservedMark& mark) const noexcept {
+    return mark.load(std::memory_order_relaxed) - 1 < observed_types_;
+  }
 
   /// Goes one level deeper, or fails and returns false. Each success is matched by `leave`.
   HITCHLESS_INLINE bool enter() {
@@ -201,6 +238,8 @@ class Encoder {
   };
 
  private:
+  friend class ObjectQueue;
+
   /// How the scopes at one depth have fared as rows. One that fails costs more than a plain scope,
   /// so the first few are not tried, and while they keep failing ever fewer are.
   struct Trial {
@@ -285,11 +324,19 @@ class Encoder {
   bool next_buffer();
   Result<void> submit();
   void set_limits() noexcept;
+  void begin_watched_entry(KeyView key, const Type& type) noexcept;
+  void end_watched_entry() noexcept;
+  /// As `position`, but right in the scratch room too.
+  [[nodiscard]] std::uint64_t bytes_written() const noexcept;
   [[nodiscard]] bool is_new_name(KeyView key) const noexcept;
   void put_name(std::string_view name);
   void put_key_name(KeyView key);
   /// `lasting` is the type if it is known at compile time.
   std::uint16_t put_header(KeyView key, TypeTable::Versioned type, const Type* lasting);
+  void put_definitions();
+  /// Begins an Objects item. A null type is for objects that are gone.
+  void put_objects_header(TypeTable::Versioned type, std::size_t count);
+  void end_noted_entry(KeyView key, const Type& type);
   void put_type_reference(TypeTable::Versioned type, bool key_is_number);
   void put_history(const Type& type, std::uint32_t written_at);
   void put_definition(const Type& type, std::uint32_t written_at);
@@ -362,6 +409,11 @@ class Encoder {
   std::uint32_t start_count_ = 0;
   std::uint32_t depth_ = 0;
   std::uint32_t open_rows_ = 0;
+  /// The watcher hears of entries above this depth. 0 without one.
+  std::uint32_t unwatched_depth_ = 0;
+  /// The open entries at lesser depths hold pointers.
+  std::uint32_t pointer_depth_ = 0;
+  std::uint32_t observed_types_ = 0;
   Steady steady_;
   std::array<Trial, 8> trials_;
   std::array<OpenRow, TableSet::max_open_rows> rows_;
@@ -371,8 +423,10 @@ class Encoder {
   EncoderSettings settings_;
   bool has_context_ = false;
   TypeTable types_;
+  std::size_t definitions_size_ = 0;
   TableSet tables_;
   BufferExchange* exchange_ = nullptr;
+  EntryWatcher* watcher_ = nullptr;
   Buffer* buffer_ = nullptr;
   std::uint64_t submitted_ = 0;
   /// Values that began before this position may have moved since.
@@ -382,6 +436,11 @@ class Encoder {
   /// Second hashes of recently recorded names, so that a repeated key stores its name once.
   std::array<std::uint64_t, 256> recent_names_{};
   Result<void> status_;
+  /// By depth.
+  std::array<std::uint32_t, 32> members_{};
+  Allocator* allocator_;
+  /// Made for the first pointer, and kept.
+  Shared<ObjectQueue> objects_;
 };
 
 }  // namespace hitchless::detail

@@ -31,6 +31,7 @@ void write_part(BasicWriter<C>& writer, const Key& key, std::size_t total, std::
     }
     out.leave();
   }
+  out.end_entry(key, RangeDefinition<Element>::type);
   unfinished.done();
 }
 

@@ -1,0 +1,185 @@
+#include "objects/made_objects.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+namespace hitchless::detail {
+namespace {
+
+struct KeptObject {
+  std::shared_ptr<void> share;
+  void* address = nullptr;
+};
+
+/// They stay where a leak checker finds them, and no destructor of theirs runs at exit.
+void keep_for_good(MadeObjects::Object& object) noexcept {
+  static std::mutex mutex;
+  static auto* const kept = new (std::nothrow) Vector<KeptObject>();
+  const std::lock_guard lock(mutex);
+  if (kept != nullptr) static_cast<void>(kept->push_back({std::move(object.share), object.address}));
+}
+
+}  // namespace
+
+MadeObjects::MadeObjects(std::uint32_t numbers, bool keeps_all)
+    : latest_(numbers), keeps_all_(keeps_all) {}
+
+HITCHLESS_INLINE void MadeObjects::meet(Id id) {
+  if ((*this)[id].is_met) return;
+  met_.push_back(id);
+  (*this)[id].is_met = true;
+}
+
+MadeObjects::Id MadeObjects::find(std::uint32_t number, const ObjectMaker& maker) {
+  for (Id id = latest_[number - 1]; id > forgotten_; id = (*this)[id].earlier) {
+    Object& object = (*this)[id];
+    if (object.maker != &maker && object.maker->id != maker.id) continue;
+    if (object.owner != Owner::shared) return id;
+    meet(id);
+    if (!object.share) object.share = object.life.lock();
+    return object.share ? id : 0;
+  }
+  return 0;
+}
+
+MadeObjects::Id MadeObjects::make(std::uint32_t number, const ObjectMaker& maker, bool is_shared,
+                                  void* present) {
+  // Most loads make all the objects or few.
+  if (objects_.size() == 1024) objects_.reserve(latest_.size());
+  Object& object = objects_.emplace_back();
+  const Id id = last();
+  object.maker = &maker;
+  object.number = number;
+  // If making it throws, nothing is there to find or to free.
+  object.owner = Owner::unique;
+  if (present != nullptr) {
+    object.address = present;
+  } else if (is_shared && maker.create_shared != nullptr) {
+    meet(id);
+    object.share = maker.create_shared();
+    object.address = object.share.get();
+    object.owner = Owner::shared;
+  } else {
+    object.address = maker.create();
+    object.owner = Owner::none;
+    if (is_shared) share(id, maker);
+  }
+  object.earlier = std::exchange(latest_[number - 1], id);
+  return id;
+}
+
+void MadeObjects::share(Id id, const ObjectMaker& maker) {
+  meet(id);
+  Object& object = (*this)[id];
+  // If sharing throws, it has freed the object, which then counts as one that died.
+  object.owner = Owner::shared;
+  object.share = maker.share(object.address);
+}
+
+void MadeObjects::add_hold(Id holder, Id held) {
+  if (holder == 0) return;
+  holds_.push_back({held, (*this)[holder].last_hold});
+  (*this)[holder].last_hold = static_cast<std::uint32_t>(holds_.size());
+}
+
+MadeObjects::Id MadeObjects::top_of(Id id) noexcept {
+  Id top = id;
+  while ((*this)[top].above != 0) top = (*this)[top].above;
+  while (id != top) id = std::exchange((*this)[id].above, top);
+  return top;
+}
+
+void MadeObjects::end_read() noexcept {
+  for (const Id id : met_) {
+    Object& object = (*this)[id];
+    object.is_met = false;
+    if (object.share.use_count() <= 1) continue;
+    object.life = object.share;
+    object.share.reset();
+  }
+  met_.clear();
+}
+
+void MadeObjects::release_orphan(Id id, Id end, Vector<Id>& unchecked) noexcept {
+  Object& orphan = (*this)[id];
+  if (orphan.owner != Owner::none && orphan.share.use_count() != 1) return;
+
+  // What it holds through unique pointers goes with it, and what those share may be orphans next.
+  bool is_observed = false;
+  Vector<Id> parts;
+  for (Id part = id; part != 0;) {
+    is_observed = is_observed || (*this)[part].is_observed;
+    for (auto at = std::exchange((*this)[part].last_hold, 0); at != 0; at = holds_[at - 1].earlier) {
+      const Id held = holds_[at - 1].held;
+      if (held == 0) continue;
+      if ((*this)[held].owner == Owner::unique) {
+        is_observed = !parts.push_back(held) || is_observed;
+      } else if (held <= end) {
+        static_cast<void>(unchecked.push_back(held));
+      }
+    }
+    part = parts.empty() ? 0 : parts.back();
+    if (part != 0) parts.truncate(parts.size() - 1);
+  }
+  if (is_observed && !keeps_all_) {
+    keep_for_good(orphan);
+  } else if (orphan.owner == Owner::none) {
+    orphan.maker->destroy(orphan.address);
+  }
+  orphan.owner = Owner::shared;
+  orphan.share.reset();
+}
+
+void MadeObjects::release(Id end) noexcept {
+  const auto objects = std::span(objects_).first(end);
+  const auto is_held = [](const Object& one) { return one.share || one.owner == Owner::none; };
+  if (std::none_of(objects.begin(), objects.end(), is_held)) return;
+
+  // With a share of each, destroying one destroys no other.
+  for (Object& object : objects) {
+    if (!object.share) object.share = object.life.lock();
+  }
+  Vector<Id> unchecked;
+  for (Id id = 1; id <= end; ++id) {
+    release_orphan(id, end, unchecked);
+    while (!unchecked.empty()) {
+      const Id next = unchecked.back();
+      unchecked.truncate(unchecked.size() - 1);
+      release_orphan(next, end, unchecked);
+    }
+  }
+  for (Object& object : objects) object.share.reset();
+}
+
+MadeObjects::Id MadeObjects::forget_up_to(Id id) noexcept {
+  HITCHLESS_ASSERT(met_.empty());
+  forgotten_ = std::max(forgotten_, id);
+  // Moving the others takes no longer than making the forgotten ones did.
+  if (keeps_all_ || forgotten_ < last() - forgotten_) return 0;
+  const Id gone = std::exchange(forgotten_, 0);
+  release(gone);
+  for (const Object& object : objects_) latest_[object.number - 1] = 0;
+  objects_.erase(objects_.begin(), std::next(objects_.begin(), static_cast<std::ptrdiff_t>(gone)));
+
+  const auto moved = [&](Id old) { return old > gone ? old - gone : 0; };
+  // Holds were added in the order of the reads, so those of the remaining objects come last.
+  std::size_t old_holds = holds_.size();
+  for (const Object& object : objects_) {
+    for (auto at = object.last_hold; at != 0; at = holds_[at - 1].earlier)
+      old_holds = std::min<std::size_t>(old_holds, at - 1);
+  }
+  holds_.erase(holds_.begin(), std::next(holds_.begin(), static_cast<std::ptrdiff_t>(old_holds)));
+  const auto moved_hold = [&](std::uint32_t old) {
+    return old > old_holds ? static_cast<std::uint32_t>(old - old_holds) : 0;
+  };
+  for (HoldOf& hold : holds_) hold = {moved(hold.held), moved_hold(hold.earlier)};
+  for (Id one = 1; one <= last(); ++one) {
+    Object& object = (*this)[one];
+    object.earlier = std::exchange(latest_[object.number - 1], one);
+    object.above = moved(object.above);
+    object.last_hold = moved_hold(object.last_hold);
+  }
+  return gone;
+}
+
+}  // namespace hitchless::detail
