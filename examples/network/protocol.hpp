@@ -43,23 +43,27 @@ class Connection {
   /// The next message. `ErrorCode::not_found` once the peer has closed between two messages.
   Result<hitchless::Document> receive() {
     for (;;) {
-      const auto frame = decoder_.next(arrived_);
+      const auto frame = frames_.next(arrived_);
       if (!frame) return frame.error();
-      if (*frame) return hitchless::decode_message(**frame);
+      if (*frame) return decoder_.decode(**frame);
 
       const auto more = socket_.receive(room_);
       if (!more) return more.error();
       arrived_ = *more;
       if (!arrived_.empty()) continue;
-      if (const auto ended = decoder_.finish(); !ended) return ended.error();
+      if (const auto ended = frames_.finish(); !ended) return ended.error();
       return hitchless::Error(hitchless::ErrorCode::not_found, "the peer has closed");
     }
   }
 
  private:
+  static constexpr std::uint32_t max_message_size = 1 << 20;
+
   Socket socket_;
-  hitchless::MessageEncoder encoder_;
-  hitchless::FrameDecoder decoder_;
+  // TCP delivers every message in order, and a failed send ends the connection.
+  hitchless::MessageEncoder encoder_{{.send_shapes_once = true}};
+  hitchless::FrameDecoder frames_{max_message_size};
+  hitchless::MessageDecoder decoder_{{.max_decoded_size = max_message_size}};
   std::array<std::byte, 16384> room_{};
   std::span<const std::byte> arrived_;
 };

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -70,6 +72,27 @@ TEST(Messages, RepeatedScopesKeepTheirKeysForOlderReceivers) {
   EXPECT_EQ(detail::type_count(message), 0U);
 }
 
+TEST(Messages, MapsAndSetsAreArraysForOlderReceivers) {
+  MessageEncoder encoder;
+  // The format, the data version, the tag of a definition, and then its kind.
+  constexpr auto array = static_cast<std::byte>(Kind::array);
+  EXPECT_EQ((*encoder.encode("map", std::map<int, int>()))[4], array);
+  EXPECT_EQ((*encoder.encode("set", std::set<int>()))[4], array);
+}
+
+TEST(Messages, EverySizeSurvivesTheEncodersGrowing) {
+  for (std::size_t size = 380; size < 1100; ++size) {
+    MessageEncoder encoder;
+    const std::string gait(size, 'x');
+    const Document message = *decode_message(*encoder.encode([&](Writer& out) {
+      out.write("gait", gait);
+      out.write("move", Move{7, "run"});
+    }));
+    ASSERT_EQ(message.root().get("gait", ""), gait);
+    ASSERT_EQ(message.root().get("move", Move{}).gait, "run");
+  }
+}
+
 TEST(Messages, AWarmEncoderAllocatesNothing) {
   MessageEncoder encoder;
   const Move large{1, std::string(10000, 'x')};
@@ -103,7 +126,7 @@ TEST(Messages, AFailureSpoilsNoLaterMessage) {
 TEST(Messages, BadBodiesAreRefusedByCause) {
   EXPECT_EQ(failure_of(decode_message({})), ErrorCode::truncated);
   EXPECT_EQ(failure_of(decode_message(text_bytes("\x01\x80"))), ErrorCode::truncated);
-  EXPECT_EQ(failure_of(decode_message(text_bytes("\x02\x01"))), ErrorCode::newer_format);
+  EXPECT_EQ(failure_of(decode_message(text_bytes("\x03\x01"))), ErrorCode::newer_format);
   EXPECT_EQ(failure_of(decode_message(text_bytes("\x01\xFF\xFF\xFF\xFF\x1F"))), ErrorCode::damaged);
   MessageEncoder encoder;
   const auto body = *encoder.encode("move", Move{1, "run"});
