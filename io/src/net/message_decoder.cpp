@@ -67,9 +67,10 @@ Result<Document> MessageDecoder::decode_whole(const detail::MessageHeader& heade
     return Error(ErrorCode::damaged, "a message's heading lies past its end");
   if (!history_.make_room()) return detail::out_of_memory();
   const bool opens = header.form == detail::MessageHeader::Form::opening;
-  auto document = decode_items({.bytes = items,
-                                .data_version = opens ? header.data_version : history_.data_version(),
-                                .earlier = opens ? nullptr : last_whole()});
+  auto document =
+      decode_items({.bytes = items,
+                    .data_version = opens ? header.data_version : history_.data_version(),
+                    .earlier = opens ? nullptr : last_whole()});
   if (!document) return document;
 
   if (opens) {
@@ -84,7 +85,8 @@ Result<Document> MessageDecoder::decode_whole(const detail::MessageHeader& heade
   return document;
 }
 
-Result<Document> MessageDecoder::decode_items(const detail::DocumentDecoder::Input& items) noexcept {
+Result<Document> MessageDecoder::decode_items(
+    const detail::DocumentDecoder::Input& items) noexcept {
   if (const std::uint64_t size = items.prefix.size() + items.bytes.size();
       size > limits_.max_decoded_size) {
     return Error(ErrorCode::limit_exceeded,

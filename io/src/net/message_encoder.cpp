@@ -15,8 +15,8 @@ constexpr std::size_t first_capacity = 512;
 
 /// Never 0. Two headings with one id only drive each other out.
 std::uint64_t id_of_heading(detail::ByteView heading) noexcept {
-  const std::uint64_t mixed = heading.little<std::uint64_t>(2) +
-                              (heading.little<std::uint16_t>(0) * 0x9E3779B97F4A7C15ULL);
+  const std::uint64_t mixed =
+      heading.little<std::uint64_t>(2) + (heading.little<std::uint16_t>(0) * 0x9E3779B97F4A7C15ULL);
   return std::max<std::uint64_t>(mixed, 1);
 }
 
@@ -64,7 +64,8 @@ Result<MessageEncoder::Body> MessageEncoder::end_connected() noexcept {
   using Form = detail::MessageHeader::Form;
   const Body items = body_.span().first(size_).subspan(header_room);
   const std::size_t defined = encoder_.definitions_size() - earlier_definitions_;
-  if (const std::uint32_t heading = settings_.keeps_types && defined == 0 ? find_heading(items) : detail::HashIndex::none;
+  if (const std::uint32_t heading =
+          settings_.keeps_types && defined == 0 ? find_heading(items) : detail::HashIndex::none;
       heading != detail::HashIndex::none) {
     const Body body = with_header({Form::brief, 0, history_.next_stamp(), heading},
                                   header_room + detail::Heading().size());
@@ -89,9 +90,9 @@ Result<MessageEncoder::Body> MessageEncoder::end_connected() noexcept {
     return detail::out_of_memory();
   }
   const Body body = with_header(
-      settings_.keeps_types
-          ? detail::MessageHeader{Form::whole, 0, history_.next_stamp(), offset}
-          : detail::MessageHeader{Form::opening, settings_.data_version, history_.next_number(), offset},
+      settings_.keeps_types ? detail::MessageHeader{Form::whole, 0, history_.next_stamp(), offset}
+                            : detail::MessageHeader{Form::opening, settings_.data_version,
+                                                    history_.next_number(), offset},
       header_room);
   history_.add_whole({body, from_heading, encoder_.types().count(), encoder_.definitions_size()});
   is_unfinished_ = false;

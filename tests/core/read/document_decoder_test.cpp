@@ -11,6 +11,7 @@
 #include "read/document_data.hpp"
 #include "support/allocation_counter.hpp"
 #include "support/raw_section.hpp"
+#include "support/save_bytes.hpp"
 #include "support/section.hpp"
 
 namespace hitchless::test::document_decoder {
@@ -42,27 +43,15 @@ std::vector<std::byte> section_of(const Units& list) {
       {.encoder = {.record_names = true}});
 }
 
+detail::Shared<detail::Counted> new_owner(Allocator* allocator) {
+  struct Owner final : detail::Counted {};
+  return detail::Shared<detail::Counted>::adopt(detail::Counted::make<Owner>(allocator).detach());
+}
+
 const detail::Type* type_at(const Document& document, const Key& key) {
   const Value value = document.root().value(key);
   return place_of(value).type;
 }
-
-/// Zero once all is freed.
-class Meter final : public Allocator {
- public:
-  void* allocate(std::size_t size) noexcept override {
-    if (spared-- == 0) return nullptr;
-    held += size;
-    return ::operator new(size);
-  }
-  void deallocate(void* memory, std::size_t size) noexcept override {
-    held -= size;
-    ::operator delete(memory);
-  }
-
-  std::size_t held = 0;
-  std::size_t spared = SIZE_MAX;
-};
 
 TEST(DocumentDecoder, AllocatesNothingOnceWarm) {
   RawSection range;
@@ -88,7 +77,7 @@ TEST(DocumentDecoder, AllocatesNothingOnceWarm) {
 }
 
 TEST(DocumentDecoder, KeptDocumentsOutliveLaterOnesAndTheDecoder) {
-  Meter meter;
+  MeteredAllocator meter;
   std::vector<Document> kept;
   {
     DocumentDecoder decoder(&meter);
@@ -108,19 +97,30 @@ TEST(DocumentDecoder, KeptDocumentsOutliveLaterOnesAndTheDecoder) {
 }
 
 TEST(DocumentDecoder, BorrowedBytesAreHeldAsLongAsTheDocument) {
-  struct Owner final : detail::Counted {};
-  Meter meter;
+  MeteredAllocator meter;
   const auto section = section_of(units(2, 5));
   DocumentDecoder decoder(nullptr);
-  std::optional<Document> document = *decoder.decode(
-      {section, 0,
-       detail::Shared<detail::Counted>::adopt(detail::Counted::make<Owner>(&meter).detach())},
-      {});
+  std::optional<Document> document = *decoder.decode({section, 0, new_owner(&meter)}, {});
   EXPECT_EQ(detail::DocumentData::of(*document).bytes.span().data(), section.data());
   EXPECT_EQ(document->size(), section.size());
   EXPECT_NE(meter.held, 0U);
   document.reset();
   EXPECT_EQ(meter.held, 0U);
+}
+
+TEST(DocumentDecoder, AnyNumberOfBorrowingDocumentsIsReused) {
+  const std::vector sections{section_of(units(2, 1)), section_of(units(400, 2))};
+  const auto owner = new_owner(nullptr);
+  MeteredAllocator meter;
+  DocumentDecoder decoder(&meter);
+  const auto requests_for_frame = [&] {
+    std::vector<Document> held;
+    while (held.size() < 50)
+      held.push_back(*decoder.decode({sections[held.size() % 2], 0, owner}, {}));
+    return std::exchange(meter.requests, 0);
+  };
+  EXPECT_NE(requests_for_frame(), 0U);
+  EXPECT_EQ(requests_for_frame(), 0U);
 }
 
 TEST(DocumentDecoder, TypesAreSharedOnlyWhereTheyMeanTheSame) {
@@ -168,7 +168,7 @@ TEST(DocumentDecoder, JudgesEveryCutAndChangedByteAsAFreshParserDoes) {
 }
 
 TEST(DocumentDecoder, EverNewTypesTakeNoMoreMemory) {
-  Meter meter;
+  MeteredAllocator meter;
   DocumentDecoder decoder(&meter);
   std::size_t early_peak = 0;
   for (std::uint32_t i = 1; i < 4 * detail::max_kept_types; ++i) {
@@ -182,15 +182,15 @@ TEST(DocumentDecoder, EverNewTypesTakeNoMoreMemory) {
 
 TEST(DocumentDecoder, RunningOutOfMemoryAnywhereSpoilsNothing) {
   const auto section = section_of(units(20, 1));
-  for (std::size_t spared = 0;; ++spared) {
-    Meter meter;
-    meter.spared = spared;
+  for (std::size_t refused = 1;; ++refused) {
+    MeteredAllocator meter;
+    meter.refused_request = refused;
     DocumentDecoder decoder(&meter);
     const auto first = decoder.decode({section}, {});
-    if (meter.spared < spared) break;
+    if (meter.requests < refused) break;
     EXPECT_TRUE(first || first.error().code() == ErrorCode::out_of_memory);
     const Document second = *decoder.decode({section}, {});
-    ASSERT_EQ(second.root().get("units", Units()), units(20, 1)) << spared;
+    ASSERT_EQ(second.root().get("units", Units()), units(20, 1)) << refused;
   }
 }
 

@@ -79,7 +79,8 @@ TEST(MessageDecoder, AllocatesNothingOnceWarm) {
         queue.push_back(*decoder.decode(*encoder.encode("hit", Hit{i, 4})));
       }
       queue.push_back(*decoder.decode(*encoder.encode("units", units)));
-      return queue.back().root().read("units", live) && queue[5].root().get("hit", Hit()).damage == 2;
+      return queue.back().root().read("units", live) &&
+             queue[5].root().get("hit", Hit()).damage == 2;
     };
     ASSERT_TRUE(tick() && tick());
     const AllocationCounter allocations;
@@ -130,8 +131,14 @@ TEST(ShapesOnce, TheBytesAreAsDocumented) {
   const std::uint64_t stamp = detail::checksum(opening, 0) + 1;
   EXPECT_EQ(copy_of(encoder.encode(Key::number(9), std::uint8_t{8})),
             RawSection().put(2, 1).put(2, 1).put(stamp, 4).put(8, 1).bytes);
-  EXPECT_EQ(copy_of(encoder.encode(Key::number(3), std::uint8_t{8})),
-            RawSection().put(2, 1).put(1, 1).put(stamp + 1, 4).put(0, 1).entry(RawSection::u8, 3).put(8, 1).bytes);
+  EXPECT_EQ(copy_of(encoder.encode(Key::number(3), std::uint8_t{8})), RawSection()
+                                                                          .put(2, 1)
+                                                                          .put(1, 1)
+                                                                          .put(stamp + 1, 4)
+                                                                          .put(0, 1)
+                                                                          .entry(RawSection::u8, 3)
+                                                                          .put(8, 1)
+                                                                          .bytes);
 }
 
 TEST(ShapesOnce, TwoFloatsTakeFourteenBytesFromTheSecondOn) {
@@ -311,7 +318,8 @@ TEST(ShapesOnce, NoDeliveryGivesWrongValues) {
       if (random() % 3 == 0) out.write(Key::number(random() % 4), Unit());
       out.write("order", orders.back());
     })));
-    const std::size_t back = random() % 12 == 0 ? random() % std::min<std::size_t>(sent.size(), 30) : 0;
+    const std::size_t back =
+        random() % 12 == 0 ? random() % std::min<std::size_t>(sent.size(), 30) : 0;
     is_in_step = is_in_step && back == 0;
     const auto message = decoder.decode(sent[sent.size() - 1 - back]);
     if (message) {
