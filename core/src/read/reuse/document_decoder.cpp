@@ -139,10 +139,9 @@ Result<Document> DocumentDecoder::decode(const Input& input, const Limits& limit
   if (!document->stored_types.begin_again(memory_->types, input.data_version, earlier))
     return out_of_memory();
 
-  Parser parser(*document, limits);
-  parser.swap(memory_->parser);
+  Parser parser(*document, limits, std::move(memory_->parser));
   const auto parsed = parser.run(document->bytes.size());
-  parser.swap(memory_->parser);
+  parser.give_back(memory_->parser);
   HITCHLESS_TRY(parsed);
   document->finish();
   return Document(Shared<DocumentData>::adopt(document.detach()));
