@@ -27,10 +27,13 @@ MessageEncoder::MessageEncoder(const MessageOptions& options) noexcept
                 .context = options.context,
                 .record_names = options.record_names,
                 .shape_names = options.record_names,
-                // Released receivers know no tables.
-                .use_tables = false},
+                // Released receivers know no tables, sets or maps.
+                .use_tables = false,
+                .marks_collections = false,
+                .first_definitions = &first_definitions_},
       data_version_(options.data_version),
       sends_shapes_once_(options.send_shapes_once),
+      first_definitions_(options.allocator),
       encoder_(options.allocator),
       body_(options.allocator),
       history_(options.allocator),
@@ -48,6 +51,7 @@ Result<void> MessageEncoder::begin() {
     return detail::out_of_memory();
   size_ = header_room;
   room_end_ = 0;
+  first_definitions_.forget_note();
   encoder_.start(*this, settings_);
   earlier_definitions_ = encoder_.definitions_size();
   return {};
@@ -55,6 +59,7 @@ Result<void> MessageEncoder::begin() {
 
 Result<MessageEncoder::Body> MessageEncoder::end() {
   HITCHLESS_TRY(encoder_.finish());
+  first_definitions_.keep_note(encoder_.types(), body_.span().subspan(header_room));
   if (sends_shapes_once_) return end_connected();
   is_unfinished_ = false;
   return with_header({.data_version = settings_.data_version}, header_room);

@@ -36,6 +36,8 @@ class ReusedDocument final : public DocumentData {
   enum class State : std::uint32_t { held, idle, abandoned };  // NOLINT(performance-enum-size)
 
   void unreferenced() noexcept override {
+    // It may hold objects of the game's.
+    graph_loads.clear();
     owner_ = {};
     if (state_.exchange(State::idle, std::memory_order_acq_rel) == State::abandoned) destroy();
   }

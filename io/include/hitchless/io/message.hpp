@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/detail/read/document_decoder.hpp>
+#include <hitchless/core/detail/write/first_definitions.hpp>
 #include <hitchless/core/document.hpp>
 #include <hitchless/io/detail/message_history.hpp>
 #include <hitchless/writer.hpp>
@@ -78,6 +79,7 @@ class MessageEncoder final : private detail::BufferExchange {
   std::uint32_t data_version_;
   bool sends_shapes_once_;
   bool is_unfinished_ = false;
+  detail::FirstDefinitions first_definitions_;
   detail::Encoder encoder_;
   /// All its memory, of which `size_` bytes are written and `buffer_` ends at `room_end_`.
   detail::Bytes body_;
