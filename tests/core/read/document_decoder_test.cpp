@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "read/document_data.hpp"
@@ -95,6 +96,22 @@ TEST(DocumentDecoder, KeptDocumentsOutliveLaterOnesAndTheDecoder) {
   kept.clear();
   EXPECT_EQ(meter.held, 0U);
 }
+
+#ifndef __EMSCRIPTEN__
+TEST(DocumentDecoder, DocumentsAreReadAndDroppedOnOtherThreadsMeanwhile) {
+  const std::vector sections{section_of(units(2, 0)), section_of(units(2, 1))};
+  std::vector<std::thread> readers;
+  {
+    DocumentDecoder decoder(nullptr);
+    for (std::int32_t i = 0; i < 60; ++i) {
+      readers.emplace_back([i, document = *decoder.decode({sections[i % 2 == 0 ? 0 : 1]}, {})] {
+        EXPECT_EQ(document.root().get("units", Units()), units(2, i % 2));
+      });
+    }
+  }
+  for (std::thread& reader : readers) reader.join();
+}
+#endif
 
 TEST(DocumentDecoder, BorrowedBytesAreHeldAsLongAsTheDocument) {
   MeteredAllocator meter;

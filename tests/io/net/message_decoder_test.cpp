@@ -2,10 +2,12 @@
 #include <hitchless/core/data_version.hpp>
 #include <hitchless/core/detail/base/hash.hpp>
 #include <hitchless/io/message.hpp>
+#include <hitchless/pointers.hpp>
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <random>
 #include <stdexcept>
@@ -119,6 +121,29 @@ TEST(MessageDecoder, RelayedValuesKeepTheirOwnTypes) {
                                                     : move_from(sender, static_cast<float>(i)));
     const auto body = relay.encode([&](Writer& out) { out.write("on", got.root().value("move")); });
     ASSERT_EQ(x_of(receiver.decode(*body)), std::to_string(i));
+  }
+}
+
+TEST(MessageDecoder, EachMessageHasObjectsOfItsOwn) {
+  using Pointers = std::vector<std::shared_ptr<Move>>;
+  for (const MessageOptions& options : {MessageOptions(), once}) {
+    MessageEncoder encoder(options);
+    MessageDecoder decoder;
+    const auto move = std::make_shared<Move>();
+    std::vector<Pointers> received;
+    for (const float x : {0.F, 1.F, 2.F}) {
+      move->x = x;
+      const Document message = *decoder.decode(*encoder.encode("moves", Pointers{move, move}));
+      received.push_back(message.root().get("moves", Pointers()));
+    }
+    for (std::size_t i = 0; i < received.size(); ++i) {
+      ASSERT_EQ(received[i].size(), 2U);
+      EXPECT_EQ(received[i][0], received[i][1]);
+      EXPECT_EQ(received[i][0]->x, static_cast<float>(i));
+    }
+    const std::weak_ptr<Move> last = received.back()[0];
+    received.clear();
+    EXPECT_TRUE(last.expired());
   }
 }
 

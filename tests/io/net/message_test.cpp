@@ -3,10 +3,13 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "support/allocation_counter.hpp"
 #include "support/storage_files.hpp"
@@ -78,6 +81,29 @@ TEST(Messages, MapsAndSetsAreArraysForOlderReceivers) {
   constexpr auto array = static_cast<std::byte>(Kind::array);
   EXPECT_EQ((*encoder.encode("map", std::map<int, int>()))[4], array);
   EXPECT_EQ((*encoder.encode("set", std::set<int>()))[4], array);
+}
+
+TEST(Messages, ABodyDoesNotDependOnEarlierOnes) {
+  // More types than are found without a hash table, and then one of them again.
+  using Deep = std::vector<std::array<
+      std::optional<std::vector<std::array<std::optional<std::vector<std::array<Move, 1>>>, 1>>>,
+      1>>;
+  const auto body_of = [](MessageEncoder& encoder, int kind) {
+    const auto body = *encoder.encode([&](Writer& out) {
+      if (kind % 2 == 1) out.write("first", kind);
+      if (kind >= 2) out.write("deep", Deep());
+      out.write("move", Move{kind, "run"});
+    });
+    return std::vector(body.begin(), body.end());
+  };
+  MessageEncoder lasting;
+  for (const std::uint32_t version : {0U, 3U, 0U}) {
+    set_data_version(version);
+    for (const int kind : {1, 0, 2, 3, 0, 2, 1}) {
+      MessageEncoder fresh;
+      EXPECT_EQ(body_of(lasting, kind), body_of(fresh, kind)) << version << ' ' << kind;
+    }
+  }
 }
 
 TEST(Messages, EverySizeSurvivesTheEncodersGrowing) {
