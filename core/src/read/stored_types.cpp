@@ -167,7 +167,8 @@ Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept
 
 Result<void> StoredTypes::link(Defined& defined) const noexcept {
   Type& type = defined.type;
-  type.origin = static_cast<std::uint32_t>(print_) | 1;
+  // With the id, since another type of the same definitions may come to lie where this one did.
+  type.origin = (static_cast<std::uint32_t>(print_) | 1) + (2U * type.id);
   for (std::size_t i = 0; i < defined.references.size(); ++i) {
     const Type* inner = find(defined.references[i]);
     if (is_reserved_type(defined.references[i])) return newer_type();

@@ -42,6 +42,7 @@ MessageEncoder::MessageEncoder(const MessageOptions& options) noexcept
 Result<void> MessageEncoder::begin() {
   // The last message failed, or an exception left it. It may have numbered types that nobody got.
   if (std::exchange(is_unfinished_, true)) {
+    encoder_.fail({ErrorCode::cancelled, "a message was left unfinished"});
     static_cast<void>(encoder_.finish());
     history_.close();
   }

@@ -163,6 +163,22 @@ TEST(DocumentDecoder, TypesAreSharedOnlyWhereTheyMeanTheSame) {
   EXPECT_NE(type_at(later_version, Key::number(0)), type_at(first, Key::number(0)));
 }
 
+TEST(DocumentDecoder, ValuesCopiedFromShortLivedDocumentsKeepTheirTypes) {
+  // The heap gives each document's types the addresses of the last one's, in another order.
+  const auto section = *encode([](Writer& out) { out.write("units", units(2, 7)); });
+  for (const bool uses_decoder : {false, true}) {
+    const Document copies = written([&](Writer& out) {
+      for (std::uint64_t i = 0; i < 20; ++i) {
+        const Document source =
+            uses_decoder ? *DocumentDecoder(nullptr).decode({section}, {}) : *parse(section);
+        out.write(Key::number(i), source.root().value("units"));
+      }
+    });
+    for (std::uint64_t i = 0; i < 20; ++i)
+      EXPECT_EQ(copies.root().get(Key::number(i), Units()), units(2, 7)) << i;
+  }
+}
+
 TEST(DocumentDecoder, JudgesEveryCutAndChangedByteAsAFreshParserDoes) {
   const auto section = *encode([](Writer& out) {
     out.write("units", units(1, 1));
