@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "read/document_data.hpp"
+#include "write/buffer_runs.hpp"
+#include "write/copy_entry.hpp"
 
 namespace hitchless::detail {
 namespace {
@@ -198,19 +200,19 @@ void ObjectQueue::put_owner(Encoder& out, Identity object) {
   if (number != 0) set_state(objects_[number - 1], State::unique);
 }
 
-Identity ObjectQueue::identity_of_copy(Encoder& out, const Place& reference) {
-  const DocumentData& source = DocumentData::of(*reference.index);
+Identity ObjectQueue::identity_of_copy(Encoder& out, const Index& index, std::uint32_t number) {
+  const DocumentData& source = DocumentData::of(index);
   if ((sources_.empty() || sources_.back().get() != &source) &&
       !sources_.push_back(Shared<DocumentData>::share(const_cast<DocumentData*>(&source)))) {
     out.fail(out_of_memory());
   }
-  return {type_id<StoredObject>, &source.objects[identity_of(reference) - 1]};
+  return {type_id<StoredObject>, &source.objects[number - 1]};
 }
 
 void ObjectQueue::put_copied(Encoder& out, const Place& reference) {
   if (identity_of(reference) == 0)
     return put_object_number(out, is_lost(reference) ? lost_number : 0);
-  const Identity identity = identity_of_copy(out, reference);
+  const Identity identity = identity_of_copy(out, *reference.index, identity_of(reference));
   if (is_owner(*reference.type)) return put_owner(out, identity);
   if (const std::uint32_t known = find(identity); known != 0) return put_object_number(out, known);
 
@@ -225,29 +227,35 @@ void ObjectQueue::put_copied(Encoder& out, const Place& reference) {
     out.fail(out_of_memory());
 }
 
-std::uint32_t ObjectQueue::new_object(Encoder& out, const Place* replaced) {
-  const bool replaces = replaced != nullptr && identity_of(*replaced) != 0;
+std::uint32_t ObjectQueue::new_object(Encoder& out, const Index* source, std::uint32_t replaced) {
   // Without an address of its own, it gets one that no object has and that hashes well.
   const Identity identity =
-      replaces ? identity_of_copy(out, *replaced)
-               : Identity{{}, detail::bit_cast<const void*>(granule * objects_.size())};
+      source != nullptr ? identity_of_copy(out, *source, replaced)
+                        : Identity{{}, detail::bit_cast<const void*>(granule * objects_.size())};
   const std::uint32_t number = add(out, identity);
   if (number != 0) set_state(objects_[number - 1], State::observed);
   return number;
 }
 
-void ObjectQueue::begin_object(Encoder& out, std::uint32_t number, TypeTable::Versioned type) {
-  if (is_in_object_ || number == 0 || number > objects_.size() || objects_[number - 1].is_owned()) {
-    return out.fail({ErrorCode::invalid_argument,
-                     {"object ", number, " is unknown, is written twice, or lies inside another"}});
+void ObjectQueue::begin_objects(Encoder& out, std::span<const std::uint32_t> numbers,
+                                TypeTable::Versioned type) {
+  out.put_objects_header(type, numbers.size());
+  ElementRuns runs(out, *builtin_type(Kind::u32));
+  for (const std::uint32_t number : numbers) {
+    if (is_in_object_ || number == 0 || number > count() || objects_[number - 1].is_owned()) {
+      return out.fail(
+          {ErrorCode::invalid_argument,
+           {"object ", number, " is unknown, is written twice, or lies inside another"}});
+    }
+    set_state(objects_[number - 1], State::shared);
+    put_object_number(out, number);
+    runs.add();
   }
-  set_state(objects_[number - 1], State::shared);
-  out.put_objects_header(type, 1);
-  put_object_number(out, number);
+  runs.finish();
   is_in_object_ = out.enter();
 }
 
-void ObjectQueue::end_object(Encoder& out) {
+void ObjectQueue::end_objects(Encoder& out) {
   if (!std::exchange(is_in_object_, false)) return;
   out.leave();
   write_queued(out);
@@ -324,24 +332,38 @@ void ObjectQueue::write_group(Encoder& out, const Group& group) {
 }
 
 void ObjectQueue::write_copies(Encoder& out) {
+  std::size_t wave_end = 0;
   for (std::size_t first = 0, end = 0; first != copies_.size() && !out.failed(); first = end) {
+    if (first == wave_end) {
+      const auto wave = copies_.span().subspan(std::exchange(wave_end, copies_.size()));
+      std::sort(wave.begin(), wave.end(), [](const Copy& a, const Copy& b) {
+        return std::pair(a.value.type->id, a.number) < std::pair(b.value.type->id, b.number);
+      });
+    }
     const Place like = copies_[first].value;
-    while (end != copies_.size() && copies_[end].value.type == like.type &&
+    while (end != wave_end && copies_[end].value.type == like.type &&
            copies_[end].value.data_version == like.data_version) {
       ++end;
     }
     out.put_objects_header(
         versioned(out, *like.type, std::min(like.data_version, section_version - 1)), end - first);
-    for (std::size_t i = first; i != end; ++i) put_object_number(out, copies_[i].number);
+    const auto put_each = [&](const Type& type, const auto& put) {
+      ElementRuns runs(out, type);
+      for (std::size_t i = first; i != end; ++i, runs.add()) put(i);
+      runs.finish();
+    };
+    put_each(*builtin_type(Kind::u32),
+             [&](std::size_t i) { put_object_number(out, copies_[i].number); });
     if (!out.enter()) break;
     // A copy may add others, and so move this one.
-    for (std::size_t i = first; i != end; ++i) copy_value(out, Place(copies_[i].value));
+    put_each(*like.type, [&](std::size_t i) { copy_value(out, Place(copies_[i].value)); });
     out.leave();
   }
   copies_.truncate(0);
 }
 
-// A shared pointer to a member or a plain base of a saved object would come back as a second object.
+// A shared pointer to a member or a plain base of a saved object would come back as a second
+// object.
 void ObjectQueue::check_overlaps(Encoder& out) const {
   for (const Object& outer : objects_) {
     if (!outer.has_other_shares && unowned_count_ == 0) continue;
@@ -417,21 +439,27 @@ void put_owner(Encoder& out, Identity object) {
 
 std::uint32_t new_object(Encoder& out) {
   ObjectQueue* queue = ObjectQueue::of(out);
-  return queue != nullptr ? queue->new_object(out, nullptr) : 0;
+  return queue != nullptr ? queue->new_object(out, nullptr, 0) : 0;
 }
 
-std::uint32_t replace_object(Encoder& out, const Place& reference) {
+std::uint32_t replace_object(Encoder& out, const Place& in, std::uint32_t number) {
   ObjectQueue* queue = ObjectQueue::of(out);
-  return queue != nullptr ? queue->new_object(out, &reference) : 0;
+  return queue != nullptr ? queue->new_object(out, in.index, number) : 0;
 }
 
-void begin_object(Encoder& out, std::uint32_t number, const Type& type, std::uint32_t written_at) {
+bool is_object(Encoder& out, std::uint32_t number) {
+  const ObjectQueue* queue = ObjectQueue::of(out);
+  return queue != nullptr && number != 0 && number <= queue->count();
+}
+
+void begin_objects(Encoder& out, std::span<const std::uint32_t> numbers, const Type& type,
+                   std::uint32_t written_at) {
   if (ObjectQueue* queue = ObjectQueue::of(out))
-    queue->begin_object(out, number, versioned(out, type, written_at));
+    queue->begin_objects(out, numbers, versioned(out, type, written_at));
 }
 
-void end_object(Encoder& out) {
-  if (ObjectQueue* queue = ObjectQueue::of(out)) queue->end_object(out);
+void end_objects(Encoder& out) {
+  if (ObjectQueue* queue = ObjectQueue::of(out)) queue->end_objects(out);
 }
 
 }  // namespace hitchless::detail

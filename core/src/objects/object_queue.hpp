@@ -11,9 +11,6 @@ struct DocumentData;
 
 std::uint32_t count_observed_types() noexcept;
 
-/// Copies a value from a loaded save, without its key.
-void copy_value(Encoder& out, const Place& value);
-
 /// The objects of the section that an encoder is writing: their numbers, by address, and those that
 /// are still to be written. It keeps its memory from one section to the next.
 class ObjectQueue final : public Counted {
@@ -34,11 +31,14 @@ class ObjectQueue final : public Counted {
   void put_weak(Encoder& out, Identity object, const std::shared_ptr<const void>& locked);
   void put_observer(Encoder& out, Identity object);
   void put_owner(Encoder& out, Identity object);
-  /// The number of a reference in a loaded save. The caller copies the object that follows an owner.
+  /// The number of a reference in a loaded save. The caller copies the object that follows an
+  /// owner.
   void put_copied(Encoder& out, const Place& reference);
-  std::uint32_t new_object(Encoder& out, const Place* replaced);
-  void begin_object(Encoder& out, std::uint32_t number, TypeTable::Versioned type);
-  void end_object(Encoder& out);
+  std::uint32_t new_object(Encoder& out, const Index* source, std::uint32_t replaced);
+  [[nodiscard]] std::size_t count() const noexcept { return objects_.size(); }
+  void begin_objects(Encoder& out, std::span<const std::uint32_t> numbers,
+                     TypeTable::Versioned type);
+  void end_objects(Encoder& out);
 
   /// Writes what is queued, unless an object is being written.
   void end_entry(Encoder& out, KeyView key, const Type& type);
@@ -48,7 +48,7 @@ class ObjectQueue final : public Counted {
  private:
   enum class State : std::uint8_t {
     watched,   ///< Only weak pointers have led to it.
-    observed,  ///< It waits for its owner, or for `begin_object`.
+    observed,  ///< It waits for its owner, or for `begin_objects`.
     shared,    ///< It is queued or written.
     unique,    ///< It followed its owner.
   };
@@ -96,7 +96,7 @@ class ObjectQueue final : public Counted {
   [[nodiscard]] std::uint32_t find(Identity identity) const noexcept;
   std::uint32_t add(Encoder& out, Identity identity);
   std::uint32_t number_for(Encoder& out, Identity identity);
-  Identity identity_of_copy(Encoder& out, const Place& reference);
+  Identity identity_of_copy(Encoder& out, const Index& index, std::uint32_t number);
   bool grow() noexcept;
   void set_state(Object& object, State state) noexcept;
   void note_path(Encoder& out, Object& object);

@@ -1,5 +1,7 @@
 #include <hitchless/core/detail/mapping/map_number.hpp>
 
+#include <hitchless/core/detail/base/calendar_time.hpp>
+
 #include <cmath>
 #include <numeric>
 
@@ -58,10 +60,34 @@ std::optional<std::uint64_t> scale_real(Kind stored, double ticks, Scale scale, 
   return whole_as(wanted, *whole);
 }
 
+/// Text is a date, and a plain number counts the wanted ticks. Of a date in a clock's own ticks it
+/// is more likely seconds or milliseconds, and so is refused.
+std::optional<std::uint64_t> loose_ticks(const Place& in, const Type& wanted, bool may_round,
+                                         bool is_date) {
+  const Kind to = wanted.element->kind;
+  if (is_date && in.kind() == Kind::string) {
+    const auto time = parse_calendar_time(ByteView(in.counted_bytes()).text());
+    const auto scale = scale_between({.numerator = 1, .denominator = 1'000'000}, wanted);
+    if (!time || !scale) return std::nullopt;
+    const auto ticks = static_cast<std::uint64_t>(time->count());
+    return scale_whole(*whole_of(Kind::i64, ticks), *scale, to, may_round);
+  }
+  std::uint64_t bits = 0;
+  const bool is_unclear = is_date && wanted.denominator / wanted.numerator >= 1'000'000;
+  if (is_unclear || in.kind() == Kind::boolean || !convert_number(in, *wanted.element, bits))
+    return std::nullopt;
+  return bits;
+}
+
 }  // namespace
 
-bool convert_duration(const Place& in, const Type& wanted, bool may_round, std::uint64_t& bits) {
-  if (in.kind() != Kind::duration) return false;
+bool convert_duration(const Place& in, const Type& wanted, bool may_round, bool is_date,
+                      std::uint64_t& bits) {
+  if (in.kind() != Kind::duration) {
+    const auto ticks = is_loose(in) ? loose_ticks(in, wanted, may_round, is_date) : std::nullopt;
+    bits = ticks.value_or(0);
+    return ticks.has_value();
+  }
   const auto scale = scale_between(*in.type, wanted);
   if (!scale) return false;
   const Kind from = in.type->element->kind;

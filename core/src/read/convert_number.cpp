@@ -2,6 +2,8 @@
 // rounds, and the components of a colour convert by scale.
 #include <hitchless/core/detail/mapping/map_number.hpp>
 
+#include <hitchless/core/detail/base/characters.hpp>
+
 #include <cmath>
 #include <limits>
 
@@ -32,6 +34,40 @@ std::optional<std::uint64_t> rescaled(Kind stored, std::uint64_t bits, Kind want
   const double nearest = std::round(share * full_intensity(wanted));
   if (!(nearest >= 0 && nearest <= full_intensity(wanted))) return std::nullopt;
   return static_cast<std::uint64_t>(nearest);
+}
+
+/// Such as "-2.5". With at most 15 digits, one division rounds correctly.
+std::optional<double> real_in(std::string_view text) {
+  const double sign = text.starts_with('-') ? -1 : 1;
+  text.remove_prefix(sign < 0 ? 1 : 0);
+  if (text == "NaN") return std::numeric_limits<double>::quiet_NaN();
+  if (text == "Infinity") return sign * std::numeric_limits<double>::infinity();
+  const std::size_t point = text.find('.');
+  if (point == std::string_view::npos || text.size() > 16) return std::nullopt;
+  const auto whole = parse_whole<std::uint64_t>(text.substr(0, point));
+  const auto fraction = parse_whole<std::uint64_t>(text.substr(point + 1));
+  if (!whole || !fraction) return std::nullopt;
+  std::uint64_t unit = 1;
+  for (std::size_t i = point + 1; i < text.size(); ++i) unit *= 10;
+  return sign * static_cast<double>((*whole * unit) + *fraction) / static_cast<double>(unit);
+}
+
+/// What a loosely typed section may mean besides. It has one kind of number, so a whole one rounds
+/// into a float as any other does. Keys and large numbers stand in quotes.
+std::optional<std::uint64_t> loose_number(const Place& in, Kind wanted) {
+  std::optional<Whole> whole;
+  if (is_number(in.kind())) whole = whole_of(in.kind(), stored_bits(in));
+  if (in.kind() == Kind::string) {
+    const std::string_view text = ByteView(in.counted_bytes()).text();
+    if (wanted == Kind::boolean && (text == "true" || text == "false"))
+      return text == "true" ? 1U : 0U;
+    if (const auto real = real_in(text))
+      return number_as(wanted, Kind::f64, detail::bit_cast<std::uint64_t>(*real));
+    whole = whole_in(text);
+  }
+  if (!whole) return std::nullopt;
+  if (!is_real(wanted)) return whole_as(wanted, *whole);
+  return real_as(wanted, static_cast<double>(whole->magnitude) * (whole->negative ? -1 : 1));
 }
 
 }  // namespace
@@ -80,25 +116,73 @@ std::optional<std::uint64_t> whole_as(Kind wanted, Whole whole) {
   return whole.negative ? 0 - whole.magnitude : whole.magnitude;
 }
 
+std::optional<std::uint64_t> number_as(Kind wanted, Kind kind, std::uint64_t bits) {
+  if (kind == wanted) return bits;
+  if (is_real(kind) && is_real(wanted)) return real_as(wanted, real_of(kind, bits));
+  const auto whole = whole_of(kind, bits);
+  return whole ? whole_as(wanted, *whole) : std::nullopt;
+}
+
+std::optional<Whole> whole_in(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  const auto magnitude = parse_whole<std::uint64_t>(text.substr(negative ? 1 : 0));
+  if (!magnitude) return std::nullopt;
+  return Whole{*magnitude, negative && *magnitude != 0};
+}
+
+bool is_guid(const Type& type) {
+  return type.role == Role::guid && type.fields.size() == 2 &&
+         type.fields[0].type->kind == Kind::u64 && type.fields[1].type->kind == Kind::u64;
+}
+
+std::optional<std::array<std::uint64_t, 2>> guid_in(std::string_view text) {
+  if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
+  const bool has_hyphens = text.size() == 36;
+  if (!has_hyphens && text.size() != 32) return std::nullopt;
+  std::array<std::uint64_t, 2> halves{};
+  for (std::size_t i = 0, digits = 0; i < text.size(); ++i) {
+    if (has_hyphens && (i == 8 || i == 13 || i == 18 || i == 23)) {
+      if (text[i] != '-') return std::nullopt;
+      continue;
+    }
+    const auto digit = parse_whole<std::uint8_t>(text.substr(i, 1), 16);
+    if (!digit) return std::nullopt;
+    std::uint64_t& half = halves[digits++ / 16];
+    half = (half << 4) | *digit;
+  }
+  return halves;
+}
+
 bool convert_number(const Place& in, const Type& wanted_type, std::uint64_t& bits) {
   const Kind wanted = wanted_type.kind;
   const Kind stored = in.kind();
-  if (!is_number(stored)) return false;
   std::optional<std::uint64_t> converted;
   const bool is_same = stored == wanted || is_char_and_byte(*in.type, wanted_type);
   if (is_same) {
     converted = stored_bits(in);
   } else if (in.is_intensity && full_intensity(stored) != 0 && full_intensity(wanted) != 0) {
     converted = rescaled(stored, stored_bits(in), wanted);
-  } else if (is_real(stored) && is_real(wanted)) {
-    converted = real_as(wanted, real_of(stored, stored_bits(in)));
-  } else if (const auto whole = whole_of(stored, stored_bits(in))) {
-    converted = whole_as(wanted, *whole);
+  } else {
+    if (is_number(stored)) converted = number_as(wanted, stored, stored_bits(in));
+    if (!converted && is_loose(in)) converted = loose_number(in, wanted);
   }
   if (!converted) return false;
   bits = *converted;
   if (!is_same && in.options.report != nullptr) report_converted(in, wanted_type);
   return true;
+}
+
+bool convert_character(const Place& in, const Type& wanted, std::uint32_t most,
+                       std::uint64_t& bits) {
+  if (in.kind() == Kind::string && !in.counted_bytes().empty() && is_loose(in)) {
+    std::string_view text = ByteView(in.counted_bytes()).text();
+    const auto code = take_character(text).code;
+    if (code && *code <= most && text.empty()) {
+      bits = *code;
+      return true;
+    }
+  }
+  return convert_number(in, wanted, bits);
 }
 
 }  // namespace hitchless::detail

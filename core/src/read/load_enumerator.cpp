@@ -1,20 +1,9 @@
 #include <hitchless/core/detail/mapping/map_enum.hpp>
 
-#include <charconv>
-
 #include "read/numbers.hpp"
 
 namespace hitchless::detail {
 namespace {
-
-std::optional<Whole> whole_in(std::string_view text) {
-  Whole whole{0, text.starts_with('-')};
-  text.remove_prefix(whole.negative ? 1 : 0);
-  const char* end = std::to_address(text.end());
-  const auto parsed = std::from_chars(text.data(), end, whole.magnitude);
-  if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
-  return whole;
-}
 
 using Found = std::optional<std::uint64_t>;
 
@@ -142,6 +131,17 @@ Found enumerators_in(const Place& in, const EnumType& type) {
   return all;
 }
 
+/// Flags as a list of their names, in a loosely typed section.
+Found flags_listed(const Place& list, const EnumType& type) {
+  if (size_of(list) == 0) return 0;
+  if (list.type->element->kind != Kind::string) return std::nullopt;
+  Found all;
+  for (ElementWalk walk(list); walk.next();) {
+    if (const Found one = enumerators_in(walk.place(), type)) all = all.value_or(0) | *one;
+  }
+  return all;
+}
+
 }  // namespace
 
 bool load_enumerator(const Place& in, const EnumType& type, std::uint64_t& value) {
@@ -153,6 +153,8 @@ bool load_enumerator(const Place& in, const EnumType& type, std::uint64_t& value
     const auto number = whole_of(is_byte ? Kind::u8 : in.kind(), stored_bits(in));
     if (number) found = enumerator_numbered(type, *number);
     if (found) report_converted(in, {.name = "enumerator"});
+  } else if (in.kind() == Kind::array && type.flags != 0 && is_loose(in)) {
+    found = flags_listed(in, type);
   }
   if (found) value = *found;
   return found.has_value();

@@ -67,6 +67,54 @@ bool name_says_more(const MemberWalk& entry) {
   return is_builtin(kind) && entry.key() != id_of(Key::from(to_string(named)));
 }
 
+/// How an object suits an alternative; the better compares greater.
+struct Fit {
+  /// Its members that the alternative has fields for. A map takes them all.
+  std::uint32_t known = 0;
+  bool is_struct = false;
+  /// The struct has no other fields.
+  bool is_whole = false;
+
+  auto operator<=>(const Fit&) const = default;
+};
+
+std::optional<Fit> fit_of(const Place& object, const Alternative& alternative) {
+  const Type* type = alternative.type;
+  while (type != nullptr && type->kind == Kind::optional) type = type->element;
+  if (type == nullptr || (alternative.is_empty && size_of(object) != 0)) return std::nullopt;
+  if (type->kind == Kind::scope) return Fit{0, alternative.is_empty, alternative.is_empty};
+  if (type->collection == Collection::map) return Fit{size_of(object)};
+  if (type->kind != Kind::record) return std::nullopt;
+  Fit fit{.is_struct = true};
+  for (MemberWalk walk(object); walk.next();) {
+    const KeyId key = key_of_named_field(walk, *type);
+    const auto has_key = [&](const Field& field) { return field.key == key; };
+    if (std::any_of(type->fields.begin(), type->fields.end(), has_key)) ++fit.known;
+  }
+  fit.is_whole = fit.known == type->fields.size();
+  return fit.known != 0 || size_of(object) == 0 ? std::optional(fit) : std::nullopt;
+}
+
+/// A loosely typed value does not name its alternative. An object goes to the one that suits it
+/// best, and is refused if two do so equally. Anything else goes to the first that takes it.
+bool load_unnamed(const Place& stored, std::span<const Alternative> alternatives, void* variant) {
+  if (stored.kind() != Kind::scope || (size_of(stored) != 0 && is_numbered_scope(stored))) {
+    return std::any_of(alternatives.begin(), alternatives.end(), [&](const Alternative& one) {
+      forgive(stored);
+      return one.type != nullptr && one.load(stored, variant);
+    });
+  }
+  const Alternative* chosen = nullptr;
+  std::optional<Fit> best;
+  for (const Alternative& one : alternatives) {
+    const auto fit = fit_of(stored, one);
+    if (!fit || fit < best) continue;
+    chosen = fit == best ? nullptr : &one;
+    best = fit;
+  }
+  return chosen != nullptr && chosen->load(stored, variant);
+}
+
 }  // namespace
 
 bool load_variant(const Place& in, std::span<const Alternative> alternatives, void* variant) {
@@ -74,11 +122,15 @@ bool load_variant(const Place& in, std::span<const Alternative> alternatives, vo
   if (stored.type == nullptr || (stored.kind() == Kind::scope && size_of(stored) == 0)) {
     const auto none = std::find_if(alternatives.begin(), alternatives.end(),
                                    [](const Alternative& one) { return one.type == nullptr; });
-    return none != alternatives.end() && none->load(stored, variant);
+    if (none != alternatives.end()) return none->load(stored, variant);
+    if (stored.type == nullptr) return false;
   }
+  const auto load_loose = [&] {
+    return is_loose(stored) && load_unnamed(stored, alternatives, variant);
+  };
   // Saved before it became a variant.
-  if (stored.kind() != Kind::scope) return load_akin(stored, alternatives, variant);
-  if (size_of(stored) != 1) return false;
+  if (stored.kind() != Kind::scope) return load_akin(stored, alternatives, variant) || load_loose();
+  if (size_of(stored) != 1) return load_loose();
 
   MemberWalk entry(stored);
   entry.next();
@@ -91,6 +143,7 @@ bool load_variant(const Place& in, std::span<const Alternative> alternatives, vo
       report_taken(stored, entry.ordinal(), {{one.keys.front(), false}, one.name});
     return one.load(entry.place(), variant);
   }
+  if (load_loose()) return true;
   if (!name_says_more(entry) && load_akin(entry.place(), alternatives, variant)) return true;
   report_unknown(in, name_of_choice(entry));
   return false;

@@ -3,7 +3,9 @@
 
 #include <hitchless/core/detail/read/place.hpp>
 
+#include <array>
 #include <optional>
+#include <string_view>
 
 namespace hitchless::detail {
 
@@ -31,5 +33,15 @@ std::optional<Whole> whole_of(Kind kind, std::uint64_t bits);
 /// These give the bits of the value as the kind `wanted`, or nothing if it does not fit.
 std::optional<std::uint64_t> real_as(Kind wanted, double real);
 std::optional<std::uint64_t> whole_as(Kind wanted, Whole whole);
+/// As a read converts it.
+std::optional<std::uint64_t> number_as(Kind wanted, Kind kind, std::uint64_t bits);
+
+/// Of decimal digits, perhaps after a minus.
+std::optional<Whole> whole_in(std::string_view text);
+
+/// Whether it is laid out as a `Guid` is.
+bool is_guid(const Type& type);
+/// The high and the low half of 32 hex digits, with or without the usual hyphens and braces.
+std::optional<std::array<std::uint64_t, 2>> guid_in(std::string_view text);
 
 }  // namespace hitchless::detail

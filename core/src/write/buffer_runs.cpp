@@ -10,18 +10,26 @@ namespace {
 
 constexpr std::uint32_t min_rows_in_run = 8;
 
-bool is_piece(const PackedRun& run) { return run.count == 0; }
-
-/// The pieces of the layout that starts at `first`.
-std::span<const PackedRun> pieces_at(std::span<const PackedRun> runs, std::size_t first) {
-  const auto rest = runs.subspan(first);
-  return {rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_piece)};
-}
-
 std::size_t end_of_runs(const Buffer& buffer) {
   if (buffer.run_count == 0) return 0;
   const PackedRun& last = buffer.runs[buffer.run_count - 1];
   return std::size_t{last.offset} + last.size;
+}
+
+/// Adds a run that has no type, and its pieces unless an earlier one has the same.
+void add_with_pieces(Buffer& buffer, std::span<const PackedRun> pieces, PackedRun run) {
+  std::size_t& size = buffer.run_count;
+  const auto noted = std::span(buffer.runs).first(size);
+  const auto same = std::find_if(noted.begin(), noted.end(), [&](const PackedRun& earlier) {
+    return earlier.type == nullptr && !is_piece(earlier) &&
+           same_pieces(pieces_at(noted, earlier.first_piece), pieces);
+  });
+  const bool is_new = same == noted.end();
+  if (size + (is_new ? pieces.size() : 0) >= max_runs) return;
+  run.first_piece = is_new ? static_cast<std::uint32_t>(size) : same->first_piece;
+  for (const PackedRun& piece : pieces.first(is_new ? pieces.size() : 0))
+    buffer.runs[size++] = piece;
+  buffer.runs[size++] = run;
 }
 
 struct Enclosing {
@@ -48,23 +56,32 @@ bool may_hold_scope(const Type& type, const Enclosing* outer, std::uint32_t& ste
 /// Lists the types that a row is made of, the last first.
 class PieceList {
  public:
-  PieceList(View<TableSlot> slots, std::span<const std::uint16_t> nested, std::span<PackedRun> room)
-      : slots_(slots), nested_(nested), room_(room) {}
+  PieceList(TableSet& tables, std::span<const std::uint16_t> nested, std::span<PackedRun> room)
+      : tables_(tables), nested_(nested), room_(room) {}
 
-  /// False if there is no room, or if a type will not outlast the capture.
-  bool add(const Type* type) {
-    if (type == nullptr || size_ == room_.size()) return false;
-    room_[size_++] = {.type = type};
+  /// False if there is no room.
+  bool add(PackedRun piece) {
+    if (size_ == room_.size()) return false;
+    room_[size_++] = piece;
     return true;
   }
-  bool add(Kind kind) { return add(builtin_type(kind)); }
+  bool add(Kind kind) { return add(PackedRun{.type = builtin_type(kind)}); }
+
+  bool add_value(const TableSlot& slot) {
+    if (slot.type() != nullptr) return add(PackedRun{.type = slot.type()});
+    const auto pieces = tables_.layout_of(slot.tag & wire::last_type);
+    return !pieces.empty() && std::all_of(pieces.rbegin(), pieces.rend(), [&](PackedRun piece) {
+      piece.offset = 0;
+      return add(piece);
+    });
+  }
 
   // Nested tables are listed as their rows ended, so from the back each comes before those in it.
   bool add_row(const TableSlot& last) {  // NOLINT(misc-no-recursion)
     const std::span keys(std::prev(&last, last.ordinal), last.ordinal);
     for (std::size_t i = keys.size(); i != 0; --i) {
       const TableSlot& slot = keys[i - 1];
-      if (!(slot.is_scope() ? add_nested_row() : add(slot.type()))) return false;
+      if (!(slot.is_scope() ? add_nested_row() : add_value(slot))) return false;
     }
     return add(Kind::u16);
   }
@@ -86,10 +103,10 @@ class PieceList {
     if (nested_.empty()) return false;
     const std::uint16_t last = nested_.back();
     nested_ = nested_.first(nested_.size() - 1);
-    return last == TableSet::none ? add(Kind::u16) : add_row(slots_[last]);
+    return last == TableSet::none ? add(Kind::u16) : add_row(tables_.slots()[last]);
   }
 
-  View<TableSlot> slots_;
+  TableSet& tables_;
   std::span<const std::uint16_t> nested_;
   std::span<PackedRun> room_;
   std::size_t size_ = 0;
@@ -129,6 +146,31 @@ void Encoder::note_values(const Type* type, std::uint64_t start, std::size_t cou
   }
 }
 
+void Encoder::note_passing_values(const Type& type, std::uint64_t start,
+                                  std::size_t count) noexcept {
+  if (open_rows_ != 0 || buffer_ == nullptr || start < std::max(submitted_, unfolded_at_)) return;
+  std::array<PackedRun, max_runs / 2> room;
+  const auto pieces = pieces_of(type, room);
+  if (pieces.empty()) return;
+
+  const PackedRun run{nullptr, static_cast<std::uint32_t>(start - submitted_),
+                      static_cast<std::uint32_t>(position() - start),
+                      static_cast<std::uint32_t>(count)};
+  auto noted = std::span(buffer_->runs).first(buffer_->run_count);
+  // As in `note_values`. The pieces of a run lie before it, and go with it.
+  while (!noted.empty() && (is_piece(noted.back()) || noted.back().offset >= run.offset))
+    noted = noted.first(noted.size() - 1);
+  buffer_->run_count = noted.size();
+  if (!noted.empty() && noted.back().type == nullptr && end_of_runs(*buffer_) == run.offset &&
+      same_pieces(pieces_at(noted, noted.back().first_piece), pieces)) {
+    noted.back().size += run.size;
+    noted.back().count += run.count;
+  } else if (run.size >= min_run_size || count >= min_packed_run) {
+    end_row_run();
+    add_with_pieces(*buffer_, pieces, run);
+  }
+}
+
 void Encoder::note_other_row(const TableSlot* last_slot, std::uintptr_t start) noexcept {
   RowRun& run = row_run_;
   // The second row shows what lies between two: the header of an entry, or nothing in a list.
@@ -156,49 +198,22 @@ void Encoder::end_row_run() noexcept {
   const RowRun run = std::exchange(row_run_, {});
   if (run.count < min_rows_in_run || run.nested.count == NestedRows::irregular) return;
   std::array<PackedRun, max_runs - 1> room;
-  PieceList layout(slots_, std::span(run.nested.ends).first(run.nested.count), room);
+  PieceList layout(tables_, std::span(run.nested.ends).first(run.nested.count), room);
   if (!layout.add_row(*run.last_slot) || !layout.add_gap(run.gap)) return;
-  const auto pieces = layout.finish();
-
-  std::size_t& size = buffer_->run_count;
-  const auto noted = std::span(buffer_->runs).first(size);
-  const auto same = std::find_if(noted.begin(), noted.end(), [&](const PackedRun& earlier) {
-    if (earlier.type != nullptr) return false;
-    const auto its = pieces_at(noted, earlier.first_piece);
-    return std::equal(its.begin(), its.end(), pieces.begin(), pieces.end(),
-                      [](const PackedRun& a, const PackedRun& b) { return a.type == b.type; });
-  });
-  const bool is_new = same == noted.end();
-  if (size + (is_new ? pieces.size() : 0) >= max_runs) return;
-  const auto first_piece = is_new ? static_cast<std::uint32_t>(size) : same->first_piece;
-  for (const PackedRun& piece : pieces.first(is_new ? pieces.size() : 0))
-    buffer_->runs[size++] = piece;
-  buffer_->runs[size++] = {nullptr, static_cast<std::uint32_t>(run.start - origin()),
-                           static_cast<std::uint32_t>(run.end - run.start), run.count, first_piece};
+  add_with_pieces(*buffer_, layout.finish(),
+                  {nullptr, static_cast<std::uint32_t>(run.start - origin()),
+                   static_cast<std::uint32_t>(run.end - run.start), run.count});
 }
 
 BufferRuns::BufferRuns(const Buffer& buffer) noexcept {
   const auto noted = std::span(buffer.runs).first(buffer.run_count);
   std::array<const Type*, max_runs> layout_at{};
-  std::size_t layouts = 0;
-  for (std::size_t i = 0; i < noted.size(); ++i) {
-    PackedRun run = noted[i];
-    if (is_piece(run)) {
-      fields_[i].type = run.type;
-      continue;
-    }
+  for (PackedRun run : noted) {
+    if (is_piece(run)) continue;
     if (run.type == nullptr) {
-      if (layout_at[run.first_piece] == nullptr && layouts != max_layouts) {
-        const std::size_t pieces = pieces_at(noted, run.first_piece).size();
-        Type& layout = layouts_[layouts++];
-        layout.kind = Kind::record;
-        layout.fields = std::span(fields_).subspan(run.first_piece, pieces);
-        for (const Field& field : layout.fields) layout.fixed_size += field.type->fixed_size;
-        const auto varies = [](const Field& field) { return field.type->fixed_size == 0; };
-        if (std::any_of(layout.fields.begin(), layout.fields.end(), varies)) layout.fixed_size = 0;
-        layout_at[run.first_piece] = &layout;
-      }
-      run.type = layout_at[run.first_piece];
+      const Type*& layout = layout_at[run.first_piece];
+      if (layout == nullptr) layout = layouts_.record_of(pieces_at(noted, run.first_piece));
+      run.type = layout;
     }
     if (run.type != nullptr) runs_[count_++] = run;
   }

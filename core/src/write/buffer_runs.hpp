@@ -1,6 +1,8 @@
 #pragma once
 
-#include <hitchless/core/detail/write/buffer.hpp>
+#include <hitchless/core/detail/write/encoder.hpp>
+
+#include "write/layout_pieces.hpp"
 
 namespace hitchless::detail {
 
@@ -18,12 +20,41 @@ class BufferRuns {
   }
 
  private:
-  static constexpr std::size_t max_layouts = 24;
-
   std::array<PackedRun, max_runs> runs_;
   std::size_t count_ = 0;
-  std::array<Field, max_runs> fields_;
-  std::array<Type, max_layouts> layouts_;
+  PieceTypes layouts_;
+};
+
+/// Notes the runs among elements that are written one by one, of a type that is known only at run
+/// time. They are noted a stretch at a time, since any of them may end the buffer.
+class ElementRuns {
+ public:
+  ElementRuns(Encoder& out, const Type& element) noexcept
+      : out_(out), element_(element), start_(out.position()) {}
+
+  /// Call after each element.
+  void add() noexcept {
+    ++count_;
+    const std::uint64_t size = out_.position() - start_;
+    const bool is_near_end = out_.bytes().size() - out_.used() < min_run_size;
+    if (size >= min_run_size || size > out_.used() || (is_long_ && is_near_end)) note();
+  }
+  void finish() noexcept {
+    if (count_ != 0 && (is_long_ || count_ >= min_packed_run)) note();
+  }
+
+ private:
+  void note() noexcept {
+    out_.note_passing_values(element_, start_, std::exchange(count_, 0));
+    start_ = out_.position();
+    is_long_ = true;
+  }
+
+  Encoder& out_;
+  const Type& element_;
+  std::uint64_t start_;
+  std::size_t count_ = 0;
+  bool is_long_ = false;
 };
 
 }  // namespace hitchless::detail

@@ -107,7 +107,8 @@ void Encoder::begin_row() {
     set_limits();
 }
 
-bool Encoder::put_row_key(std::uint64_t key, std::uint16_t tag, const Type* lasting) {
+bool Encoder::put_row_key(std::uint64_t key, std::uint16_t tag, const Type& type,
+                          const Type* lasting) {
   const std::size_t taken = slot_->ordinal;
   if (taken == wire::max_table_keys) {
     unfold_innermost();
@@ -126,6 +127,7 @@ bool Encoder::put_row_key(std::uint64_t key, std::uint16_t tag, const Type* last
     slot_->key = key;
     slot_->tag = tag;
     slot_->types[tag / wire::number_bit] = lasting;
+    if (lasting == nullptr) tables_.keep_layout(tag & wire::last_type, type);
     draft[taken + 1] = draft_end(TableSlot::no_prefix, taken + 1);
   }
   take_slot(fixed_size_of(slot_->type()) != 0);

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "write/layout_pieces.hpp"
+
 namespace hitchless::detail {
 namespace {
 
 constexpr std::size_t first_table_slot = TableSet::draft_of(TableSet::max_open_rows);
 constexpr std::size_t table_slots = 1536;
 constexpr std::size_t seen_cells = 256;
+constexpr std::size_t kept_pieces = 256;
 
 bool has_distinct_keys(std::span<const TableSlot> keys) {
   for (std::size_t i = 1; i < keys.size(); ++i) {
@@ -29,7 +32,8 @@ bool TableSet::reserve() noexcept {
     return items.reserve(size) && items.resize(size);
   };
   return give(slots_, first_table_slot + table_slots) && give(steps_, 1U << step_bits) &&
-         give(starts_, first_table_slot) && give(seen_, seen_cells) && give(scratch_, row_window);
+         give(starts_, first_table_slot) && give(seen_, seen_cells) && give(scratch_, row_window) &&
+         give(layouts_, kept_pieces);
 }
 
 bool TableSet::reset() noexcept {
@@ -37,7 +41,7 @@ bool TableSet::reset() noexcept {
   std::fill(steps_.begin(), steps_.end(), none);
   std::fill(seen_.begin(), seen_.end(), 0);
   used_ = first_table_slot;
-  count_ = 0;
+  count_ = layout_pieces_ = 0;
   return true;
 }
 
@@ -68,6 +72,21 @@ std::uint16_t TableSet::add(std::span<const TableSlot> keys, std::uint16_t type_
   append({0, {}, wire::end_tag, 0, type_id, static_cast<std::uint16_t>(keys.size())});
   ++count_;
   return table;
+}
+
+void TableSet::keep_layout(std::uint16_t type_id, const Type& type) noexcept {
+  if (!layout_of(type_id).empty()) return;
+  for (PackedRun& piece : pieces_of(type, layouts_.span().subspan(layout_pieces_))) {
+    piece.offset = type_id;
+    ++layout_pieces_;
+  }
+}
+
+std::span<const PackedRun> TableSet::layout_of(std::uint16_t type_id) const noexcept {
+  const auto kept = layouts_.span().first(layout_pieces_);
+  const auto is_its = [&](const PackedRun& piece) { return piece.offset == type_id; };
+  const auto first = std::find_if(kept.begin(), kept.end(), is_its);
+  return {first, std::find_if_not(first, kept.end(), is_its)};
 }
 
 }  // namespace hitchless::detail

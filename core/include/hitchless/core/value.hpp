@@ -100,6 +100,11 @@ class Value {
     return detail::WalkRange<detail::ElementWalk, Value>(place_);
   }
 
+  /// Of a reference: equal numbers in one section are one object. It is 0 for null.
+  [[nodiscard]] std::uint32_t identity() const noexcept { return detail::identity_of(place_); }
+  /// The object of a reference. Objects may form cycles, and chains too long to recurse along.
+  [[nodiscard]] Value target() const noexcept { return Value(detail::target_of(place_)); }
+
   friend const detail::Place& place_of(const Value& value) noexcept { return value.place_; }
 
  private:

@@ -9,9 +9,6 @@
 namespace hitchless::detail {
 namespace {
 
-/// A longer fixed array gets a table of its own. As part of a row it would make many short planes.
-constexpr std::uint32_t max_inline_length = 16;
-
 /// Works out the tables of types.
 class RecipeMaker {
  public:

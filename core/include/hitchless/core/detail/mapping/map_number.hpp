@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/detail/mapping/mapping.hpp>
+#include <hitchless/core/detail/read/spellings.hpp>
 
 namespace hitchless::detail {
 
@@ -11,6 +12,24 @@ bool convert_number(const Place& in, const Type& wanted, std::uint64_t& bits);
 inline bool convert_number(const Place& in, Kind wanted, std::uint64_t& bits) {
   return convert_number(in, *builtin_type(wanted), bits);
 }
+
+/// The same, but text of one character in a loosely typed section is its code, up to `most`.
+bool convert_character(const Place& in, const Type& wanted, std::uint32_t most,
+                       std::uint64_t& bits);
+
+/// For the calls of spellings.hpp.
+template <class T>
+bool load_erased(const Place& in, void* object) {
+  return load_unreported(in, *static_cast<T*>(object));
+}
+
+/// The highest code point that one `T` can be, or 0 if it is no character.
+template <class T>
+inline constexpr std::uint32_t last_code_point =
+    std::same_as<T, char> || std::same_as<T, char8_t> ? 0x7F
+    : std::same_as<T, wchar_t> || std::same_as<T, char16_t> || std::same_as<T, char32_t>
+        ? (sizeof(T) == 2 ? 0xFFFF : 0x10FFFF)
+        : 0;
 
 // Plain char and wchar_t differ between platforms, so their bits are those of a u8 and a u32.
 template <class T>
@@ -80,7 +99,10 @@ struct Mapping<T, Family::number> {
   static bool load(const Place& in, T& value) {
     check_type();
     std::uint64_t bits = 0;
-    if (!convert_number(in, *type_of<T>(), bits) || (!holds_all && bits > 0xFFFF)) return false;
+    const bool fits = last_code_point<T> != 0
+                          ? convert_character(in, *type_of<T>(), last_code_point<T>, bits)
+                          : convert_number(in, *type_of<T>(), bits);
+    if (!fits || (!holds_all && bits > 0xFFFF)) return false;
     value = static_cast<T>(detail::bit_cast<Stored>(static_cast<Bits>(bits)));
     return true;
   }
@@ -94,8 +116,9 @@ struct Mapping<T, Family::number> {
 };
 
 /// Converts a stored duration to the ticks of `wanted`, giving their bits. False if they do not
-/// fit or, unless `may_round`, if whole ticks cannot express it.
-bool convert_duration(const Place& in, const Type& wanted, bool may_round, std::uint64_t& bits);
+/// fit or, unless `may_round`, if whole ticks cannot express it. `is_date` is for the system clock.
+bool convert_duration(const Place& in, const Type& wanted, bool may_round, bool is_date,
+                      std::uint64_t& bits);
 
 /// Their epochs differ from one start of the machine to the next, and from platform to platform.
 template <class T>
@@ -108,6 +131,8 @@ struct Mapping<T, Family::time> {
   using Rep = typename T::rep;
   using Ticks = Mapping<Rep>;
   static constexpr bool is_point = requires { typename T::clock; };
+  static constexpr bool is_date =
+      requires { requires std::same_as<typename T::clock, std::chrono::system_clock>; };
   /// A tick of a microsecond or less is a clock's, which differs from platform to platform.
   static constexpr bool may_round =
       is_point || std::ratio_less_equal_v<typename T::period, std::micro>;
@@ -136,7 +161,7 @@ struct Mapping<T, Family::time> {
   static bool load(const Place& in, T& time) {
     check_type();
     std::uint64_t bits = 0;
-    if (!convert_duration(in, *type_of<T>(), may_round, bits)) return false;
+    if (!convert_duration(in, *type_of<T>(), may_round, is_date, bits)) return false;
     time = from_ticks(detail::bit_cast<Rep>(static_cast<typename Ticks::Bits>(bits)));
     return true;
   }

@@ -55,7 +55,16 @@ struct Mapping<T, Family::text> : CountedBytes<T, Mapping<T>, Kind::string> {
 
   /// A string_view comes to point into the save.
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& text) {
-    assign(text, at.take_bytes(at.take<std::uint32_t>()).template text<typename T::value_type>());
+    const auto stored =
+        at.take_bytes(at.take<std::uint32_t>()).template text<typename T::value_type>();
+    if constexpr (requires { text.append(stored.data(), stored.size()); }) {
+      // A live object's text mostly keeps its length.
+      if (text.size() == stored.size()) {
+        T::traits_type::copy(text.data(), stored.data(), stored.size());
+        return;
+      }
+    }
+    assign(text, stored);
   }
 
   template <class Characters>
@@ -177,6 +186,7 @@ struct Mapping<T, Family::wide_text> {
 
   static bool load(const Place& in, T& text) {
     static_assert(is_string || std::is_array_v<T>, "Read wide text into a std::wstring.");
+    if (in.kind() == Kind::string) return load_respelled(in, *type_of<T>(), &load_erased<T>, &text);
     std::wstring loaded;
     bool fits = true;
     const bool is_list = for_each_element(in, [&](const Place& element) {

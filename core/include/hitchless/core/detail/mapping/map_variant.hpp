@@ -5,6 +5,7 @@
 #include <hitchless/core/detail/mapping/load_elements.hpp>
 #include <hitchless/core/detail/mapping/map_enum.hpp>
 #include <hitchless/core/detail/mapping/map_record.hpp>
+#include <hitchless/core/detail/read/construct.hpp>
 
 namespace hitchless::detail {
 
@@ -117,6 +118,8 @@ struct Alternative {
   /// Null for std::monostate.
   const Type* type = nullptr;
   bool is_enum = false;
+  /// A struct without members, which would take any scope and keep nothing of it.
+  bool is_empty = false;
   /// False leaves the variant as it was.
   bool (*load)(const Place& in, void* variant) = nullptr;
 };
@@ -156,9 +159,9 @@ struct VariantMapping<Variant<Types...>, std::index_sequence<Index...>> : ScopeM
 
   static bool load(const Place& in, T& variant, const Defaults* defaults = nullptr) {
     check_names();
-    static constinit const std::array<Alternative, sizeof...(Types)> alternatives{
-        Alternative{alternative_name<Types>, alternative_keys<Types>, stored_type<Types>(),
-                    std::is_enum_v<Types>, &load_alternative<Index, Types>}...};
+    static constinit const std::array<Alternative, sizeof...(Types)> alternatives{Alternative{
+        alternative_name<Types>, alternative_keys<Types>, stored_type<Types>(),
+        std::is_enum_v<Types>, std::is_empty_v<Types>, &load_alternative<Index, Types>}...};
     Target target{variant, defaults};
     return load_variant(in, alternatives, &target);
   }
@@ -209,7 +212,10 @@ struct VariantMapping<Variant<Types...>, std::index_sequence<Index...>> : ScopeM
       // The new value is read where it will stay. The old one waits aside, in case of a refusal.
       Scratch<T> before;
       before.emplace([&]() -> T&& { return std::move(variant); });
-      if (load_unreported(in, variant.template emplace<I>(), defaults)) return true;
+      construct_with<One>([&](auto&&... arguments) {
+        variant.template emplace<I>(std::forward<decltype(arguments)>(arguments)...);
+      });
+      if (load_unreported(in, *get_if<I>(&variant), defaults)) return true;
       if ((*before).valueless_by_exception()) return false;
       visit([&]<class Held>(Held& held) { variant.template emplace<Held>(std::move(held)); },
             *before);

@@ -15,15 +15,16 @@ inline constexpr std::size_t min_buffer_size = 64;
 inline constexpr std::size_t max_block_size = std::size_t{16} << 20;
 
 /// Consecutive values of one type, which can be stored as columns. Read them through `BufferRuns`:
-/// a run of rows has no type that outlasts its encoder, so it comes with a list of *pieces*. Those
-/// are runs without values, which give the types that lie one after another in each row.
+/// a run of rows, or of a type that is known only at run time, has no type that outlasts its
+/// encoder, so it comes with a list of *pieces*. Those are runs without values, which give its
+/// layout.
 struct PackedRun {
-  /// Null for a run of rows.
+  /// Null for a run with pieces.
   const Type* type = nullptr;
   std::uint32_t offset = 0;
   std::uint32_t size = 0;
   std::uint32_t count = 0;
-  /// Of a run of rows: the index of its first piece among the buffer's runs.
+  /// Of such a run: the index of its first piece among the buffer's runs.
   std::uint32_t first_piece = 0;
 };
 

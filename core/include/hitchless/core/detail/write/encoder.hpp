@@ -17,7 +17,6 @@
 
 namespace hitchless::detail {
 
-class FirstDefinitions;
 class ObjectQueue;
 
 struct EncoderSettings {
@@ -38,8 +37,6 @@ struct EncoderSettings {
   bool keeps_types = false;
   /// False stores sets and maps as plain arrays, for messages, whose format has no such kinds.
   bool marks_collections = true;
-  /// Only without tables.
-  FirstDefinitions* first_definitions = nullptr;
 };
 
 /// Encodes one section at a time, on one thread at a time. After a failure it has no room, so
@@ -142,6 +139,8 @@ class Encoder {
   /// The same for values that were written in pieces since `position()` was `start`. It joins
   /// them to a run that they continue, and does nothing if they are not whole in this buffer.
   void note_values(const Type* type, std::uint64_t start, std::size_t count) noexcept;
+  /// The same for a type that need not outlast the call.
+  void note_passing_values(const Type& type, std::uint64_t start, std::size_t count) noexcept;
   [[nodiscard]] HITCHLESS_INLINE std::uint64_t position() const noexcept {
     return submitted_ + used();
   }
@@ -153,6 +152,10 @@ class Encoder {
   void put_copied_header(KeyView key, const Type& type, std::uint32_t written_at);
   /// The same for a type described at compile time, whose id it caches.
   void put_entry_header(KeyView key, const Type& type, std::uint8_t cache_line);
+  /// Records a name between two entries, whatever the settings.
+  void put_lone_name(KeyView key);
+  /// Turns on `record_names` for the rest of the section.
+  void record_names() noexcept;
   void put_bytes(std::span<const std::byte> bytes);
   void put_number(std::uint64_t bits, std::size_t size);
   /// Fails the section, and returns false, if `count` elements are past the limit.
@@ -188,6 +191,9 @@ class Encoder {
     }
     ++depth_;
     return true;
+  }
+  [[nodiscard]] bool is_at_max_depth() const noexcept {
+    return depth_ >= settings_.limits.max_depth;
   }
   HITCHLESS_INLINE void leave() noexcept {
     HITCHLESS_ASSERT(depth_ != 0);
@@ -337,7 +343,6 @@ class Encoder {
   /// `lasting` is the type if it is known at compile time.
   std::uint16_t put_header(KeyView key, TypeTable::Versioned type, const Type* lasting);
   void put_definitions();
-  void put_first_definitions(const Type& type);
   /// Begins an Objects item. A null type is for objects that are gone.
   void put_objects_header(TypeTable::Versioned type, std::size_t count);
   void end_noted_entry(KeyView key, const Type& type);
@@ -375,7 +380,7 @@ class Encoder {
   HITCHLESS_NOINLINE void end_without_table();
   void end_plain_inside() noexcept;
   /// False if the scope is plain now. `lasting` is the type if it is known at compile time.
-  bool put_row_key(std::uint64_t key, std::uint16_t tag, const Type* lasting);
+  bool put_row_key(std::uint64_t key, std::uint16_t tag, const Type& type, const Type* lasting);
   void unfold() noexcept;
   void settle_unfolded();
   void unfold_innermost();

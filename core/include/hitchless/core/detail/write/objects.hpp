@@ -57,13 +57,15 @@ void put_owner(Encoder& out, Identity object);
 
 /// The next number. It is 0 after a failure.
 std::uint32_t new_object(Encoder& out);
-/// The same, for the object that this reference points to. Copies that are made from now on take it
+/// The same, for an object of the section of `in`. Copies that are made from now on take it
 /// in place of that object.
-std::uint32_t replace_object(Encoder& out, const Place& reference);
-/// One value of `type` must follow, without a key, and then `end_object`. Like any copied value, it
-/// may be from a section of another data version.
-void begin_object(Encoder& out, std::uint32_t number, const Type& type,
-                  std::uint32_t written_at = section_version);
-void end_object(Encoder& out);
+std::uint32_t replace_object(Encoder& out, const Place& in, std::uint32_t number);
+/// Whether the section has given out this number.
+bool is_object(Encoder& out, std::uint32_t number);
+/// A value of `type` must follow for each, without a key, and then `end_objects`. Like any copied
+/// values, they may be from a section of another data version.
+void begin_objects(Encoder& out, std::span<const std::uint32_t> numbers, const Type& type,
+                   std::uint32_t written_at = section_version);
+void end_objects(Encoder& out);
 
 }  // namespace hitchless::detail

@@ -4,6 +4,7 @@
 #include <hitchless/core/detail/base/type.hpp>
 #include <hitchless/core/detail/base/vector.hpp>
 #include <hitchless/core/detail/base/wire.hpp>
+#include <hitchless/core/detail/write/buffer.hpp>
 
 namespace hitchless::detail {
 
@@ -51,7 +52,8 @@ class TableSet {
         steps_(allocator),
         seen_(allocator),
         starts_(allocator),
-        scratch_(allocator) {}
+        scratch_(allocator),
+        layouts_(allocator) {}
 
   /// Takes all the memory that it will ever need.
   [[nodiscard]] bool reserve() noexcept;
@@ -79,6 +81,12 @@ class TableSet {
   [[nodiscard]] bool is_worth_adding(std::span<const TableSlot> keys) noexcept;
   std::uint16_t add(std::span<const TableSlot> keys, std::uint16_t type_id) noexcept;
 
+  /// A slot does not point to a type that is known only at run time, which may be gone by the next
+  /// write. So the pieces of its layout are kept, while there is room.
+  void keep_layout(std::uint16_t type_id, const Type& type) noexcept;
+  /// Each has the id as its `offset`. Empty if they were not kept.
+  [[nodiscard]] std::span<const PackedRun> layout_of(std::uint16_t type_id) const noexcept;
+
  private:
   static constexpr std::size_t step_bits = 12;
 
@@ -104,6 +112,8 @@ class TableSet {
   Vector<std::uint32_t> seen_;
   Vector<std::uint16_t> starts_;
   Bytes scratch_;
+  Vector<PackedRun> layouts_;
+  std::size_t layout_pieces_ = 0;
 };
 
 }  // namespace hitchless::detail
