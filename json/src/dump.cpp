@@ -1,7 +1,7 @@
 // Recursion here is as deep as the value, which loading bounds.
 #include <hitchless/core/detail/base/try.hpp>
 
-#include <algorithm>
+#include <deque>
 
 #include "spelling.hpp"
 #include "type_names.hpp"
@@ -9,50 +9,51 @@
 namespace hitchless::json {
 namespace {
 
-using detail::Place;
-using detail::Type;
-
 constexpr std::size_t numbers_per_line = 16;
 
-bool is_scalar(const Type& type) {
-  return detail::is_number(type.kind) || type.kind == Kind::duration;
+bool is_scalar(StoredType type) {
+  return (type.kind() >= Kind::boolean && type.kind() <= Kind::f64) ||
+         type.kind() == Kind::duration;
 }
 
-bool is_tuple(const Type& record) {
-  std::uint64_t next = 0;
-  const auto is_next = [&](const detail::Field& field) {
-    return field.key == detail::KeyId{next++, true};
-  };
-  return record.role == Role::tuple &&
-         std::all_of(record.fields.begin(), record.fields.end(), is_next);
+bool is_tuple(StoredType record) {
+  for (std::size_t i = 0; i < record.field_count(); ++i) {
+    if (record.field(i).key != Key::number(i)) return false;
+  }
+  return record.role() == Role::tuple;
 }
+
+std::string_view text_in(const Value& value) { return value.get(std::string_view()); }
 
 /// Prints the values of one section.
 class ValuePrinter {
  public:
   ValuePrinter(Printer& out, const KeyNames* names) : out_(out), names_(names) {}
 
-  void print(const Place& value) {
+  void print(const Value& value) {
     switch (value.kind()) {
       case Kind::missing:
         out_.text() += "null";
         break;
       case Kind::string:
-        out_.string(as_text(value.counted_bytes()));
+        out_.string(text_in(value));
         break;
       case Kind::blob:
-        out_.hex(as_text(value.counted_bytes()));
+        out_.hex(text_in(value));
         break;
       case Kind::scope:
-        print_scope(value);
+        print_scope(value.scope());
         break;
       case Kind::record:
         print_record(value);
         break;
+      case Kind::reference:
+        print_reference(value);
+        break;
       case Kind::optional:
         // Brackets tell an empty inner optional from an empty outer one.
-        if (value.type->element->kind != Kind::optional || size_of(value) == 0) {
-          print(find_element(value, 0));
+        if (!may_be_null(StoredType(value).element()) || value.size() == 0) {
+          print(value[0]);
           break;
         }
         [[fallthrough]];
@@ -61,11 +62,22 @@ class ValuePrinter {
         print_elements(value);
         break;
       case Kind::duration:
-        print(value.inner(value.type->element, value.at));
+        print(ticks_of(value));
         break;
       default:
         append_number(out_.text(), value);
     }
+  }
+
+  /// Prints the member "objects", if any reference so far was not null.
+  void print_objects() {
+    if (objects_.empty()) return;
+    out_.member("objects");
+    out_.open('{');
+    // Printing one may add more.
+    for (std::size_t label = 1; !objects_.empty() && !out_.failed(); ++label, objects_.pop_front())
+      print_member(std::to_string(label), objects_.front());
+    out_.close('}');
   }
 
   void print_types() { types_.print_definitions(out_, names_); }
@@ -74,68 +86,85 @@ class ValuePrinter {
   struct RecordLayout {
     /// Empty for a tuple, which is printed as an array.
     std::vector<std::string> quoted_keys;
+    std::vector<Key> keys;
     std::size_t items_per_line = 1;
   };
 
   /// Whether plain JSON gives the value this very type.
-  static bool type_goes_without_saying(const Place& value) {
+  static bool type_goes_without_saying(const Value& value) {
     const Kind kind = value.kind();
     return kind == Kind::boolean || kind == Kind::i32 ||
-           (kind == Kind::scope && !has_history(*value.type)) ||
-           (kind == Kind::string && is_utf8(as_text(value.counted_bytes())));
+           (kind == Kind::scope && !has_history(StoredType(value).history())) ||
+           (kind == Kind::string && is_utf8(text_in(value)));
   }
 
-  void print_scope(const Place& scope) {
+  void print_member(std::string key, const Value& value) {
+    if (!type_goes_without_saying(value)) key += ':' + types_.text_of(StoredType(value));
+    out_.member(key);
+    print(value);
+  }
+
+  void print_scope(const Reader& scope) {
     out_.open('{');
-    for (detail::MemberWalk walk(scope); walk.next() && !out_.failed();) {
-      std::string key = key_text(Key(walk.key()), walk.name(), names_);
-      if (!type_goes_without_saying(walk.place())) key += ':' + types_.text_of(*walk.place().type);
-      out_.member(key);
-      print(walk.place());
+    for (const Member& member : scope) {
+      if (out_.failed()) break;
+      print_member(key_text(member.key, member.name, names_), member.value);
     }
     out_.close('}');
   }
 
-  const RecordLayout& layout_of(const Type& type) {
-    const auto [found, is_new] = layouts_.try_emplace(&type);
+  /// Objects are labelled in the order of their first mention.
+  void print_reference(const Value& reference) {
+    const Value target = reference.target();
+    if (!target) return print(target);
+    const auto [found, is_new] = labels_.try_emplace(reference.identity(), labels_.size() + 1);
+    if (is_new) objects_.push_back(target);
+    out_.open('{', Printer::one_line);
+    out_.member(reference_marker) += std::to_string(found->second);
+    out_.close('}');
+  }
+
+  const RecordLayout& layout_of(StoredType type) {
+    const auto [found, is_new] = layouts_.try_emplace(type);
     RecordLayout& layout = found->second;
     if (!is_new) return layout;
-    const auto is_short = [](const detail::Field& field) {
-      return is_scalar(*field.type) || field.type->kind == Kind::string;
-    };
-    if (type.fields.size() <= 4 && std::all_of(type.fields.begin(), type.fields.end(), is_short)) {
-      layout.items_per_line = Printer::one_line;
+    const bool is_keyed = !is_tuple(type);
+    bool is_short = type.field_count() <= 4;
+    for (std::size_t i = 0; i < type.field_count(); ++i) {
+      const StoredType::Field field = type.field(i);
+      is_short = is_short && (is_scalar(field.type) || field.type.kind() == Kind::string);
+      layout.keys.push_back(field.key);
+      if (is_keyed)
+        append_quoted(layout.quoted_keys.emplace_back(), key_text(field.key, field.name, names_));
     }
-    if (is_tuple(type)) return layout;
-    for (const detail::Field& field : type.fields) {
-      append_quoted(layout.quoted_keys.emplace_back(),
-                    key_text(Key(field.key), field.name, names_));
-    }
+    if (is_short) layout.items_per_line = Printer::one_line;
     return layout;
   }
 
-  void print_record(const Place& record) {
-    const RecordLayout& layout = layout_of(*record.type);
+  void print_record(const Value& record) {
+    const RecordLayout& layout = layout_of(StoredType(record));
     const bool keyed = !layout.quoted_keys.empty();
+    const Reader fields = record.scope();
     out_.open(keyed ? '{' : '[', layout.items_per_line);
-    for (detail::MemberWalk walk(record); walk.next();) {
+    for (std::size_t i = 0; i < layout.keys.size(); ++i) {
       if (keyed) {
-        out_.quoted_member(layout.quoted_keys[walk.ordinal()]);
+        out_.quoted_member(layout.quoted_keys[i]);
       } else {
         out_.item();
       }
-      print(walk.place());
+      print(fields.value(layout.keys[i]));
     }
     out_.close(keyed ? '}' : ']');
   }
 
-  void print_elements(const Place& list) {
+  void print_elements(const Value& list) {
     const std::size_t if_scalar =
-        size_of(list) <= numbers_per_line ? Printer::one_line : numbers_per_line;
-    out_.open('[', is_scalar(*list.type->element) ? if_scalar : 1);
-    for (detail::ElementWalk walk(list); walk.next() && !out_.failed();) {
+        list.size() <= numbers_per_line ? Printer::one_line : numbers_per_line;
+    out_.open('[', is_scalar(StoredType(list).element()) ? if_scalar : 1);
+    for (const Value element : list.elements()) {
+      if (out_.failed()) break;
       out_.item();
-      print(walk.place());
+      print(element);
     }
     out_.close(']');
   }
@@ -143,16 +172,21 @@ class ValuePrinter {
   Printer& out_;
   const KeyNames* names_;
   TypeNames types_;
-  std::unordered_map<const Type*, RecordLayout> layouts_;
+  std::unordered_map<StoredType, RecordLayout> layouts_;
+  std::unordered_map<std::uint32_t, std::size_t> labels_;
+  /// Those that are labelled, and not printed yet.
+  std::deque<Value> objects_;
 };
 
 void print_section(Printer& out, std::string_view key, const Reader& root, const KeyNames* names) {
   out.member(key);
   out.open('{');
   out.member("data_version") += std::to_string(root.data_version());
+  if (is_loosely_typed(root)) out.member("loosely_typed") += "true";
   ValuePrinter values(out, names);
   out.member("values");
-  values.print(place_of(root));
+  values.print(as_value(root));
+  values.print_objects();
   values.print_types();
   out.close('}');
 }
@@ -220,16 +254,20 @@ Result<void> print_save(Printer& out, const Save& save, const KeyNames* names) {
 Result<void> dump(Sink& sink, const Save& save, const KeyNames* names) {
   return detail::without_exceptions([&] {
     Printer out(sink);
-    return print_save(out, save, names);
+    const SaveNames all_names(save, names);
+    return print_save(out, save, &all_names);
   });
 }
 
 Result<void> dump(Sink& sink, const Value& value, const KeyNames* names) {
   return detail::without_exceptions([&] {
     Printer out(sink);
-    Place unobserved = place_of(value);
-    unobserved.options = {};
-    ValuePrinter(out, names).print(unobserved);
+    // Printing is no read of the game's, so a load report is not to hear of it.
+    auto place = place_of(value);
+    place.options = {};
+    const Value unobserved(place);
+    ValuePrinter(out, names)
+        .print(value.kind() == Kind::reference ? unobserved.target() : unobserved);
     return out.finish();
   });
 }

@@ -1,7 +1,6 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 #include <hitchless/io/streams.hpp>
-#include <hitchless/json/detail/origin.hpp>
 
 #include <set>
 
@@ -17,9 +16,9 @@ template <std::integral Number>
 Result<void> read_member(const Node& object, std::string_view key, Number& target) {
   const auto value = object.find(key);
   if (!value) return {};
-  const auto bits = value->number(detail::kind_of_number<Number>());
-  HITCHLESS_TRY(bits);
-  target = static_cast<Number>(*bits);
+  const auto number = value->number<Number>();
+  HITCHLESS_TRY(number);
+  target = *number;
   return {};
 }
 
@@ -79,7 +78,8 @@ Result<void> read_metadata(const Node& object, Metadata& metadata) {
 }
 
 Result<std::uint32_t> data_version_of(const Node& section) {
-  HITCHLESS_TRY(section.allow_only({"data_version", "values", "types"}));
+  HITCHLESS_TRY(
+      section.allow_only({"data_version", "loosely_typed", "values", "objects", "types"}));
   std::uint32_t version = 0;
   HITCHLESS_TRY(read_member(section, "data_version", version));
   return version;
@@ -112,7 +112,7 @@ Result<Section> pack_game_metadata(const Node& section, const Limits& limits) {
   SectionPacker packer;
   const auto holder =
       make_save(fresh_metadata(*version), *version, {}, limits, [&](Capture& capture) {
-        capture.game_metadata([&](Writer& out) { packer.pack_dumped(encoder_of(out), section); });
+        capture.game_metadata([&](Writer& out) { packer.pack_dumped(out, section); });
       });
   HITCHLESS_TRY(holder);
   return *data_of(*holder)->game_data;
@@ -120,16 +120,16 @@ Result<Section> pack_game_metadata(const Node& section, const Limits& limits) {
 
 Result<void> pack_sections(Capture& capture, const Node& sections) {
   if (!sections.is(Syntax::object)) return sections.is_not("an object");
-  std::set<detail::KeyId> ids;
+  std::set<std::pair<std::uint64_t, bool>> ids;
   for (const Node section : sections) {
-    const auto key = parse_named_key(section.key().text());
-    if (!key) return section.key().locate(key.error());
-    if (!ids.insert(key->id).second) return section.key().is_not("each section once");
+    const auto key = section.key().as_key();
+    HITCHLESS_TRY(key);
+    if (!ids.emplace(key->value(), key->is_number()).second)
+      return section.key().is_not("each section once");
     const auto version = data_version_of(section);
     HITCHLESS_TRY(version);
     SectionPacker packer;
-    capture.section(Key(key->id), *version,
-                    [&](Writer& out) { packer.pack_dumped(encoder_of(out), section); });
+    capture.section(*key, *version, [&](Writer& out) { packer.pack_dumped(out, section); });
   }
   return {};
 }
@@ -144,7 +144,7 @@ Result<void> pack_beside_root(Capture& capture, const Node& dump, const Limits& 
   return sections ? pack_sections(capture, *sections) : Result<void>();
 }
 
-Result<Save> pack_dump(const Node& dump, const Limits& limits, detail::JsonOrigin& origin) {
+Result<Save> pack_dump(const Node& dump, const Limits& limits, Origin& origin) {
   std::uint32_t version = 0;
   HITCHLESS_TRY(read_member(dump, dump_marker, version));
   if (version != dump_version) {
@@ -170,7 +170,7 @@ Result<Save> pack_dump(const Node& dump, const Limits& limits, detail::JsonOrigi
 
   SectionPacker packer;
   const auto write = [&](Capture& capture) {
-    if (root) packer.pack_dumped(encoder_of(capture.root()), *root);
+    if (root) packer.pack_dumped(capture.root(), *root);
     if (const auto rest = pack_beside_root(capture, dump, limits); !rest)
       capture.fail(rest.error());
   };
@@ -181,10 +181,10 @@ Result<Save> pack_dump(const Node& dump, const Limits& limits, detail::JsonOrigi
 bool is_dump_key(std::string_view key) {
   const std::size_t colon = key.find(':');
   const std::string_view name = key.substr(0, colon);
-  if (name.starts_with('@') && parse_named_key(name)) return true;
+  if (name.starts_with('@') && parse_key(name)) return true;
   if (colon == std::string_view::npos) return false;
   const std::string_view type = key.substr(colon + 1);
-  return find_builtin(type.substr(0, type.find_first_of("[?("))) != nullptr;
+  return static_cast<bool>(find_builtin(type.substr(0, type.find_first_of("[?("))));
 }
 
 // Recursion is as deep as the JSON, which parsing bounds.
@@ -197,36 +197,34 @@ std::string_view find_dump_key(const Node& owner) {
   return {};
 }
 
-Result<Save> pack_text(std::span<const std::byte> text, const Limits& limits,
-                       detail::JsonOrigin& origin) {
+Result<Save> pack_text(std::span<const std::byte> text, const Limits& limits, Origin& origin) {
   Tree tree;
   HITCHLESS_TRY(tree.parse(text, limits.max_depth));
   origin.is_dump = tree.root().find(dump_marker).has_value();
   if (origin.is_dump) return pack_dump(tree.root(), limits, origin);
   origin.dump_key = find_dump_key(tree.root());
   SectionPacker packer;
-  return make_save(fresh_metadata(0), 0, {}, limits, [&](Capture& capture) {
-    packer.pack_plain(encoder_of(capture.root()), tree.root());
-  });
+  return make_save(fresh_metadata(0), 0, {}, limits,
+                   [&](Capture& capture) { packer.pack_plain(capture.root(), tree.root()); });
 }
 
 }  // namespace
 
-Result<Save> pack(std::span<const std::byte> text, const Limits& limits) {
-  detail::JsonOrigin origin;
-  return detail::pack_json(text, limits, origin);
+Result<Save> pack(std::span<const std::byte> text, const Limits& limits, Origin* origin) {
+  return detail::without_exceptions([&] {
+    Origin unasked;
+    return pack_text(text, limits, origin != nullptr ? *origin : unasked);
+  });
+}
+
+void write(ValueWriter& out, std::span<const std::byte> text) {
+  const auto written = detail::without_exceptions([&]() -> Result<void> {
+    Tree tree;
+    HITCHLESS_TRY(tree.parse(text, Limits().max_depth));
+    SectionPacker().pack_value(out, tree.root());
+    return {};
+  });
+  if (!written) out.fail(written.error());
 }
 
 }  // namespace hitchless::json
-
-hitchless::Result<hitchless::Save> hitchless::detail::pack_json(std::span<const std::byte> text,
-                                                                const Limits& limits,
-                                                                JsonOrigin& origin) {
-  return without_exceptions([&]() -> Result<Save> {
-    auto save = json::pack_text(text, limits, origin);
-    HITCHLESS_TRY(save);
-    // Only the reader can tell whether the stated types are possible.
-    for (const Section& section : save->sections()) HITCHLESS_TRY(section.decode());
-    return save;
-  });
-}

@@ -1,3 +1,4 @@
+// Recursion here is as deep as the JSON or the nesting of structs, which are both bounded.
 #include "schema.hpp"
 
 #include <hitchless/core/detail/base/try.hpp>
@@ -7,35 +8,52 @@
 namespace hitchless::json {
 namespace {
 
-using detail::builtin_type;
-using detail::Type;
-
 constexpr std::string_view suffix_starts = "[?(";
+/// No struct may lie so deep in others, so it must lie in itself.
+constexpr std::size_t max_waiting_types = 128;
 
-/// Takes `?`, `[]`, `[3]` or `(1/1000s)` off the front.
-std::optional<Type> take_suffix(std::string_view& text, const Type* element) {
-  const std::string_view suffix = text.substr(0, text.find_first_of(suffix_starts, 1));
-  text.remove_prefix(suffix.size());
-  if (suffix == "?") return Type{.kind = Kind::optional, .element = element};
-  if (suffix == "[]") return Type{.kind = Kind::array, .element = element};
+/// The container that `?`, `[]`, `[set]`, `[map]`, `[3]` or `(1/1000s)` makes, without its element.
+std::optional<TypeBuilder::Definition> container_spelled(std::string_view suffix) {
+  if (suffix == "?") return {{.kind = Kind::optional}};
+  for (const Collection collection : {Collection::list, Collection::set, Collection::map}) {
+    if (suffix == suffix_of(collection)) return {{.kind = Kind::array, .collection = collection}};
+  }
   if (suffix.starts_with('[') && suffix.ends_with(']')) {
     const auto length = parse_whole<std::uint32_t>(suffix.substr(1, suffix.size() - 2)).value_or(0);
-    if (length != 0) return Type{.kind = Kind::fixed_array, .element = element, .length = length};
+    if (length != 0) return {{.kind = Kind::fixed_array, .length = length}};
   }
   const std::size_t slash = suffix.find('/');
-  if (!suffix.starts_with('(') || !suffix.ends_with("s)") || slash == std::string_view::npos ||
-      !detail::is_number(element->kind) || element->kind == Kind::boolean) {
+  if (!suffix.starts_with('(') || !suffix.ends_with("s)") || slash == std::string_view::npos)
     return std::nullopt;
-  }
   const auto part = [&](std::size_t from, std::size_t to) {
     return parse_whole<std::uint64_t>(suffix.substr(from, to - from)).value_or(0);
   };
-  const Type duration{.kind = Kind::duration,
-                      .element = element,
-                      .numerator = part(1, slash),
-                      .denominator = part(slash + 1, suffix.size() - 2)};
-  if (duration.numerator == 0 || duration.denominator == 0) return std::nullopt;
-  return duration;
+  return {{.kind = Kind::duration, .period = {part(1, slash), part(slash + 1, suffix.size() - 2)}}};
+}
+
+/// The result refers to `steps`.
+Result<StoredType::History> history_in(const Node& definition,
+                                       std::vector<StoredType::History::Step>& steps) {
+  StoredType::History history;
+  if (const auto version = definition.find("data_version")) {
+    const auto number = version->number<std::uint32_t>();
+    HITCHLESS_TRY(number);
+    history.data_version = *number;
+  }
+  const auto list = definition.find("migrations");
+  if (!list) return history;
+  if (!list->is(Syntax::array)) return list->is_not("an array of steps");
+  for (const Node step : *list) {
+    if (!step.is(Syntax::array) || step.size() != 2) return step.is_not("[version, owner]");
+    auto part = step.begin();
+    const auto version = (*part).number<std::uint32_t>();
+    const auto owner = (*++part).number<std::uint32_t>();
+    HITCHLESS_TRY(version);
+    HITCHLESS_TRY(owner);
+    steps.push_back({*version, *owner});
+  }
+  history.steps = steps;
+  return history;
 }
 
 // What was seen among the values at one depth of nested arrays.
@@ -71,191 +89,176 @@ void survey(const Node& value, std::size_t depth, std::vector<unsigned>& levels)
   for (const Node element : value) survey(element, depth + 1, levels);
 }
 
-/// Null if no one type holds all the numbers exactly.
-const Type* number_type(unsigned seen) {
-  if ((seen & not_i32) == 0) return builtin_type(Kind::i32);
-  if ((seen & not_i64) == 0) return builtin_type(Kind::i64);
-  if ((seen & not_u64) == 0) return builtin_type(Kind::u64);
-  return (seen & not_f64) == 0 ? builtin_type(Kind::f64) : nullptr;
+/// Missing if no one type holds all the numbers exactly.
+Kind number_kind(unsigned seen) {
+  if ((seen & not_i32) == 0) return Kind::i32;
+  if ((seen & not_i64) == 0) return Kind::i64;
+  if ((seen & not_u64) == 0) return Kind::u64;
+  return (seen & not_f64) == 0 ? Kind::f64 : Kind::missing;
 }
 
 }  // namespace
-
-Result<void> check_name(const Node& where, std::string_view name) {
-  if (name.size() <= detail::wire::max_name_size) return {};
-  return where.wrong({"a name is longer than ", detail::wire::max_name_size, " bytes"});
-}
-
-const Type* Schema::intern(const Type& container) {
-  const std::tuple key(container.kind, container.element, container.length, container.numerator,
-                       container.denominator);
-  return &containers_.try_emplace(key, container).first->second;
-}
-
-Result<const Type*> Schema::parse(std::string_view expression) {
-  const std::string_view name = expression.substr(0, expression.find_first_of(suffix_starts));
-  const auto named = named_.find(name);
-  const Type* type = named != named_.end() ? &named->second : find_builtin(name);
-  if (type == nullptr) {
-    return Error(ErrorCode::damaged,
-                 {"there is no type \"", printable(name), "\"; write a colon in a name as %3a"});
-  }
-  for (std::string_view rest = expression.substr(name.size()); !rest.empty();) {
-    const auto container = take_suffix(rest, type);
-    if (!container) {
-      return Error(ErrorCode::damaged,
-                   {"type \"", printable(expression),
-                    "\": a name is followed only by [], [3], ? or, for a number, (1/1000s)"});
-    }
-    type = intern(*container);
-  }
-  return type;
-}
 
 Result<void> Schema::define(const Node& table) {
   if (!table.is(Syntax::object)) return table.is_not("an object");
   for (const Node definition : table) {
     const std::string_view name = definition.key().text();
-    if (name.find_first_of(suffix_starts) != std::string_view::npos ||
-        find_builtin(name) != nullptr || !named_.try_emplace(name).second) {
+    if (name.find_first_of(suffix_starts) != std::string_view::npos || find_builtin(name) ||
+        entries_.contains(name)) {
       return definition.key().is_not("a new name for a type");
     }
+    HITCHLESS_TRY(declare(name, definition, true));
   }
-  for (const Node definition : table) {
-    Defined& type = named_[definition.key().text()];
-    HITCHLESS_TRY(definition.is(Syntax::string) ? define_container(type, definition)
-                                                : define_record(type, definition));
-  }
+  return define_declared();
+}
+
+Result<StoredType> Schema::parse(std::string_view expression, const Node& where) {
+  auto type = inner_type(expression, where, std::nullopt);
+  HITCHLESS_TRY(define_declared());
+  return type;
+}
+
+Result<const Schema::Entry*> Schema::declare(std::string_view text, const Node& where,
+                                             bool is_name) {
+  if (const auto known = entries_.find(text); known != entries_.end()) return &known->second;
+  if (!is_name && text.find_first_of(suffix_starts) == std::string_view::npos)
+    return where.wrong(
+        {"there is no type \"", printable(text), "\"; write a colon in a name as %3a"});
+  if (entries_.size() > INT16_MAX)
+    return where.wrong({"there are more types than a section holds"});
+  const auto type = builder_.declare();
+  HITCHLESS_TRY(type);
+  const Entry& entry = entries_.emplace(text, Entry{text, *type, where, is_name}).first->second;
+  undefined_.push_back(&entry);
+  return &entry;
+}
+
+Result<void> Schema::define_declared() {
+  // Defining one type may declare more.
+  for (std::size_t i = 0; i < undefined_.size(); ++i)  // NOLINT(modernize-loop-convert)
+    HITCHLESS_TRY(define(*undefined_[i], 0));
+  undefined_.clear();
   return {};
 }
 
-Result<void> Schema::define_container(Defined& container, const Node& definition) {
-  if (definition.text().find_first_of(suffix_starts) == std::string_view::npos) {
-    return definition.is_not("a struct's definition or a container type");
-  }
-  const auto type = parse(definition.text());
-  if (!type) return definition.locate(type.error());
-  static_cast<Type&>(container) = **type;
-  return {};
+Result<void> Schema::define(const Entry& entry, std::size_t depth) {
+  if (entry.type.kind() != Kind::missing) return {};
+  if (depth > max_waiting_types)
+    return entry.where.wrong({"a type is nested too deeply, or in itself"});
+  if (!entry.is_name) return define_container(entry, entry.text, depth);
+  if (!entry.where.is(Syntax::string)) return define_record(entry, depth);
+  if (entry.where.text().find_first_of(suffix_starts) == std::string_view::npos)
+    return entry.where.is_not("a struct's definition or a container type");
+  return define_container(entry, entry.where.text(), depth);
 }
 
-Result<void> Schema::define_history(Defined& type, const Node& definition) {
-  if (const auto version = definition.find("data_version")) {
-    const auto number = version->number(Kind::u32);
-    HITCHLESS_TRY(number);
-    type.written_at = static_cast<std::uint32_t>(*number);
-  }
-  const auto steps = definition.find("migrations");
-  if (!steps) return {};
-  if (!steps->is(Syntax::array) || steps->size() > UINT16_MAX) {
-    return steps->is_not("an array of at most 65535 steps");
-  }
-  for (const Node step : *steps) {
-    if (!step.is(Syntax::array) || step.size() != 2) return step.is_not("[version, owner]");
-    auto part = step.begin();
-    const auto version = (*part).number(Kind::u32);
-    const auto owner = (*++part).number(Kind::u32);
-    HITCHLESS_TRY(version);
-    HITCHLESS_TRY(owner);
-    type.migration_list.push_back(
-        {static_cast<std::uint32_t>(*version), static_cast<std::uint32_t>(*owner)});
-  }
-  type.migrations = type.migration_list;
-  type.lists_migrations = true;
-  return {};
+Result<StoredType> Schema::inner_type(std::string_view text, const Node& where,
+                                      std::optional<std::size_t> needed_at_depth) {
+  if (const StoredType builtin = find_builtin(text)) return builtin;
+  const auto entry = declare(text, where);
+  HITCHLESS_TRY(entry);
+  if (needed_at_depth) HITCHLESS_TRY(define(**entry, *needed_at_depth + 1));
+  return (*entry)->type;
 }
 
-Result<void> Schema::define_record(Defined& record, const Node& definition) {
+Result<void> Schema::complete(const Entry& entry, const TypeBuilder::Definition& definition) {
+  const auto defined = builder_.define(definition, entry.type);
+  if (defined) return {};
+  if (defined.error().code() != ErrorCode::invalid_argument) return defined.error();
+  return entry.where.wrong({"type \"", printable(entry.text), "\": ", defined.error().message()});
+}
+
+Result<void> Schema::define_container(const Entry& entry, std::string_view expression,
+                                      std::size_t depth) {
+  const std::size_t suffix = expression.find_last_of(suffix_starts);
+  auto container = container_spelled(expression.substr(suffix));
+  if (!container) {
+    return entry.where.wrong({"type \"", printable(expression),
+                              "\": a name is followed only by [], [3], [set], [map], ? or, for a "
+                              "number, (1/1000s)"});
+  }
+  const bool can_wait = container->kind == Kind::array || container->kind == Kind::optional;
+  const auto element = inner_type(expression.substr(0, suffix), entry.where,
+                                  can_wait ? std::nullopt : std::optional(depth));
+  HITCHLESS_TRY(element);
+  container->element = *element;
+  return complete(entry, *container);
+}
+
+Result<void> Schema::define_record(const Entry& entry, std::size_t depth) {
+  const Node& definition = entry.where;
   HITCHLESS_TRY(definition.allow_only({"name", "role", "data_version", "migrations", "fields"}));
-  HITCHLESS_TRY(define_history(record, definition));
-  if (has_history(record) && !definition.find("fields")) {
-    record.kind = Kind::scope;
-    return definition.allow_only({"data_version", "migrations"});
+  std::vector<StoredType::History::Step> steps;
+  const auto history = history_in(definition, steps);
+  HITCHLESS_TRY(history);
+  const auto members = definition.find("fields");
+  if (!members && has_history(*history)) {
+    HITCHLESS_TRY(definition.allow_only({"data_version", "migrations"}));
+    return complete(entry, {.kind = Kind::scope, .history = *history});
   }
+  if (!members || !members->is(Syntax::object))
+    return definition.wrong({"a struct needs \"fields\", an object of 1 to 65535 members"});
+
   const auto name = definition.find("name").value_or(definition.key()).bytes();
   HITCHLESS_TRY(name);
-  HITCHLESS_TRY(check_name(definition, *name));
-  record.kind = Kind::record;
-  record.name = record.stored_name = *name;
-  if (const auto role = definition.find("role")) {
-    const auto index = role->choice(role_names);
-    HITCHLESS_TRY(index);
-    record.role = static_cast<Role>(*index);
-  }
+  const auto role_name = definition.find("role");
+  const auto role = role_name ? role_name->choice(role_names) : std::uint8_t{0};
+  HITCHLESS_TRY(role);
 
-  const auto fields = definition.find("fields");
-  if (!fields || !fields->is(Syntax::object) || fields->size() == 0 ||
-      fields->size() > UINT16_MAX) {
-    return definition.wrong({"a struct needs \"fields\", an object of 1 to 65535 members"});
+  std::vector<std::string> names;
+  names.reserve(members->size());
+  std::vector<StoredType::Field> fields;
+  for (const Node member : *members) {
+    const auto key = member.key().as_key();
+    HITCHLESS_TRY(key);
+    if (!member.is(Syntax::string)) return member.is_not("a type");
+    const auto type = inner_type(member.text(), member, depth);
+    HITCHLESS_TRY(type);
+    fields.push_back({*key, names.emplace_back(name_in(member.key().text())), *type});
   }
-  record.keys.reserve(fields->size());
-  for (const Node field : *fields) {
-    auto key = parse_named_key(field.key().text());
-    if (!key) return field.key().locate(key.error());
-    HITCHLESS_TRY(check_name(field.key(), key->name));
-    if (!record.ordinals.try_emplace(key->id, record.keys.size()).second) {
-      return field.key().is_not("a new field");
-    }
-    if (!field.is(Syntax::string)) return field.is_not("a type");
-    const auto type = parse(field.text());
-    if (!type) return field.locate(type.error());
-    const NamedKey& kept = record.keys.emplace_back(std::move(*key));
-    record.field_list.push_back({kept.id, kept.name, *type});
-    record.numbered = record.numbered && kept.id.is_number && kept.id.value < fields->size();
-    record.spelled_keys.push_back(field.key().text());
-  }
-  record.fields = record.field_list;
-  return {};
+  return complete(
+      entry,
+      {.name = *name, .role = static_cast<Role>(*role), .fields = fields, .history = *history});
 }
 
-Result<std::size_t> Schema::find_field(const Type& record, const Node& key, std::size_t likely) {
-  const auto& defined = static_cast<const Defined&>(record);
-  if (likely < defined.keys.size() && defined.spelled_keys[likely] == key.text()) return likely;
-  const auto parsed = parse_named_key(key.text());
-  if (!parsed) return key.locate(parsed.error());
-  const auto found = defined.ordinals.find(parsed->id);
-  if (found != defined.ordinals.end()) return found->second;
-  return key.wrong({"struct ", printable(record.name), " has no field \"", printable(key.text()),
-                    R"("; its fields are listed under "types")"});
+StoredType Schema::container_of(Kind kind, StoredType element) {
+  if (!element) return {};
+  StoredType& container = (kind == Kind::array ? inferred_arrays_ : inferred_optionals_)[element];
+  if (!container) {
+    if (const auto made = builder_.define({.kind = kind, .element = element})) container = *made;
+  }
+  return container;
 }
 
-std::size_t Schema::field_at(const Type& record, std::size_t index) {
-  const auto& defined = static_cast<const Defined&>(record);
-  return defined.numbered ? defined.ordinals.find({index, true})->second : index;
-}
-
-const Type* Schema::unify(std::span<const unsigned> levels) {
+StoredType Schema::unify(std::span<const unsigned> levels) {
   const unsigned seen = levels.empty() ? 0 : levels.front();
-  const Type* type = nullptr;
+  StoredType type;
   switch (seen & seen_any_value) {
     case 0:
     case seen_number:
-      type = number_type(seen);
+      type = TypeBuilder::builtin(number_kind(seen));
       break;
     case seen_bool:
-      type = builtin_type(Kind::boolean);
+      type = TypeBuilder::builtin(Kind::boolean);
       break;
     case seen_string:
-      type = builtin_type(Kind::string);
+      type = TypeBuilder::builtin(Kind::string);
       break;
     case seen_array:
-      if (const Type* element = unify(levels.subspan(1))) {
-        type = intern({.kind = Kind::array, .element = element});
-        break;
-      }
+      type = container_of(Kind::array, unify(levels.subspan(1)));
+      if (type) break;
       [[fallthrough]];
     case seen_object:
     case seen_object | seen_array:
-      type = builtin_type(Kind::scope);
+      type = TypeBuilder::builtin(Kind::scope);
       break;
     default:
       break;
   }
-  if (type == nullptr || (seen & seen_null) == 0) return type;
-  return intern({.kind = Kind::optional, .element = type});
+  return (seen & seen_null) == 0 ? type : container_of(Kind::optional, type);
 }
 
-const Type* Schema::infer(const Node& value) {
+StoredType Schema::infer(const Node& value) {
   std::vector<unsigned> levels;
   survey(value, 0, levels);
   return unify(levels);

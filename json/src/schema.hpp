@@ -1,8 +1,11 @@
 // The types of one section that is being packed: those its JSON states, and those it implies.
 #pragma once
 
+#include <hitchless/explore.hpp>
+
 #include <map>
-#include <tuple>
+#include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "spelling.hpp"
@@ -10,50 +13,53 @@
 
 namespace hitchless::json {
 
-/// Its types never move. It must outlive the section, and the tree must outlive it.
+/// The tree must outlive it.
 class Schema {
  public:
   /// Reads a dump's "types".
   Result<void> define(const Node& table);
 
-  /// The type that an expression such as `Item[]` stands for.
-  Result<const detail::Type*> parse(std::string_view expression);
+  /// The type that an expression such as `Item[]` stands for. Errors are located at `where`.
+  Result<StoredType> parse(std::string_view expression, const Node& where);
 
   /// The type that plain JSON gives this value.
-  const detail::Type* infer(const Node& value);
-
-  /// Where among a defined record's fields a member of an object belongs.
-  static Result<std::size_t> find_field(const detail::Type& record, const Node& key,
-                                        std::size_t likely);
-
-  /// The same for an element of an array. Fields keyed 0 to n-1 go by key, so that a tool that
-  /// sorts the keys of a definition cannot shuffle a tuple.
-  static std::size_t field_at(const detail::Type& record, std::size_t index);
+  StoredType infer(const Node& value);
 
  private:
-  struct Defined : detail::Type {
-    std::string stored_name;
-    std::vector<NamedKey> keys;
-    std::vector<std::string_view> spelled_keys;
-    std::vector<detail::Field> field_list;
-    std::map<detail::KeyId, std::size_t> ordinals;
-    std::vector<detail::Migration> migration_list;
-    bool numbered = true;
+  /// A name or an expression. It is declared when it is first met, and defined when it is needed.
+  struct Entry {
+    std::string_view text;
+    StoredType type;
+    /// Of a name, its definition.
+    Node where;
+    bool is_name = false;
   };
 
-  static Result<void> define_history(Defined& type, const Node& definition);
-  Result<void> define_record(Defined& record, const Node& definition);
-  Result<void> define_container(Defined& container, const Node& definition);
-  const detail::Type* intern(const detail::Type& container);
-  const detail::Type* unify(std::span<const unsigned> levels);
+  /// The beginnings of a long expression are told apart without reading them.
+  struct BySize {
+    bool operator()(std::string_view a, std::string_view b) const {
+      return a.size() != b.size() ? a.size() < b.size() : a < b;
+    }
+  };
 
-  std::map<std::string_view, Defined> named_;
-  std::map<std::tuple<Kind, const detail::Type*, std::uint32_t, std::uint64_t, std::uint64_t>,
-           detail::Type>
-      containers_;
+  Result<const Entry*> declare(std::string_view text, const Node& where, bool is_name = false);
+  Result<void> define_declared();
+  /// `depth` counts the types that wait for this one.
+  Result<void> define(const Entry& entry, std::size_t depth);
+  Result<StoredType> inner_type(std::string_view text, const Node& where,
+                                std::optional<std::size_t> needed_at_depth);
+  Result<void> define_container(const Entry& entry, std::string_view expression, std::size_t depth);
+  Result<void> define_record(const Entry& entry, std::size_t depth);
+  Result<void> complete(const Entry& entry, const TypeBuilder::Definition& definition);
+
+  StoredType container_of(Kind kind, StoredType element);
+  StoredType unify(std::span<const unsigned> levels);
+
+  TypeBuilder builder_;
+  std::map<std::string_view, Entry, BySize> entries_;
+  std::vector<const Entry*> undefined_;
+  std::unordered_map<StoredType, StoredType> inferred_arrays_;
+  std::unordered_map<StoredType, StoredType> inferred_optionals_;
 };
-
-/// Fails for a name that is longer than the format holds.
-Result<void> check_name(const Node& where, std::string_view name);
 
 }  // namespace hitchless::json

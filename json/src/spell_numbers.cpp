@@ -1,10 +1,14 @@
+#include <hitchless/core/detail/base/calendar_time.hpp>
+
 #include <algorithm>
+#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <ios>
 #include <limits>
 #include <locale>
+#include <utility>
 
 #include "spelling.hpp"
 
@@ -24,11 +28,10 @@ void append_chars(std::string& out, Arguments... arguments) {
   out.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), arguments...).ptr);
 }
 
-// A NaN travels as bits, since passing it as a float may quiet it.
-template <class Real>
-void append_real(std::string& out, const std::byte* stored) {
-  const auto bits = detail::load_little<BitsOf<Real>>(stored);
-  const auto real = detail::bit_cast<Real>(bits);
+// By reference, since passing a NaN as a float may quiet it.
+template <std::floating_point Real>
+void append_spelled(std::string& out, const Real& real) {
+  const auto bits = detail::bit_cast<BitsOf<Real>>(real);
   if (bits == plain_nan<Real>) {
     out += "\"NaN\"";
   } else if (std::isnan(real)) {
@@ -101,15 +104,8 @@ std::optional<std::uint64_t> parse_real(std::string_view text) {
   return std::nullopt;
 }
 
-bool is_signed(Kind kind) {
-  return kind == Kind::i8 || kind == Kind::i16 || kind == Kind::i32 || kind == Kind::i64;
-}
-
-std::uint64_t all_bits(Kind kind) {
-  return UINT64_MAX >> (64 - (8 * detail::builtin_type(kind)->fixed_size));
-}
-
-std::optional<std::uint64_t> parse_integer(std::string_view text, Kind kind) {
+template <std::integral Number>
+std::optional<std::uint64_t> parse_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative) text.remove_prefix(1);
   auto magnitude = parse_whole<std::uint64_t>(text);
@@ -119,59 +115,40 @@ std::optional<std::uint64_t> parse_integer(std::string_view text, Kind kind) {
     if (real < 0 || real >= max_exact_integer || std::trunc(real) != real) return std::nullopt;
     magnitude = static_cast<std::uint64_t>(real);
   }
-  std::uint64_t most = negative ? 0 : all_bits(kind);
-  if (is_signed(kind)) most = (all_bits(kind) / 2) + (negative ? 1 : 0);
+  std::uint64_t most = std::numeric_limits<Number>::max();
+  if (negative) most = std::is_signed_v<Number> ? most + 1 : 0;
   if (*magnitude > most) return std::nullopt;
   return negative ? 0 - *magnitude : *magnitude;
 }
 
-void append_integer(std::string& out, const detail::Place& number) {
-  std::uint64_t bits = 0;
-  detail::convert_number(number, number.kind(), bits);
-  const bool negative = is_signed(number.kind()) && bits > all_bits(number.kind()) / 2;
-  const std::uint64_t magnitude = negative ? (0 - bits) & all_bits(number.kind()) : bits;
-  const std::string_view quote = magnitude > max_exact_integer ? "\"" : "";
-  out += quote;
-  if (negative) out += '-';
-  append_chars(out, magnitude);
-  out += quote;
+template <std::integral Number>
+void append_spelled(std::string& out, Number number) {
+  constexpr auto most = static_cast<std::int64_t>(max_exact_integer);
+  const bool is_exact = std::cmp_less_equal(number, most) && std::cmp_greater_equal(number, -most);
+  if (!is_exact) out += '"';
+  append_chars(out, number);
+  if (!is_exact) out += '"';
 }
 
-/// Takes `Z`, `+02:00` or `-0330` off the end.
-std::optional<std::chrono::minutes> take_utc_offset(std::string_view& time) {
-  const std::size_t mark = time.find_last_of("Z+-");
-  if (mark == std::string_view::npos) return std::nullopt;
-  std::string zone(time.substr(mark));
-  time = time.substr(0, mark);
-  if (zone == "Z") zone = "+0000";
-  if (zone.size() == 6 && zone[3] == ':') zone.erase(3, 1);
-  const int digits = parse_whole<std::uint16_t>(std::string_view(zone).substr(1)).value_or(9999);
-  if (zone.size() != 5 || zone[0] == 'Z' || digits >= 2400 || digits % 100 >= 60)
-    return std::nullopt;
-  return std::chrono::minutes((digits / 100 * 60) + (digits % 100)) * (zone[0] == '-' ? -1 : 1);
-}
+void append_spelled(std::string& out, bool truth) { out += truth ? "true" : "false"; }
 
 }  // namespace
 
-void append_number(std::string& out, const detail::Place& number) {
-  switch (number.kind()) {
-    case Kind::boolean:
-      out += detail::load_little<bool>(number.bytes()) ? "true" : "false";
-      break;
-    case Kind::f32:
-      append_real<float>(out, number.bytes());
-      break;
-    case Kind::f64:
-      append_real<double>(out, number.bytes());
-      break;
-    default:
-      append_integer(out, number);
-  }
+void append_number(std::string& out, const Value& number) {
+  with_number_type(number.kind(), [&](auto read) {
+    number.read(read);
+    append_spelled(out, read);
+  });
 }
 
 std::optional<std::uint64_t> parse_number(std::string_view text, Kind kind) {
-  if (kind == Kind::f32) return parse_real<float>(text);
-  return kind == Kind::f64 ? parse_real<double>(text) : parse_integer(text, kind);
+  return with_number_type(kind, [&]<class Number>(Number /*zero*/) {
+    if constexpr (std::floating_point<Number>) {
+      return parse_real<Number>(text);
+    } else {
+      return parse_integer<Number>(text);
+    }
+  });
 }
 
 std::string time_text(Timestamp time) {
@@ -193,24 +170,10 @@ std::string time_text(Timestamp time) {
 }
 
 std::optional<Timestamp> parse_time(std::string_view text) {
-  using namespace std::chrono;  // NOLINT(google-build-using-namespace)
-  if (const auto count = parse_whole<std::int64_t>(text)) return Timestamp(microseconds(*count));
-
-  const auto offset = take_utc_offset(text);
-  if (!offset || text.size() < 19) return {};
-  constexpr std::string_view zeros = "0000-00-00T00:00:00.000000";
-  std::string full(text.substr(0, zeros.size()));
-  full += zeros.substr(full.size());
-  if (full[10] == ' ') full[10] = 'T';
-  const auto field = [&](std::size_t at, std::size_t size) {
-    return parse_whole<unsigned>(std::string_view(full).substr(at, size)).value_or(0);
-  };
-  const auto date = year(static_cast<int>(field(0, 4))) / month(field(5, 2)) / day(field(8, 2));
-  if (!date.ok()) return {};
-  const Timestamp time = sys_days(date) + hours(field(11, 2)) + minutes(field(14, 2)) +
-                         seconds(field(17, 2)) + microseconds(field(20, 6));
-  // Anything misspelled or out of range spells differently.
-  return time_text(time) == full + 'Z' ? std::optional(time - *offset) : std::nullopt;
+  if (const auto count = parse_whole<std::int64_t>(text))
+    return Timestamp(std::chrono::microseconds(*count));
+  const auto time = detail::parse_calendar_time(text);
+  return time ? std::optional(Timestamp(*time)) : std::nullopt;
 }
 
 }  // namespace hitchless::json

@@ -1,16 +1,17 @@
 // How keys, strings, bytes, numbers and times are spelled in JSON, both ways.
 #pragma once
 
+#include <hitchless/core/detail/base/characters.hpp>
 #include <hitchless/json.hpp>
 
 #include <array>
-#include <charconv>
 #include <concepts>
 #include <optional>
 
 namespace hitchless::json {
 
 inline constexpr std::string_view dump_marker = "$hitchless";
+inline constexpr std::string_view reference_marker = "$ref";
 inline constexpr std::uint32_t dump_version = 1;
 /// Integers past this are written as strings, because many JSON tools would round them.
 inline constexpr std::uint64_t max_exact_integer = std::uint64_t{1} << 53;
@@ -21,15 +22,7 @@ inline std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-/// Nothing unless all of `text` is one integer that fits.
-template <std::integral Number, class... Format>
-std::optional<Number> parse_whole(std::string_view text, Format... format) {
-  Number number{};
-  const char* const first = std::to_address(text.begin());
-  const char* const last = std::to_address(text.end());
-  const auto [end, error] = std::from_chars(first, last, number, format...);
-  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
-}
+using detail::parse_whole;
 
 bool is_utf8(std::string_view text);
 /// Appends valid UTF-8 as a JSON string.
@@ -37,15 +30,32 @@ void append_quoted(std::string& out, std::string_view text);
 void append_hex(std::string& out, std::string_view bytes);
 std::optional<std::string> parse_hex(std::string_view digits);
 
-struct NamedKey {
-  detail::KeyId id;
-  std::string name;
-};
-Result<NamedKey> parse_named_key(std::string_view text);
+/// The name in a key's text that parses, which it may have besides a number or a hash.
+std::string name_in(std::string_view key);
+
+/// Calls `visit` with a zero of the C++ type of that kind of number.
+template <class Visit>
+auto with_number_type(Kind kind, const Visit& visit) {
+  // clang-format off
+  switch (kind) {
+    case Kind::boolean: return visit(false);
+    case Kind::i8: return visit(std::int8_t{});
+    case Kind::u8: return visit(std::uint8_t{});
+    case Kind::i16: return visit(std::int16_t{});
+    case Kind::u16: return visit(std::uint16_t{});
+    case Kind::i32: return visit(std::int32_t{});
+    case Kind::u32: return visit(std::uint32_t{});
+    case Kind::i64: return visit(std::int64_t{});
+    case Kind::u64: return visit(std::uint64_t{});
+    case Kind::f32: return visit(float{});
+    default: return visit(double{});
+  }
+  // clang-format on
+}
 
 /// Appends a stored bool or number as a JSON value.
-void append_number(std::string& out, const detail::Place& number);
-/// The stored bits of a number of that kind. Nothing if the text is no number, or does not fit.
+void append_number(std::string& out, const Value& number);
+/// The bits of a number of that kind. Nothing if the text is no number, or does not fit.
 std::optional<std::uint64_t> parse_number(std::string_view text, Kind kind);
 
 std::optional<Timestamp> parse_time(std::string_view text);

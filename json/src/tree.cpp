@@ -25,7 +25,8 @@ struct StringOutput {
 };
 
 /// The text as RapidJSON gets it: with zeros for the digits of exponents, since it would refuse
-/// 0e400 as too large. The tree takes its numbers from the real text.
+/// 0e400 as too large, and with line feeds for carriage returns, which also end a comment. The tree
+/// takes its numbers from the real text.
 class MaskedStream : public rapidjson::MemoryStream {
  public:
   using MemoryStream::MemoryStream;
@@ -33,6 +34,7 @@ class MaskedStream : public rapidjson::MemoryStream {
   // NOLINTBEGIN(readability-identifier-naming): RapidJSON calls these by name.
   [[nodiscard]] char Peek() const {
     const char c = MemoryStream::Peek();
+    if (state_ == State::line_comment && c == '\r') return '\n';
     return state_ == State::exponent && c >= '1' && c <= '9' ? '0' : c;
   }
 
@@ -45,12 +47,27 @@ class MaskedStream : public rapidjson::MemoryStream {
   // NOLINTEND(readability-identifier-naming)
 
  private:
-  enum class State : std::uint8_t { outside, exponent, string, escape };
+  enum class State : std::uint8_t {
+    outside,
+    exponent,
+    string,
+    escape,
+    slash,
+    line_comment,
+    block_comment,
+    star
+  };
 
   [[nodiscard]] State state_after(char c) const {
     if (state_ == State::escape) return State::string;
     if (state_ == State::string && c == '\\') return State::escape;
     if (state_ == State::string) return c == '"' ? State::outside : State::string;
+    if (state_ == State::slash) return c == '*' ? State::block_comment : State::line_comment;
+    if (state_ == State::line_comment) return c == '\n' ? State::outside : state_;
+    if (state_ == State::star && c == '/') return State::outside;
+    if (state_ == State::star || state_ == State::block_comment)
+      return c == '*' ? State::star : State::block_comment;
+    if (c == '/') return State::slash;
     if (c == '"') return State::string;
     const bool goes_on = state_ == State::exponent && (c == '0' || c == '+' || c == '-');
     return goes_on || c == 'e' || c == 'E' ? State::exponent : State::outside;
@@ -59,6 +76,7 @@ class MaskedStream : public rapidjson::MemoryStream {
   State state_ = State::outside;
 };
 
+constexpr std::string_view more_text = "more text follows the JSON value";
 constexpr std::string_view half_a_pair = "a \\u escape in this string is half of a surrogate pair";
 
 std::string_view cause_of(const rapidjson::ParseResult& failure, std::string_view text) {
@@ -66,14 +84,8 @@ std::string_view cause_of(const rapidjson::ParseResult& failure, std::string_vie
     return "a string is not valid Unicode; save the file as UTF-8";
   }
   if (failure.Code() == rapidjson::kParseErrorStringUnicodeSurrogateInvalid) return half_a_pair;
-  const std::string_view before = text.substr(0, failure.Offset());
-  const std::string_view after = text.substr(before.size());
-  if (after.empty()) return "the text ends early";
-  if (after.starts_with("//") || after.starts_with("/*")) return "JSON allows no comments";
-  if (after.find_first_of("]}") == 0 &&
-      before.substr(0, before.find_last_not_of(" \t\r\n") + 1).ends_with(',')) {
-    return "JSON allows no comma before a closing bracket";
-  }
+  if (failure.Code() == rapidjson::kParseErrorDocumentRootNotSingular) return more_text;
+  if (failure.Offset() == text.size()) return "the text ends early";
   return rapidjson::GetParseError_En(failure.Code());
 }
 
@@ -117,7 +129,12 @@ class Tree::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Bui
 
  private:
   std::uint32_t token_start() {
-    return static_cast<std::uint32_t>(tree_.source_.find_first_not_of(" \t\r\n,:", token_end_));
+    const std::string_view text = tree_.source_;
+    std::size_t at = token_end_;
+    // RapidJSON has passed these comments, and so they end.
+    while (text[at = text.find_first_not_of(" \t\r\n,:", at)] == '/')
+      at = text[at + 1] == '*' ? text.find("*/", at + 2) + 2 : text.find_first_of("\r\n", at);
+    return static_cast<std::uint32_t>(at);
   }
 
   bool add_scalar(Syntax syntax) {
@@ -168,7 +185,8 @@ Result<void> Tree::decode(std::span<const std::byte> text) {
     if (valid) rapidjson::UTF8<>::Encode(out, code);
   }
   source_ = transcoded_;
-  if (valid && in.Tell() == text.size()) return {};
+  if (valid && as_text(text).find_first_not_of('\0', in.Tell()) == std::string_view::npos)
+    return {};
   return locate(source_.size(),
                 {ErrorCode::damaged, "the text starts as UTF-16 or UTF-32, but is not"});
 }
@@ -180,8 +198,8 @@ Result<void> Tree::parse(std::span<const std::byte> text, std::uint32_t max_dept
 
   constexpr unsigned flags = rapidjson::kParseIterativeFlag | rapidjson::kParseNanAndInfFlag |
                              rapidjson::kParseValidateEncodingFlag |
-                             rapidjson::kParseNumbersAsStringsFlag |
-                             rapidjson::kParseStopWhenDoneFlag;
+                             rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseCommentsFlag |
+                             rapidjson::kParseTrailingCommasFlag;
   Builder builder(*this, max_depth);
   const auto parsed = rapidjson::Reader().Parse<flags>(builder.stream, builder);
   if (builder.lone_surrogate) {
@@ -195,9 +213,11 @@ Result<void> Tree::parse(std::span<const std::byte> text, std::uint32_t max_dept
   }
   if (parsed.IsError())
     return locate(parsed.Offset(), {ErrorCode::damaged, cause_of(parsed, source_)});
-  const std::size_t rest = source_.find_first_not_of(" \t\r\n", builder.stream.Tell());
+  // RapidJSON stops at a NUL, as ends a C string.
+  const std::size_t rest =
+      source_.find_first_not_of(std::string_view(" \t\r\n\0", 5), builder.stream.Tell());
   if (rest == std::string_view::npos) return {};
-  return locate(rest, {ErrorCode::damaged, "more text follows the JSON value"});
+  return locate(rest, {ErrorCode::damaged, more_text});
 }
 
 Error Tree::locate(std::size_t offset, const Error& error) const {
@@ -286,7 +306,13 @@ Result<std::string> Node::hex_bytes() const {
   return std::move(*parsed);
 }
 
-Result<std::uint64_t> Node::number(Kind kind) const {
+Result<Key> Node::as_key(std::size_t size) const {
+  auto key = parse_key(text().substr(0, size));
+  if (!key) return wrong({key.error().message()});
+  return key;
+}
+
+Result<std::uint64_t> Node::number_bits(Kind kind) const {
   if (kind == Kind::boolean) {
     if (!is(Syntax::boolean)) return is_not("true or false");
     return text() == "true" ? 1U : 0U;

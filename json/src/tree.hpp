@@ -1,8 +1,7 @@
 // Parsed JSON that remembers where each value stood, and keeps numbers as they were written.
 #pragma once
 
-#include <hitchless/core/kind.hpp>
-#include <hitchless/core/result.hpp>
+#include <hitchless/explore.hpp>
 
 #include <deque>
 #include <optional>
@@ -64,13 +63,22 @@ class Node {
   Result<std::string> bytes() const;
   /// The bytes that a string of hex digits stands for.
   Result<std::string> hex_bytes() const;
-  /// A number of that kind as its stored bits. It may stand in quotes.
-  Result<std::uint64_t> number(Kind kind) const;
+  /// A number may stand in quotes.
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  Result<Number> number() const {
+    const auto bits = number_bits(detail::kind_of_number<Number>());
+    if (!bits) return bits.error();
+    return detail::number_from<Number>(*bits);
+  }
+  /// The key that the first `size` bytes of this string spell.
+  Result<Key> as_key(std::size_t size = SIZE_MAX) const;
   /// The index of this string among `names`, or a number up to 255.
   Result<std::uint8_t> choice(std::span<const std::string_view> names) const;
 
  private:
   [[nodiscard]] std::uint32_t after() const;
+  Result<std::uint64_t> number_bits(Kind kind) const;
 
   const Tree* tree_;
   std::uint32_t index_;

@@ -5,20 +5,20 @@
 namespace hitchless::json {
 namespace {
 
-using detail::Type;
-
-std::string_view builtin_name(const Type& type) {
-  return type.id == detail::char_id ? "char" : to_string(type.kind);
+/// Empty for a type that has a definition.
+std::string_view builtin_name(StoredType type) {
+  if (type.is_char()) return "char";
+  return TypeBuilder::builtin(type.kind()) ? to_string(type.kind()) : std::string_view();
 }
 
 /// A record needs a name, and so do a scope with a history and a container that holds itself or
 /// nests very deeply.
-bool needs_name(const Type& type) {
-  if (has_history(type)) return true;
-  const Type* inner = &type;
-  for (int depth = 0; depth < 16; ++depth, inner = inner->element) {
-    if (detail::is_builtin(inner->kind)) return false;
-    if (inner->kind == Kind::record) return inner == &type;
+bool needs_name(StoredType type) {
+  if (has_history(type.history())) return true;
+  StoredType inner = type;
+  for (int depth = 0; depth < 16; ++depth, inner = inner.element()) {
+    if (!builtin_name(inner).empty()) return false;
+    if (inner.kind() == Kind::record) return inner == type;
   }
   return true;
 }
@@ -28,9 +28,9 @@ std::string_view role_name(Role role) {
   return index < role_names.size() ? role_names[index] : std::string_view();
 }
 
-std::string preferred_name(const Type& type) {
+std::string preferred_name(StoredType type) {
   std::string name;
-  for (const char c : type.name.substr(0, 64)) {
+  for (const char c : type.name().substr(0, 64)) {
     if ((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_') {
       name += c;
     } else if (!name.empty() && name.back() != '.') {
@@ -38,20 +38,18 @@ std::string preferred_name(const Type& type) {
     }
   }
   if (name.ends_with('.')) name.pop_back();
-  if (name.empty() && type.role != Role::none) name = role_name(type.role);
-  if (name.empty() && type.kind == Kind::scope) name = "versioned";
-  if (name.empty()) name = type.kind == Kind::record ? "struct" : "nested";
+  if (name.empty() && type.role() != Role::none) name = role_name(type.role());
+  if (name.empty() && type.kind() == Kind::scope) name = "versioned";
+  if (name.empty()) name = type.kind() == Kind::record ? "struct" : "nested";
   return name;
 }
 
-void print_history(Printer& out, const Type& type) {
-  if (type.written_at != detail::section_version) {
-    out.member("data_version") += std::to_string(type.written_at);
-  }
-  if (type.migrations.empty() && !type.lists_migrations) return;
+void print_history(Printer& out, const StoredType::History& history) {
+  if (history.data_version) out.member("data_version") += std::to_string(*history.data_version);
+  if (!history.steps) return;
   out.member("migrations");
   out.open('[', Printer::one_line);
-  for (const detail::Migration& step : type.migrations) {
+  for (const StoredType::History::Step& step : *history.steps) {
     out.item();
     out.text() += '[' + std::to_string(step.version) + ", " + std::to_string(step.owner) + ']';
   }
@@ -60,58 +58,71 @@ void print_history(Printer& out, const Type& type) {
 
 }  // namespace
 
-const Type* find_builtin(std::string_view name) {
-  for (const Type& type : detail::builtin_types) {
-    if (type.kind != Kind::missing && builtin_name(type) == name) return &type;
+StoredType find_builtin(std::string_view name) {
+  if (name == "char") return TypeBuilder::character();
+  if (name == to_string(Kind::reference)) return TypeBuilder::builtin(Kind::reference);
+  for (auto kind = static_cast<int>(Kind::boolean); kind <= static_cast<int>(Kind::scope); ++kind) {
+    if (name == to_string(static_cast<Kind>(kind)))
+      return TypeBuilder::builtin(static_cast<Kind>(kind));
   }
-  return nullptr;
+  return {};
 }
 
-const std::string& TypeNames::text_of(const Type& type) {
-  if (const auto known = texts_.find(&type); known != texts_.end()) return known->second;
-  return texts_.emplace(&type, needs_name(type) ? new_name(type) : spell_out(type)).first->second;
+std::string_view suffix_of(Collection collection) {
+  if (collection == Collection::list) return "[]";
+  return collection == Collection::set ? "[set]" : "[map]";
 }
 
-std::string TypeNames::spell_out(const Type& type) {
-  if (detail::is_builtin(type.kind)) return std::string(builtin_name(type));
-  const std::string& element = text_of(*type.element);
-  switch (type.kind) {
+bool has_history(const StoredType::History& history) {
+  return history.data_version || (history.steps && !history.steps->empty());
+}
+
+const std::string& TypeNames::text_of(StoredType type) {
+  if (const auto known = texts_.find(type); known != texts_.end()) return known->second;
+  return texts_.emplace(type, needs_name(type) ? new_name(type) : spell_out(type)).first->second;
+}
+
+std::string TypeNames::spell_out(StoredType type) {
+  if (!builtin_name(type).empty()) return std::string(builtin_name(type));
+  const std::string& element = text_of(type.element());
+  switch (type.kind()) {
     case Kind::array:
-      return element + "[]";
+      return element + std::string(suffix_of(type.collection()));
     case Kind::fixed_array:
-      return element + '[' + std::to_string(type.length) + ']';
+      return element + '[' + std::to_string(type.length()) + ']';
     case Kind::optional:
       return element + '?';
     default:
-      return element + '(' + std::to_string(type.numerator) + '/' +
-             std::to_string(type.denominator) + "s)";
+      return element + '(' + std::to_string(type.period().numerator) + '/' +
+             std::to_string(type.period().denominator) + "s)";
   }
 }
 
-std::string TypeNames::new_name(const Type& type) {
-  named_.push_back(&type);
+std::string TypeNames::new_name(StoredType type) {
+  named_.push_back(type);
   const std::string name = preferred_name(type);
-  const std::size_t use = ++name_uses_[name] + (find_builtin(name) != nullptr ? 1 : 0);
+  const std::size_t use = ++name_uses_[name] + (find_builtin(name) ? 1 : 0);
   return use == 1 ? name : name + '-' + std::to_string(use);
 }
 
-void TypeNames::print_record(Printer& out, const Type& type, const KeyNames* key_names) {
+void TypeNames::print_record(Printer& out, StoredType type, const KeyNames* key_names) {
   out.open('{');
-  if (type.name != text_of(type)) {
+  if (type.name() != text_of(type)) {
     out.member("name");
-    out.string(type.name);
+    out.string(type.name());
   }
-  if (type.role != Role::none) {
+  if (type.role() != Role::none) {
     out.member("role");
-    const std::string_view role = role_name(type.role);
-    out.string(role.empty() ? std::to_string(static_cast<int>(type.role)) : role);
+    const std::string_view role = role_name(type.role());
+    out.string(role.empty() ? std::to_string(static_cast<int>(type.role())) : role);
   }
-  print_history(out, type);
+  print_history(out, type.history());
   out.member("fields");
-  out.open('{', type.fields.size() <= 4 ? Printer::one_line : 1);
-  for (const detail::Field& field : type.fields) {
-    out.member(key_text(Key(field.key), field.name, key_names));
-    out.string(text_of(*field.type));
+  out.open('{', type.field_count() <= 4 ? Printer::one_line : 1);
+  for (std::size_t i = 0; i < type.field_count(); ++i) {
+    const StoredType::Field field = type.field(i);
+    out.member(key_text(field.key, field.name, key_names));
+    out.string(text_of(field.type));
   }
   out.close('}');
   out.close('}');
@@ -123,13 +134,13 @@ void TypeNames::print_definitions(Printer& out, const KeyNames* key_names) {
   out.open('{');
   // Defining one type may name more.
   for (std::size_t i = 0; i < named_.size(); ++i) {  // NOLINT(modernize-loop-convert)
-    const Type& type = *named_[i];
+    const StoredType type = named_[i];
     out.member(text_of(type));
-    if (type.kind == Kind::record) {
+    if (type.kind() == Kind::record) {
       print_record(out, type, key_names);
-    } else if (type.kind == Kind::scope) {
+    } else if (type.kind() == Kind::scope) {
       out.open('{');
-      print_history(out, type);
+      print_history(out, type.history());
       out.close('}');
     } else {
       out.string(spell_out(type));
@@ -139,7 +150,7 @@ void TypeNames::print_definitions(Printer& out, const KeyNames* key_names) {
 }
 
 std::string type_text(const Value& value) {
-  return value ? TypeNames().text_of(*place_of(value).type) : std::string(to_string(Kind::missing));
+  return value ? TypeNames().text_of(StoredType(value)) : std::string(to_string(Kind::missing));
 }
 
 }  // namespace hitchless::json

@@ -28,7 +28,7 @@ std::string dumped(const Dumpable& dumpable) {
 }
 
 inline std::string values_of(const Save& save) {
-  std::string text = dumped(Value(place_of(save.root())));
+  std::string text = dumped(as_value(save.root()));
   std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
   return text;
 }

@@ -9,11 +9,32 @@ TEST(Json, MalformedTextGetsItsLineColumnAndCause) {
   EXPECT_EQ(problem_with("{\r\n\"é\" 1}"),
             "line 2, column 5: Missing a colon after a name of object member.");
   EXPECT_EQ(problem_with("{} {}"), "line 1, column 4: more text follows the JSON value");
-  EXPECT_EQ(problem_with({"{}\0{}", 5}), "line 1, column 3: more text follows the JSON value");
+  EXPECT_EQ(problem_with({"{}\0{}", 5}), "line 1, column 4: more text follows the JSON value");
   EXPECT_EQ(problem_with("[\"Zo\xEB\"]"),
             "line 1, column 5: a string is not valid Unicode; save the file as UTF-8");
-  EXPECT_EQ(problem_with("[1, // one\n2]"), "line 1, column 5: JSON allows no comments");
-  EXPECT_EQ(problem_with("7"), "line 1, column 1: expected an object, found 7");
+  EXPECT_EQ(problem_with("[1] /* open"), "line 1, column 12: the text ends early");
+  EXPECT_EQ(problem_with("[1,,]"), "line 1, column 4: Invalid value.");
+  EXPECT_EQ(problem_with("/* é */ [ // x\n /**/ 1e400]"),
+            "line 2, column 7: expected a number that fits f64, found 1e400");
+}
+
+TEST(Json, CommentsTrailingCommasAndAFinalNulChangeNothing) {
+  const std::string clean = values_of(*packed(R"({"a": [1, 25], "b//": {"c": "/* e1 */"}})"));
+  const std::string edited =
+      "// \"mine\r{/*,*/\"a\" /***/ : /* 1e9 \" */ [1, // \\\n 25,], \"b//\": {\"c\": \"/* e1 "
+      "*/\",}, // }\r\n} //";
+  EXPECT_EQ(values_of(*packed(edited)), clean);
+  EXPECT_EQ(values_of(*packed(edited + '\0')), clean);
+  std::string utf16;
+  for (const char c : edited + '\0') utf16 += {c, '\0'};
+  EXPECT_EQ(values_of(*packed(utf16)), clean);
+  EXPECT_EQ(values_of(*packed(R"({"a": [/* " */ 1e2,]})")), R"({"a:f64[]":[100.0]})");
+}
+
+TEST(Json, ALoneValueIsStoredUnderTheKeyValue) {
+  EXPECT_EQ(values_of(*packed("7")), R"({"value":7})");
+  EXPECT_EQ(values_of(*packed(R"( "easy" // mode)")), R"({"value":"easy"})");
+  EXPECT_EQ(values_of(*packed("null")), R"({"value:i32?":null})");
 }
 
 TEST(Json, NestingIsAllowedUpToTheLimitAndNoFurther) {
