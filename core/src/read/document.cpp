@@ -38,7 +38,7 @@ DocumentBuilder::DocumentBuilder(Allocator* allocator, std::uint32_t data_versio
     : data_(Counted::make<DocumentData>(allocator, allocator)), limits_(limits) {
   if (!data_) return;
   data_->begin(data_version);
-  parser_.emplace(*data_, limits);
+  parser_.emplace(*data_, limits, Parser::Memory(allocator));
 }
 
 Result<void> DocumentBuilder::advance(std::span<const std::byte> leading,

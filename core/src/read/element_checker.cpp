@@ -138,16 +138,28 @@ class ElementChecker::Planner {
     std::array<std::uint8_t, max_moves> first_moves{};
     for (std::size_t i = 0; i < type_count_; ++i) {
       first_moves[i] = static_cast<std::uint8_t>(count_);
-      if (!add(*types_[i], 1) || (fixed_ != 0 && !add_move({}))) return false;
+      if (!add(*types_[i], 1) || (fixed_ != 0 && !add_move(0, 0, UINT32_MAX))) return false;
       checker_.moves_[count_ - 1].ends_element = true;
     }
     for (Move& move : std::span(checker_.moves_).first(count_))
       move.inner = first_moves[move.inner];
+    if (checker_.levels_per_list_ == 0 && !close_ring()) return false;
     checker_.move_count_ = count_;
     return true;
   }
 
  private:
+  /// Each move of a flat type leads to the next count, and the last to the next element's first.
+  bool close_ring() noexcept {
+    const View<Move> moves{std::span<Move>(checker_.moves_)};
+    std::uint64_t gap = moves[0].fixed;
+    if (moves[count_ - 1].count_size == 0) gap += moves[--count_].fixed;
+    if (count_ == 0 || gap > UINT32_MAX) return false;
+    for (std::size_t i = count_; i-- != 0; gap = moves[i].fixed)
+      moves[i].gap = static_cast<std::uint32_t>(gap);
+    return true;
+  }
+
   // Recurses only into records and fixed arrays, whose nesting is bounded.
   bool add(const Type& type, std::uint32_t level) noexcept {  // NOLINT(misc-no-recursion)
     if (++visited_ > max_planned_types) return false;
@@ -156,9 +168,8 @@ class ElementChecker::Planner {
       return std::all_of(type.steps.begin(), type.steps.end(), [&](const Step& step) {
         fixed_ += step.fixed;
         return step.count_size == 0 ||
-               add_move({.element_size = step.element_size,
-                         .max_count = step.is_text ? UINT32_MAX : max_count(step.count_size),
-                         .count_size = static_cast<std::uint8_t>(step.count_size)});
+               add_move(step.count_size, step.element_size,
+                        step.is_text ? UINT32_MAX : max_count(step.count_size));
       });
     }
     checker_.levels_per_list_ = std::max(checker_.levels_per_list_, level);
@@ -180,16 +191,20 @@ class ElementChecker::Planner {
     }
     const std::uint8_t count_size = list.kind == Kind::optional ? 1 : 4;
     fixed_ += count_size;
-    return add_move({.max_count = std::min(max_count(count_size), max_inner_count),
-                     .count_size = count_size,
-                     .opens_list = true,
-                     .inner = static_cast<std::uint8_t>(inner - known.begin())});
+    if (!add_move(count_size, 0, std::min(max_count(count_size), max_inner_count))) return false;
+    checker_.moves_[count_ - 1].opens_list = true;
+    checker_.moves_[count_ - 1].inner = static_cast<std::uint8_t>(inner - known.begin());
+    return true;
   }
 
-  bool add_move(Move move) noexcept {
+  bool add_move(std::uint32_t count_size, std::uint32_t element_size, std::uint32_t most) noexcept {
     if (count_ == max_moves || fixed_ > UINT32_MAX) return false;
+    Move& move = checker_.moves_[count_++];
+    move = Move();
     move.fixed = static_cast<std::uint32_t>(std::exchange(fixed_, 0));
-    checker_.moves_[count_++] = move;
+    move.element_size = element_size;
+    move.max_count = most;
+    move.count_size = static_cast<std::uint8_t>(count_size);
     return true;
   }
 
@@ -249,21 +264,35 @@ HITCHLESS_INLINE bool take(const Move& move, ByteView bytes, std::uint64_t& at,
 
 }  // namespace
 
+// Each count says where the next is, so the time goes into what lies between two loads. The gap is
+// added while the count is fetched, and text needs no product.
 std::uint64_t ElementChecker::pass_flat(std::uint32_t count, Passed& passed) const noexcept {
   const ByteView bytes = document_->bytes;
   const auto moves = std::span(moves_).first(move_count_);
-  std::uint64_t at = passed.end;
+  const std::uint32_t first = moves_[0].fixed;
+  std::uint64_t at = std::uint64_t{passed.end} + first;
   for (std::uint32_t done = 1; done <= count; ++done) {
     Backend::prefetch(bytes.span().data(), 128, static_cast<std::size_t>(at) + lead_);
     for (const Move& move : moves) {
-      std::uint32_t inside = 0;
-      if (!take(move, bytes, at, inside)) return at;
+      if (at > bytes.size()) [[unlikely]]
+        return at;
+      std::uint64_t inside = bytes.little<std::uint32_t>(static_cast<std::size_t>(at) - 4);
+      if (move.count_size == 1) [[unlikely]]
+        inside >>= 24;
+      if (inside > move.max_count) [[unlikely]]
+        return at;
+      at += move.gap;
+      if (move.element_size == 1) {
+        at += inside;
+      } else {
+        at += inside * move.element_size;
+      }
     }
-    if (at > bytes.size()) break;
+    if (at - first > bytes.size()) break;
     passed.count = done;
-    passed.end = static_cast<std::uint32_t>(at);
+    passed.end = static_cast<std::uint32_t>(at - first);
   }
-  return at;
+  return at - first;
 }
 
 std::uint64_t ElementChecker::pass_nested(const Elements& elements, Passed& passed) noexcept {

@@ -46,17 +46,20 @@ class ElementChecker {
   Passed pass(const Elements& elements) noexcept;
 
  private:
+  /// Has no initialisers, so that a section without lists pays nothing for the room.
   struct Move {
-    std::uint32_t fixed = 0;
+    std::uint32_t fixed;
+    /// Of a flat type: the fixed bytes from these elements up to the end of the next count.
+    std::uint32_t gap;
     /// 0 if there is no count, or if it is that of a list whose elements vary in size.
-    std::uint32_t element_size = 0;
-    std::uint32_t max_count = UINT32_MAX;
+    std::uint32_t element_size;
+    std::uint32_t max_count;
     /// Of the count: the last of the fixed bytes.
-    std::uint8_t count_size = 0;
-    bool opens_list = false;
+    std::uint8_t count_size;
+    bool opens_list;
     /// The first move of that list's elements.
-    std::uint8_t inner = 0;
-    bool ends_element = false;
+    std::uint8_t inner;
+    bool ends_element;
   };
   static constexpr std::size_t max_moves = 32;
   class Planner;

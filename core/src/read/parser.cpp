@@ -15,21 +15,22 @@ constexpr Type objects_item{};
 
 }  // namespace
 
-Parser::Parser(DocumentData& document, const Limits& limits) noexcept
+Parser::Parser(DocumentData& document, const Limits& limits, Memory&& memory) noexcept
     : document_(document),
       limits_(limits),
       in_({}),
       checker_(document, limits),
-      frames_(document.node_list.allocator()),
-      pending_(document.node_list.allocator()),
-      parts_(document.node_list.allocator()) {}
-
-void Parser::swap(Memory& memory) noexcept {
+      frames_(std::move(memory.frames)),
+      pending_(std::move(memory.pending)),
+      parts_(std::move(memory.parts)) {
   frames_.truncate(0);
   pending_.truncate(0);
-  std::swap(frames_, memory.frames);
-  std::swap(pending_, memory.pending);
-  std::swap(parts_, memory.parts);
+}
+
+void Parser::give_back(Memory& memory) noexcept {
+  memory.frames = std::move(frames_);
+  memory.pending = std::move(pending_);
+  memory.parts = std::move(parts_);
 }
 
 Position Parser::position() const noexcept {

@@ -33,8 +33,6 @@ class Parser {
   struct Frame;
 
  public:
-  Parser(DocumentData& document, const Limits& limits) noexcept;
-
   /// What one parser can leave to the next.
   struct Memory {
     explicit Memory(Allocator* allocator) noexcept
@@ -44,8 +42,10 @@ class Parser {
     Vector<Entry> pending;
     Vector<RangePart> parts;
   };
-  /// Only before the first `run` or after the last.
-  void swap(Memory& memory) noexcept;
+
+  Parser(DocumentData& document, const Limits& limits, Memory&& memory) noexcept;
+  /// It must only be destroyed after this.
+  void give_back(Memory& memory) noexcept;
 
   /// Goes through the document's `bytes`. If they are fewer than the section's `size`, it stops
   /// before the step that needs more, and the next call goes on from there.

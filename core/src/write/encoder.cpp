@@ -3,6 +3,7 @@
 #include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/hash.hpp>
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/write/first_definitions.hpp>
 
 #include <algorithm>
 
@@ -50,7 +51,7 @@ void Encoder::start(BufferExchange& exchange, const EncoderSettings& settings) n
   trials_.fill({});
   submitted_ = unfolded_at_ = 0;
   last_noted_type_ = nullptr;
-  status_ = {};
+  if (failed()) status_ = {};
 }
 
 void Encoder::start_failed(const EncoderSettings& settings, const Error& error) noexcept {
@@ -69,6 +70,8 @@ Result<void> Encoder::finish() {
   exchange_ = nullptr;
   unwatched_depth_ = 0;
   if (watcher_ != nullptr) std::exchange(watcher_, nullptr)->end_section(submitted_);
+  // A copy of a success would take the room for the error along.
+  if (!failed()) return {};
   return status_;
 }
 
@@ -186,16 +189,15 @@ void Encoder::put_bytes(std::span<const std::byte> bytes) {
 }
 
 void Encoder::put_number(std::uint64_t bits, std::size_t size) {
-  std::array<std::byte, 8> little{};
-  for (std::size_t i = 0; i < little.size(); ++i)
-    little[i] = static_cast<std::byte>(bits >> (8 * i));
-  if (room() < little.size()) {
-    put_bytes(std::span(little).first(size));
+  if (room() >= sizeof bits) [[likely]] {
+    // What comes next overwrites the surplus.
+    Backend::Cursor(bytes_, used()).put(bits);
+    next_ += size;
     return;
   }
-  // A copy of a fixed size needs no call. What comes next overwrites the surplus.
-  std::copy(little.begin(), little.end(), ahead(little.size()).span().begin());
-  next_ += size;
+  std::array<std::byte, sizeof bits> little{};
+  Backend::Cursor(little, 0).put(bits);
+  put_bytes(std::span(little).first(size));
 }
 
 void Encoder::fail_too_many(std::uint64_t count) {
@@ -213,10 +215,10 @@ bool Encoder::put_length(std::uint64_t size) {
   return !failed();
 }
 
-void Encoder::put_name(std::string_view name) {
+HITCHLESS_INLINE void Encoder::put_name(std::string_view name) {
   if (name.size() > wire::max_name_size) name = {};
   put_number(name.size(), 2);
-  put_bytes(std::as_bytes(std::span(name.data(), name.size())));
+  if (!name.empty()) put_bytes(std::as_bytes(std::span(name.data(), name.size())));
 }
 
 // A name has two cells, since two that shared their only one would drive each other out.
@@ -252,8 +254,10 @@ void Encoder::record_names() noexcept {
   entry_limit_ = last_direct_row_ = 0;
 }
 
-void Encoder::put_type_reference(TypeTable::Versioned type, bool key_is_number) {
-  if (const auto id = types_.id_of(type)) {
+HITCHLESS_INLINE void Encoder::put_type_reference(TypeTable::Versioned type, bool key_is_number) {
+  if (type.type->kind >= Kind::boolean && type.type->kind < Kind::scope) {
+    put_number(wire::tag_of(type.type->id, key_is_number), 2);
+  } else if (const auto id = types_.id_of(type)) {
     put_number(wire::tag_of(*id, key_is_number), 2);
   } else {
     fail(id.error());
@@ -313,6 +317,21 @@ void Encoder::put_definitions() {
   }
 }
 
+void Encoder::put_first_definitions(const Type& type) {
+  FirstDefinitions& first = *settings_.first_definitions;
+  const std::uint64_t circumstances =
+      (std::uint64_t{settings_.data_version} << 32) | observed_types_;
+  if (const FirstDefinitions::Known* known = first.find(type, circumstances)) {
+    if (!types_.add_defined(known->inner_types.span())) return fail(out_of_memory());
+    definitions_size_ = known->bytes.size();
+    put_bytes(known->bytes.span());
+    return;
+  }
+  const auto start = static_cast<std::size_t>(position());
+  put_definitions();
+  first.note({circumstances, types_.count(), start, definitions_size_});
+}
+
 void Encoder::put_objects_header(TypeTable::Versioned type, std::size_t count) {
   if (failed()) return;
   if (slot_ != nullptr) unfold_innermost();
@@ -353,7 +372,14 @@ std::uint16_t Encoder::put_header(KeyView key, TypeTable::Versioned type, const 
       return *id;
     }
   }
-  put_definitions();
+  if (types_.has_undefined()) {
+    const bool is_first = types_.count() == 1 && lasting != nullptr;
+    if (is_first && settings_.first_definitions != nullptr) {
+      put_first_definitions(*lasting);
+    } else {
+      put_definitions();
+    }
+  }
   if (needs_name) put_key_name(key);
   put_number(tag, 2);
   put_number(key.id.value, 8);

@@ -17,6 +17,7 @@
 
 namespace hitchless::detail {
 
+class FirstDefinitions;
 class ObjectQueue;
 
 struct EncoderSettings {
@@ -37,6 +38,8 @@ struct EncoderSettings {
   bool keeps_types = false;
   /// False stores sets and maps as plain arrays, for messages, whose format has no such kinds.
   bool marks_collections = true;
+  /// Only without tables.
+  FirstDefinitions* first_definitions = nullptr;
 };
 
 /// Encodes one section at a time, on one thread at a time. After a failure it has no room, so
@@ -343,6 +346,7 @@ class Encoder {
   /// `lasting` is the type if it is known at compile time.
   std::uint16_t put_header(KeyView key, TypeTable::Versioned type, const Type* lasting);
   void put_definitions();
+  void put_first_definitions(const Type& type);
   /// Begins an Objects item. A null type is for objects that are gone.
   void put_objects_header(TypeTable::Versioned type, std::size_t count);
   void end_noted_entry(KeyView key, const Type& type);

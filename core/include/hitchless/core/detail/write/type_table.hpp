@@ -28,7 +28,7 @@ class TypeTable {
     return cached_ids_[line];
   }
   void cache(const Type* type, std::uint8_t line, std::uint16_t id) noexcept {
-    cached_types_[line] = type;
+    if (std::exchange(cached_types_[line], type) == nullptr) used_lines_[used_line_count_++] = line;
     cached_ids_[line] = id;
   }
 
@@ -41,11 +41,15 @@ class TypeTable {
   /// The type's id. A type met for the first time gets the next one.
   Result<std::uint16_t> id_of(Versioned versioned) noexcept;
 
+  /// Adds types that it does not have yet. All then count as defined.
+  [[nodiscard]] bool add_defined(std::span<const Versioned> types) noexcept;
+
   /// The next id, for a table that is defined at once. It is 0 if there are none left.
   std::uint16_t add_table() noexcept;
 
   /// Without the tables.
   [[nodiscard]] std::size_t count() const noexcept { return in_order_.size(); }
+  [[nodiscard]] std::span<const Versioned> in_order() const noexcept { return in_order_.span(); }
 
   [[nodiscard]] bool has_undefined() const noexcept { return defined_ < in_order_.size(); }
   /// The next type that has an id but no definition yet, or null.
@@ -54,12 +58,24 @@ class TypeTable {
   }
 
  private:
+  struct Known {
+    std::uint64_t identity = 0;
+    std::uint16_t id = 0;
+  };
+
+  [[nodiscard]] bool add(Versioned versioned, std::uint64_t identity) noexcept;
+
+  /// A message or a small section has few types, which are found and forgotten sooner without a
+  /// hash table.
+  std::array<Known, 8> first_types_{};
   HashIndex ids_;
   Vector<Versioned> in_order_;
   std::size_t defined_ = 0;
   std::size_t tables_ = 0;
   std::array<const Type*, 256> cached_types_{};
   std::array<std::uint16_t, 256> cached_ids_{};
+  std::array<std::uint8_t, 256> used_lines_{};
+  std::size_t used_line_count_ = 0;
 };
 
 /// A constant, so that looking a type up takes one comparison. It is never stored.
