@@ -322,7 +322,7 @@ void Encoder::put_first_definitions(const Type& type) {
   const std::uint64_t circumstances =
       (std::uint64_t{settings_.data_version} << 32) | observed_types_;
   if (const FirstDefinitions::Known* known = first.find(type, circumstances)) {
-    if (!types_.add_defined(known->inner_types.span())) return fail(out_of_memory());
+    if (!types_.add_defined(known->inner_types.span())) fail(out_of_memory());
     definitions_size_ = known->bytes.size();
     put_bytes(known->bytes.span());
     return;
