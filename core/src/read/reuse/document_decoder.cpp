@@ -8,7 +8,6 @@
 #include "read/reuse/type_cache.hpp"
 
 namespace hitchless::detail {
-namespace {
 
 /// Outlasts its last reference for as long as its decoder wants it.
 class ReusedDocument final : public DocumentData {
@@ -91,8 +90,6 @@ class DocumentShelf {
   std::size_t most_;
   std::size_t last_ = 0;
 };
-
-}  // namespace
 
 class DocumentDecoder::Memory final : public Counted {
  public:
