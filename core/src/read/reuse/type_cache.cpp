@@ -23,7 +23,7 @@ bool starts_with_run(ByteView rest, std::span<const std::byte> run) noexcept {
 
 /// Not a hash of the definitions, which whoever sent them could make collide. The address sets
 /// apart the copies of Hitchless in one process.
-std::uint32_t new_origin() noexcept {
+std::uint32_t origin_for_run() noexcept {
   static constinit std::atomic<std::uint32_t> count{0};
   return (count.fetch_add(2, std::memory_order_relaxed) +
           scatter(detail::bit_cast<std::uintptr_t>(&count), 0)) |
@@ -113,7 +113,7 @@ bool StoredTypes::remember(std::span<const Shared<Defined>> fresh) noexcept {
     const auto offset = name.empty() ? 0 : std::distance(run_.text().data(), name.data());
     name = ByteView(copy.span()).subview(static_cast<std::size_t>(offset), name.size()).text();
   };
-  const std::uint32_t origin = new_origin();
+  const std::uint32_t origin = origin_for_run();
   for (const auto& defined : fresh) {
     defined->type.origin = origin;
     move_to_copy(defined->type.name);
