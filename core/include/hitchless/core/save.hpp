@@ -104,6 +104,11 @@ class Save : public SaveInfo {
   [[nodiscard]] std::span<const Section> lost_sections() const& noexcept;
   [[nodiscard]] std::span<const Section> lost_sections() const&& = delete;
 
+  /// Equal for equal values in the root and the sections, on every platform and in every release,
+  /// however they are stored: see docs/comparing.md. Each call works it out anew. Fails if a
+  /// section cannot be read.
+  Result<std::uint64_t> state_hash() const;
+
   /// Set if a backup or an older save stood in for the one asked for.
   [[nodiscard]] const std::optional<Recovery>& recovery() const& noexcept;
   [[nodiscard]] const std::optional<Recovery>& recovery() const&& = delete;

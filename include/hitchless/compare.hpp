@@ -1,0 +1,4 @@
+// Finding where two saves differ.
+#pragma once
+
+#include <hitchless/core/difference.hpp>
