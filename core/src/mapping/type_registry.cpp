@@ -13,6 +13,9 @@ namespace hitchless {
 namespace detail {
 namespace {
 
+/// What an object is stored under if it has no name, and is of its pointer's own class.
+constexpr std::string_view own_type_name = "(own type)";
+
 /// What the compiler calls the type of a `std::type_info`. Empty for none.
 std::string_view name_in([[maybe_unused]] const void* info) {
 #if HITCHLESS_HAS_RTTI
@@ -79,6 +82,21 @@ struct RegistryData final : Counted {
     return registry.find(type);
   }
 
+  template <class Test>
+  static bool has_any(const TypeRegistry& registry, const Test& test) {
+    return registry.data_ &&
+           std::any_of(registry.data_->items.begin(), registry.data_->items.end(), test);
+  }
+
+  /// Its types all have this one name, so none is found by it.
+  static void add_unnamed(TypeRegistry& registry, const TypeOperations& operations) {
+    if (registry.insert(own_type_name, {}, operations)) registry.data_->by_name.clear();
+  }
+  static void add(TypeRegistry& registry, std::string_view name, const TypeOperations& operations) {
+    // A save that needs the type says that it is missing.
+    static_cast<void>(registry.insert(name, {}, operations));
+  }
+
   std::list<Item> items;
   std::unordered_map<std::uint64_t, const RegisteredType*> by_name;
   std::unordered_multimap<std::uint64_t, const RegisteredType*> by_type_hash;
@@ -89,37 +107,88 @@ struct RegistryData final : Counted {
 
 namespace {
 
-const BaseCast* cast_to(const RegisteredType* type, TypeId base) {
-  if (type == nullptr) return nullptr;
-  for (const BaseCast& cast : operations_of(*type).casts) {
-    if (cast.base == base) return &cast;
-  }
-  return nullptr;
+struct ProgramTypes {
+  TypeRegistry named;
+  TypeRegistry unnamed;
+  std::string_view advice;
+};
+
+/// Null until a library uses them. They are never destroyed, as a game may save while it exits.
+constinit ProgramTypes* program_types = nullptr;
+
+/// The first answer of `find(registry)`, from the context's registry or else the program's.
+template <class Find>
+const RegisteredType* find_in_any(const Context& context, const Find& find) {
+  const auto* own = context.find<TypeRegistry>();
+  const RegisteredType* type = own != nullptr ? find(*own) : nullptr;
+  if (type == nullptr && program_types != nullptr) type = find(program_types->named);
+  if (type == nullptr && program_types != nullptr) type = find(program_types->unnamed);
+  return type;
 }
 
-Error unregistered(const DynamicType& type) {
+const RegisteredType* type_in_any(const Context& context, DynamicType dynamic) {
+  return find_in_any(context, [&](const TypeRegistry& registry) {
+    // Another library's names need not be those that the objects give for themselves.
+    if (program_types != nullptr && &registry == &program_types->named) dynamic.name = {};
+    return RegistryData::type_of(registry, dynamic);
+  });
+}
+
+const BaseCast* cast_to(const RegisteredType* type, TypeId base, const void* base_info) {
+  if (type == nullptr) return nullptr;
+  const TypeOperations& operations = operations_of(*type);
+  for (const BaseCast& cast : operations.casts) {
+    if (cast.base == base) return &cast;
+  }
+  const bool derives = operations.derives_from != nullptr && base_info != nullptr &&
+                       operations.derives_from(base_info);
+  return derives ? &operations.casts.back() : nullptr;
+}
+
+bool has_program_type_for(const PointerType& pointer) {
+  const auto fits = [&](const RegisteredType& type) {
+    return cast_to(&type, pointer.base, pointer.base_info) != nullptr;
+  };
+  return program_types != nullptr && (RegistryData::has_any(program_types->named, fits) ||
+                                      RegistryData::has_any(program_types->unnamed, fits));
+}
+
+const void* whole_address(const BaseCast& cast, const Pointee& pointee) {
+  return cast.from_base != nullptr ? cast.from_base(pointee.object) : pointee.type.address;
+}
+
+Error unregistered(const DynamicType& type, const Context& context) {
   const std::string_view name = type.info != nullptr ? name_in(type.info) : type.name;
   return {ErrorCode::invalid_argument,
           {"a pointer holds an object of type \"", name,
-           "\", which the TypeRegistry does not have for that base class"}};
+           context.find<TypeRegistry>() != nullptr
+               ? "\", which the TypeRegistry does not have for that base class"
+               : "\", which needs a TypeRegistry in the context",
+           program_types != nullptr ? program_types->advice : ""}};
 }
 
-constinit const Type owner_of_pointee{.kind = Kind::reference, .element = builtin_type(Kind::scope)};
+constinit const Type owner_of_pointee{.kind = Kind::reference,
+                                      .element = builtin_type(Kind::scope)};
 
 }  // namespace
 
+void use_program_types(std::string_view advice) noexcept {
+  if (program_types == nullptr) program_types = new (std::nothrow) ProgramTypes{{}, {}, advice};
+}
+
+void add_program_type(std::string_view name, const TypeOperations& operations) noexcept {
+  if (program_types == nullptr) return;
+  if (name.empty()) return RegistryData::add_unnamed(program_types->unnamed, operations);
+  RegistryData::add(program_types->named, name, operations);
+}
+
 SavedObject whole_object(Encoder& out, const Pointee& pointee, bool is_required) {
-  const auto* registry = out.settings().context->find<TypeRegistry>();
-  const RegisteredType* type =
-      registry != nullptr ? RegistryData::type_of(*registry, pointee.type) : nullptr;
-  if (const BaseCast* cast = cast_to(type, pointee.base))
-    return {static_cast<const RegistryData::Item*>(type), cast->from_base(pointee.object)};
-  if (type != nullptr || (is_required && registry != nullptr)) {
-    out.fail(unregistered(pointee.type));
-  } else if (is_required) {
-    out.fail({ErrorCode::invalid_argument,
-              "saving a pointer to a polymorphic type needs a TypeRegistry in the context"});
-  }
+  const Context& context = *out.settings().context;
+  const RegisteredType* type = type_in_any(context, pointee.type);
+  if (const BaseCast* cast = cast_to(type, pointee.base, pointee.base_info))
+    return {static_cast<const RegistryData::Item*>(type), whole_address(*cast, pointee)};
+  if (type == nullptr && !is_required) return {};
+  out.fail(unregistered(pointee.type, context));
   return {};
 }
 
@@ -140,33 +209,48 @@ void put_pointee(Encoder& out, const Pointee& pointee) {
   out.end_entry(Key(owner_key), owner_of_pointee);
 }
 
-Choice choose_registered(const Place& object, TypeId base, const Pointee& present) {
-  Choice choice{.value = unwrapped(object)};
-  const auto* registry = object.context().find<TypeRegistry>();
-  if (registry == nullptr || choice.value.type == nullptr) return choice;
+Choice choose_registered(const Place& object, const PointerType& pointer, const Pointee& present) {
+  Choice choice{.value = unwrapped(object), .base_info = pointer.base_info};
+  const Context& context = object.context();
+  if (choice.value.type == nullptr) return choice;
 
+  const BaseCast* cast = nullptr;
+  const auto fitting = [&](const RegisteredType* found) {
+    cast = cast_to(found, pointer.base, pointer.base_info);
+    return cast != nullptr ? found : nullptr;
+  };
+  const auto find_own = [&](const TypeRegistry& registry) {
+    return fitting(RegistryData::find(registry, pointer.base));
+  };
   const RegisteredType* type = nullptr;
   if (choice.value.kind() == Kind::scope && size_of(choice.value) == 1) {
     MemberWalk walk(choice.value);
     walk.next();
-    type = registry->find(Key(walk.key()));
-    if (cast_to(type, base) == nullptr) {
-      choice.unknown = name_of_choice(walk);
+    const Key key(walk.key());
+    constexpr KeyId own_type_key{Xxh64::of(own_type_name), false};
+    type = find_in_any(context, [&](const TypeRegistry& registry) {
+      return walk.key() == own_type_key ? find_own(registry) : fitting(registry.find(key));
+    });
+    if (type == nullptr) {
+      // Where no registry serves this base, the name may well be a good one.
+      if (context.find<TypeRegistry>() != nullptr || has_program_type_for(pointer))
+        choice.unknown = name_of_choice(walk);
       return choice;
     }
     report_taken(choice.value, walk.ordinal(),
-                 {walk.key(), type->key() == Key(walk.key()) ? type->name() : std::string_view()});
+                 {walk.key(), type->key() == key ? type->name() : std::string_view()});
     choice.value = walk.place();
   } else {
     // Data without a name was saved before the class had virtual functions.
-    type = RegistryData::find(*registry, base);
+    type = find_in_any(context, find_own);
   }
   if (type == nullptr || operations_of(*type).maker.create == nullptr) return choice;
-  const BaseCast& cast = *cast_to(type, base);
   choice.maker = &operations_of(*type).maker;
-  choice.to_base = cast.to_base;
-  if (present.object != nullptr && RegistryData::type_of(*registry, present.type) == type)
-    choice.present = const_cast<void*>(cast.from_base(present.object));
+  choice.to_base = cast->to_base;
+  if (present.object != nullptr && !operations_of(*type).is_made_anew &&
+      type_in_any(context, present.type) == type) {
+    choice.present = const_cast<void*>(whole_address(*cast, present));
+  }
   return choice;
 }
 

@@ -86,7 +86,7 @@ void Encoder::begin_row() {
   TableSlot* owner = nullptr;
   if (slot_ != nullptr) {
     rows_[open_rows_ - 1].slot = slot_;
-    if (slot_->ordinal != 0 && std::prev(slot_)->is_scope()) owner = std::prev(slot_);
+    if (is_in_scope_entry()) owner = std::prev(slot_);
   }
   const Trial& trial = trial_at(depth_);
   if (trial.wait != 0 || open_rows_ == rows_.size()) {
@@ -171,12 +171,7 @@ bool Encoder::end_row() {
       is_empty ? TableSet::none : static_cast<std::uint16_t>(std::distance(&slots_[0], slot_));
   if (row.owner != nullptr && !is_empty)
     row.owner->table = static_cast<std::uint16_t>(end - last.ordinal);
-  if (nested_.count < nested_.ends.size()) {
-    nested_.ends[nested_.count++] = end;
-    nested_.print = (nested_.print * 0x9E3779B1U) + end;
-  } else {
-    nested_.count = NestedRows::irregular;
-  }
+  nested_.add(end);
   start_count_ = row.first_start;
   const OpenRow& outer = rows_[open_rows_ - 1];
   slot_ = outer.plain_inside == 0 ? outer.slot : nullptr;

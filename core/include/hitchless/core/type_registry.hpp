@@ -15,7 +15,8 @@ struct RegistryData;
 /// Converts between a type's address and that of one of its bases.
 struct BaseCast {
   TypeId base = {};
-  void* (*to_base)(void* object) = nullptr;
+  void* (*to_base)(void* object, const void* base_info) = nullptr;
+  /// Null where RTTI does it.
   const void* (*from_base)(const void* base) = nullptr;
   const ObservedMark* observed = nullptr;
 };
@@ -29,12 +30,27 @@ struct TypeOperations {
   std::size_t size = 0;
   /// A `std::type_info`. Null without RTTI.
   const void* info = nullptr;
+  /// For a type whose bases are only known at run time. The last of `casts` serves for them all.
+  bool (*derives_from)(const void* base_info) = nullptr;
+  /// A load makes a new object even where the pointer holds one of this type.
+  bool is_made_anew = false;
 };
+
+// The *program's types* are those that another library has registered while the program started.
+// Pointers fall back on them where the context's registry does not have a type.
+
+/// `advice` ends the error for a type that is not registered. It is a literal.
+void use_program_types(std::string_view advice) noexcept;
+/// Without a name, it only serves pointers to that very class. A name that is taken changes
+/// nothing.
+void add_program_type(std::string_view name, const TypeOperations& operations) noexcept;
 
 template <class T, class Base>
 constexpr BaseCast base_cast() {
   return {type_id<Base>,
-          [](void* object) -> void* { return static_cast<Base*>(static_cast<T*>(object)); },
+          [](void* object, const void* /*base_info*/) -> void* {
+            return static_cast<Base*>(static_cast<T*>(object));
+          },
           [](const void* address) -> const void* {
             const auto* base = static_cast<const Base*>(address);
             if constexpr (requires { static_cast<const T*>(base); }) {
@@ -53,7 +69,10 @@ TypeOperations make_operations() {
   operations.casts = casts;
   operations.value = value_operations<W, T>;
   operations.size = sizeof(T);
-  if constexpr (Constructible<T>) {
+  if constexpr (HasOwnMaker<T>) {
+    operations.maker = maker_of<T>();
+    operations.is_made_anew = true;
+  } else if constexpr (Constructible<T>) {
     operations.maker = maker_of<T>();
     if constexpr (std::is_polymorphic_v<T>) operations.maker.share = &share_object<T>;
   }
@@ -110,7 +129,7 @@ class TypeRegistry {
     requires(std::derived_from<T, Bases> && ...)
   Result<void> add(std::string_view name,
                    std::initializer_list<std::string_view> former_names = {}) {
-    static_assert(sizeof...(Bases) == 0 || detail::Constructible<T>,
+    static_assert(sizeof...(Bases) == 0 || detail::Constructible<T> || detail::HasOwnMaker<T>,
                   "A type that is loaded through a pointer needs a default constructor, "
                   "or hitchless_construct.");
     return insert(name, former_names, detail::make_operations<Writer, T, Bases...>());

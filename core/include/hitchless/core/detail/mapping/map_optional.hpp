@@ -31,6 +31,10 @@ constexpr ObjectMaker maker_of() {
           .create = []() -> void* { return new T(construct<T>()); },
           .destroy = [](void* object) { delete static_cast<T*>(object); }};
 }
+template <HasOwnMaker T>
+constexpr ObjectMaker maker_of() {
+  return OwnMaker<T>::maker();
+}
 
 template <class T>
 struct Mapping<T, Family::optional> {
@@ -86,15 +90,24 @@ struct Mapping<T, Family::optional> {
     }
   }
 
-  /// Reads into the value that is there, if there is one.
+  /// Reads into the value that is there, if there is one, unless its type makes its own.
   static bool load(const Place& in, T& optional, const Defaults* defaults = nullptr) {
+    if constexpr (UniquePointer<T> && HasOwnMaker<Element>) {
+      return take_object(in, optional, nullptr);
+    } else {
+      return load_over(in, optional, defaults);
+    }
+  }
+
+ private:
+  HITCHLESS_NO_FRAME static bool load_over(const Place& in, T& optional, const Defaults* defaults) {
     const Place stored = in.kind() == Kind::optional ? find_element(in, 0) : in;
     if (stored.type == nullptr || (in.kind() == Kind::reference && unwrapped(in).type == nullptr)) {
       optional.reset();
       return true;
     }
     if constexpr (UniquePointer<T> && builtin_id<Element> != reference_id) {
-      if (stored.kind() == Kind::reference) return take_object(stored, optional);
+      if (stored.kind() == Kind::reference) return take_object(stored, optional, optional.get());
     }
     const bool was_empty = !optional;
     const auto held_by = [](T& fresh) { return fresh ? std::addressof(*fresh) : nullptr; };
@@ -103,11 +116,10 @@ struct Mapping<T, Family::optional> {
     return false;
   }
 
- private:
-  static bool take_object(const Place& reference, T& pointer) {
+  static bool take_object(const Place& reference, T& pointer, const void* present) {
     static constexpr ObjectMaker maker = maker_of<Element>();
     const LoadedObject loaded =
-        load_object(reference, {Hold::unique, &maker}, {maker.id, pointer.get(), {}});
+        load_object(reference, {Hold::unique, &maker}, {maker.id, present, {}});
     if (loaded.accepted && loaded.address != pointer.get())
       pointer.reset(static_cast<Element*>(loaded.address));
     return loaded.accepted;

@@ -48,7 +48,7 @@ struct PointerMapping {
   static LoadedObject load_as(const Place& in, Hold hold) {
     check_target();
     if constexpr (std::is_polymorphic_v<T>) {
-      return load_object(in, {hold, nullptr, type_id<T>, SharesItself<T>});
+      return load_object(in, {hold, nullptr, type_id<T>, SharesItself<T>, info_of_base<T>()});
     } else {
       static constexpr ObjectMaker maker = sharing_maker();
       return load_object(in, {hold, &maker, {}, SharesItself<T>});
@@ -64,8 +64,8 @@ struct PointerMapping {
 
   static constexpr ObjectMaker sharing_maker() {
     ObjectMaker maker = maker_of<T>();
-    maker.share = &share_object<T>;
-    if constexpr (!HasConstruction<T>)
+    if constexpr (!HasOwnMaker<T>) maker.share = &share_object<T>;
+    if constexpr (!HasOwnMaker<T> && !HasConstruction<T>)
       maker.create_shared = []() -> std::shared_ptr<void> { return std::make_shared<T>(); };
     return maker;
   }

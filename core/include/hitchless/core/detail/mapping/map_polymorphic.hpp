@@ -27,13 +27,25 @@ DynamicType dynamic_type_of(const Base& object) {
   if constexpr (NamesItsType<Base>) type.name = hitchless_type_name(object);
 #if HITCHLESS_HAS_RTTI
   type.info = &typeid(object);
+  type.address = dynamic_cast<const void*>(std::addressof(object));
 #endif
   return type;
 }
 
 template <class Base>
+const void* info_of_base() {
+  if constexpr (HasOwnMaker<Base>) OwnMaker<Base>::enlist();
+#if HITCHLESS_HAS_RTTI
+  return &typeid(Base);
+#else
+  return nullptr;
+#endif
+}
+
+template <class Base>
 Pointee pointee_at(const Base* object) {
-  return {type_id<Base>, object, object != nullptr ? dynamic_type_of(*object) : DynamicType{}};
+  return {type_id<Base>, object, object != nullptr ? dynamic_type_of(*object) : DynamicType{},
+          info_of_base<Base>()};
 }
 
 /// Writes the one entry, or fails the save.
@@ -61,7 +73,8 @@ struct Mapping<T, Family::polymorphic> : ScopeMapping {
                   "A base class that is loaded through a pointer needs a virtual destructor.");
     static_assert(!std::is_const_v<Base>, "Hitchless cannot load through a pointer to const.");
     const LoadedObject loaded =
-        load_object(in, {Hold::unique, nullptr, type_id<Base>}, pointee_at(pointer.get()));
+        load_object(in, {Hold::unique, nullptr, type_id<Base>, false, info_of_base<Base>()},
+                    pointee_at(pointer.get()));
     if (loaded.accepted && loaded.address != pointer.get())
       pointer.reset(static_cast<Base*>(loaded.address));
     return loaded.accepted;

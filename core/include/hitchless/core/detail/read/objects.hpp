@@ -23,6 +23,14 @@ struct ObjectMaker {
   std::shared_ptr<void> (*create_shared)() = nullptr;
 };
 
+/// Specialised for types that another library makes, with `maker()`. A polymorphic one also has
+/// `enlist()`, which lets a pointer to that very class do without a name.
+template <class T>
+struct OwnMaker {};
+
+template <class T>
+concept HasOwnMaker = requires { OwnMaker<T>::maker(); };
+
 template <class T>
 std::shared_ptr<void> share_object(void* object) {
   return std::shared_ptr<T>(static_cast<T*>(object));
@@ -34,6 +42,8 @@ struct DynamicType {
   std::string_view name;
   /// A `std::type_info`, with RTTI.
   const void* info = nullptr;
+  /// The object's address as that type, with RTTI.
+  const void* address = nullptr;
 };
 
 /// An object by its address as a `Base`, which is the type `base`.
@@ -41,6 +51,8 @@ struct Pointee {
   TypeId base = {};
   const void* object = nullptr;
   DynamicType type;
+  /// The `std::type_info` of `base`, with RTTI.
+  const void* base_info = nullptr;
 };
 
 enum class Hold : std::uint8_t { shared, weak, observer, unique };
@@ -53,6 +65,8 @@ struct PointerType {
   TypeId base = {};
   /// The object may ask for a share of itself, so it needs an owner before it is read.
   bool shares_itself = false;
+  /// As in `Pointee`.
+  const void* base_info = nullptr;
 };
 
 struct LoadedObject {

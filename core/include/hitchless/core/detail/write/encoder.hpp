@@ -234,6 +234,36 @@ class Encoder {
     return !is_row;
   }
 
+  // For a caller that follows a row's slots itself, and packs their values ahead of the encoder.
+  [[nodiscard]] HITCHLESS_INLINE std::span<std::byte> entry_bytes() const noexcept {
+    return ahead(entry_limit_ > next_ ? entry_limit_ - next_ : 0).span();
+  }
+  /// The slots up to `next` have their values, each of a fixed size, in the next `size` bytes.
+  HITCHLESS_INLINE void take_slots(const TableSlot* next, std::size_t size) noexcept {
+    slot_ = const_cast<TableSlot*>(next);
+    advance_to(mark_after(size));
+  }
+  /// The first slot of the table that `enter_scope` would now follow inside a row, or null.
+  [[nodiscard]] HITCHLESS_INLINE const TableSlot* next_inner_table() noexcept {
+    const Trial& trial = trial_at(depth_ + 1);
+    if (slot_ == nullptr || trial.wait != 0 || open_rows_ == rows_.size() ||
+        depth_ >= settings_.limits.max_depth || !entry_room().fits(wire::row_tag_size)) {
+      return nullptr;
+    }
+    if (!is_in_scope_entry()) return trial.table;
+    const std::uint16_t table = std::prev(slot_)->table;
+    return table != TableSet::none ? &slots_[table] : nullptr;
+  }
+  /// Stands for `enter_scope`, `take_slots` up to that table's end, and `leave_scope`.
+  HITCHLESS_INLINE void put_inner_row(const TableSlot& last, std::size_t size) noexcept {
+    const auto end = static_cast<std::uint16_t>(std::distance<const TableSlot*>(&slots_[0], &last));
+    Backend::Cursor(bytes_, used()).put(last.table);
+    advance_to(mark_after(wire::row_tag_size + size));
+    trial_at(depth_ + 1).succeed(&slots_[end - last.ordinal]);
+    if (!is_in_scope_entry()) nested_.count = NestedRows::irregular;
+    nested_.add(end);
+  }
+
   /// Fails the section if it is destroyed by an exception, which leaves a value half written.
   class Unfinished {
    public:
@@ -300,6 +330,15 @@ class Encoder {
   struct NestedRows {
     static constexpr std::uint32_t irregular = UINT32_MAX;
 
+    HITCHLESS_INLINE void add(std::uint16_t end) noexcept {
+      if (count < ends.size()) {
+        ends[count++] = end;
+        print = (print * 0x9E3779B1U) + end;
+      } else {
+        count = irregular;
+      }
+    }
+
     /// How many, or `irregular`, and a hash of their tables.
     std::uint32_t count = 0;
     std::uint32_t print = 0;
@@ -363,6 +402,10 @@ class Encoder {
   }
   [[nodiscard]] HITCHLESS_INLINE TableSlot* first_slot() const noexcept {
     return std::prev(slot_, slot_->ordinal);
+  }
+  /// Whether the value that the innermost row is writing is a scope.
+  [[nodiscard]] HITCHLESS_INLINE bool is_in_scope_entry() const noexcept {
+    return slot_->ordinal != 0 && std::prev(slot_)->is_scope();
   }
   /// Whether the open rows, if any, may grow by `size`.
   [[nodiscard]] bool rows_have_room(std::uint64_t size) const noexcept {
