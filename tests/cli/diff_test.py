@@ -16,8 +16,9 @@ class DiffTest(CommandCase):
         self.pack(changed, "b.sav")
         self.assertEqual(self.output("diff", "full.sav", "b.sav", status=1).splitlines(), [
             "~ metadata: scene: cave -> town", "~ player/hp: type f32 -> f64",
-            "~ player/bag/0/id: 1 -> 2", "+ player/bag/1: {...}", "+ player/mp: -0.0",
-            '- a%2fb: "00ff"', "~ section #1: data version 4 -> 6", "~ section #1: torches: 4 -> 5",
+            "~ player/bag/0/id: 1 -> 2", '+ player/bag/1: {id: 3, name: ""}', "+ player/mp: -0.0",
+            "- a%2fb: (2 bytes: 00ff)",
+            "~ section #1: data version 4 -> 6", "~ section #1: torches: 4 -> 5",
             "- section #2: 42 bytes"])
 
     def test_diff_shows_where_migrations_differ_once_for_each_type(self):
@@ -29,9 +30,27 @@ class DiffTest(CommandCase):
             self.pack({"$hitchless": 1, "root": root}, name)
             self.assertEqual(self.dump(name)["root"], root)
         self.assertEqual(self.output("diff", "a.sav", "b.sav", "-i", status=1).splitlines(), [
-            "~ bag/0: migrations 2 -> 2, 3",
+            "~ bag/*: migrations 2 -> 2, 3",
             "~ pet: migrations none at data version 1 -> none at data version 2"])
         self.assertNotIn("versioned", self.output("stats", "a.sav"))
+
+    def test_diff_goes_by_meaning(self):
+        def world(ids, quests):
+            values = {"units:Unit[]": [{"id": i, "hp": 100} for i in ids], "quests:Quest[map]": quests}
+            types = {"Unit": {"fields": {"id": "u32", "hp": "i32"}},
+                     "Quest": {"role": "tuple", "fields": {"#0": "string", "#1": "i32"}}}
+            return {"$hitchless": 1, "root": {"values": values, "types": types}}
+
+        self.pack(world(range(2000), [["bear", 1], ["well", 2]]), "a.sav")
+        self.pack(world([i for i in range(2000) if i != 700], [["well", 2], ["wolf", 3], ["bear", 1]]), "b.sav")
+        self.assertEqual(self.output("diff", "a.sav", "b.sav", "-i", status=1).splitlines(),
+                         ["- units/700: {id: 700, hp: 100}", "+ quests/wolf: 3"])
+
+    def test_diff_shows_a_wider_type_once(self):
+        for name, kind in ("a.sav", "u8"), ("b.sav", "i64"):
+            self.pack({"$hitchless": 1, "root": {"values": {f"levels:{kind}[]": [1, 2, 3]}}}, name)
+        self.assertEqual(self.output("diff", "a.sav", "b.sav", "-i", status=1),
+                         "~ levels/*: type u8 -> i64\n")
 
     def test_diff_can_ignore_metadata(self):
         for name in "a.sav", "b.sav":
