@@ -1,5 +1,5 @@
 # A script: passes if COMPILER rejects SOURCE with the text on its first line, `// error: TEXT`,
-# and with no other error to bury it.
+# and with no other error or long backtrace to bury it.
 
 file(READ ${SOURCE} text)
 if(NOT text MATCHES "^// error: ([^\r\n]+)")
@@ -17,10 +17,14 @@ execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only ${INCLUDE_FOLDERS} 
 string(FIND "${diagnostics}" "${expected}" position)
 string(REGEX MATCHALL " error: " errors "${diagnostics}")
 list(LENGTH errors error_count)
+string(REGEX REPLACE "[^\n]" "" line_ends "${diagnostics}")
+string(LENGTH "${line_ends}" line_count)
 if(status EQUAL 0)
   message(FATAL_ERROR "${SOURCE} compiled")
 elseif(position EQUAL -1)
   message(FATAL_ERROR "The compiler did not say \"${expected}\":\n${diagnostics}")
 elseif(error_count GREATER 1)
   message(FATAL_ERROR "The compiler gave ${error_count} errors, not one:\n${diagnostics}")
+elseif(line_count GREATER 60)
+  message(FATAL_ERROR "The error takes ${line_count} lines:\n${diagnostics}")
 endif()

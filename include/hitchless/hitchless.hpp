@@ -5,6 +5,7 @@
 #include <hitchless/config.hpp>
 #include <hitchless/core/complete.hpp>
 #include <hitchless/core/data_version.hpp>
+#include <hitchless/core/declare.hpp>
 #include <hitchless/core/fields.hpp>
 #include <hitchless/core/game_types.hpp>
 #include <hitchless/core/load_report.hpp>

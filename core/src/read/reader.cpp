@@ -16,6 +16,15 @@ Reader::Reader(const detail::Place& place) : place_(place) {
   if (place_.options.report != nullptr && *this) detail::report_opened(place_);
 }
 
+bool Reader::read_with(std::uint64_t key, const char* name, detail::KeyRest rest,
+                       const detail::Loader& loader, void* object) const {
+  const detail::KeyId id{key, rest.is_number};
+  const Value found = place_.options.report == nullptr
+                          ? value_at(id)
+                          : reported_value({id, {name, rest.name_size}});
+  return detail::read_value(place_of(found), loader, object);
+}
+
 Value Reader::reported_value(detail::KeyView key) const {
   const detail::FoundMember member = detail::find_member(place_, key.id);
   if (member.place.type != nullptr) {

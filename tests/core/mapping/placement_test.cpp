@@ -120,7 +120,7 @@ constexpr auto hitchless_describe(TypeTag<Packed<Number>>) {
 
 // The undefined behaviour sanitizer is what sees a misaligned access.
 TEST(Placement, MembersOfAPackedStructAreCopiedOutAndIn) {
-  static_assert(detail::FieldOf<Packed<float>, 1>::is_misaligned);
+  static_assert(!detail::FieldOf<Packed<float>, 1>::is_in_place);
   static_assert(detail::traits_of<Packed<float>>.unpackable);
   const Document document = holding(std::vector<Packed<float>>(3, {1, {2, 3}, {4, 5}}));
   const auto check = [&]<class Number>(Packed<Number> live) {

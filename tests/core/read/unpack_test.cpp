@@ -36,7 +36,7 @@ Branch random_branch(std::mt19937& random, int levels) {  // NOLINT(misc-no-recu
 template <class T>
 bool takes_quick_path(const Document& document, const Key& key) {
   const detail::Place place = place_of(document.root().value(key));
-  return detail::can_unpack<T>(place, *place.type);
+  return detail::can_unpack(place, *place.type, detail::LoaderOf<T>::loader);
 }
 
 TEST(Unpack, RandomTreesLoadAlikeByTheQuickAndTheGeneralPath) {

@@ -67,13 +67,15 @@ template <class T, class Access>
 inline constexpr std::size_t own_initialisers = 0;
 template <class T, class Member>
 inline constexpr std::size_t own_initialisers<T, MemberAccess<T, Member>> = initialisers_of<Member>;
+template <class T, class Touch>
+inline constexpr std::size_t own_initialisers<T, BitFieldAccess<Touch>> = 1;
 
-template <Described T, class... Ignored>
+template <HasDescription T, class... Ignored>
 constexpr bool is_complete() {
   constexpr std::size_t listed = description_of<T>.fields.apply([](const auto&... field) {
-    return (std::size_t{0} + ... + own_initialisers<T, decltype(field.access)>);
+    return sum_of({own_initialisers<T, decltype(field.access)>...});
   });
-  constexpr std::size_t known = ((base_count<T>() + listed) + ... + initialisers_of<Ignored>);
+  constexpr std::size_t known = sum_of({base_count<T>(), listed, initialisers_of<Ignored>...});
   static_assert(std::is_aggregate_v<T> && takes<T, AnyInitialiser, std::make_index_sequence<known>>,
                 "Only an aggregate can be checked, with each of its own members listed or ignored "
                 "at most once.");

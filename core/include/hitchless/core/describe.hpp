@@ -11,6 +11,7 @@
 #pragma once
 
 #include <hitchless/core/detail/base/compiler.hpp>
+#include <hitchless/core/detail/describe/pack.hpp>
 #include <hitchless/core/detail/mapping/families.hpp>
 #include <hitchless/core/key.hpp>
 #include <hitchless/core/kind.hpp>
@@ -18,41 +19,6 @@
 namespace hitchless {
 
 namespace detail {
-
-// A pack is a tuple for descriptions, much cheaper to compile than std::tuple.
-template <std::size_t Index, class Item>
-struct PackLeaf {
-  Item item;
-};
-
-template <class Indices, class... Items>
-struct PackOf;
-
-template <std::size_t... Index, class... Items>
-struct PackOf<std::index_sequence<Index...>, Items...> : PackLeaf<Index, Items>... {
-  static constexpr std::size_t size = sizeof...(Items);
-
-  template <class Visit>
-  constexpr auto apply(Visit visit) const {
-    return visit(PackLeaf<Index, Items>::item...);
-  }
-};
-
-template <class... Items>
-constexpr auto make_pack(Items... items) {
-  return PackOf<std::index_sequence_for<Items...>, Items...>{{items}...};
-}
-
-template <std::size_t Index, class Item>
-constexpr const Item& item_at(const PackLeaf<Index, Item>& leaf) {
-  return leaf.item;
-}
-
-template <class... First, class... Second>
-constexpr auto operator+(const PackOf<First...>& first, const PackOf<Second...>& second) {
-  return first.apply(
-      [&](auto... a) { return second.apply([&](auto... b) { return make_pack(a..., b...); }); });
-}
 
 template <class Owner, class Member>
 struct MemberAccess {
@@ -99,12 +65,42 @@ struct PropertyAccess {
   }
 };
 
+/// `touch(&object)` gives the bit-field's value, and `touch(&object, value)` sets it.
+template <class Touch>
+struct BitFieldAccess {
+  static constexpr bool is_direct = false;
+  Touch touch;
+
+  template <class T>
+  HITCHLESS_INLINE constexpr auto get(const T& object) const {
+    return touch(std::addressof(object));
+  }
+  template <class T, class Stored>
+  HITCHLESS_INLINE constexpr void set(T& object, Stored value) const {
+    touch(std::addressof(object), value);
+  }
+};
+
+/// Stands in for a field that has had its compile error, so that no others follow from it.
+struct BrokenAccess {
+  static constexpr bool is_direct = false;
+
+  template <class T>
+  [[nodiscard]] constexpr int get(const T& /*object*/) const {
+    return 0;
+  }
+  template <class T>
+  constexpr void set(T& /*object*/, int /*value*/) const {}
+};
+
 template <class Access, std::size_t FormerCount = 0>
 struct FieldSpec {
   Access access;
   std::string_view name;
   KeyId key;
   std::array<KeyId, FormerCount> former{};
+  /// 0 for a struct's own. For a base's, it stands for the description and the place in it.
+  std::uint64_t origin = 0;
 
   /// Stores the field under a number, so that its name is free to change.
   [[nodiscard]] constexpr FieldSpec id(std::uint64_t number) const {
@@ -128,6 +124,8 @@ struct HookSpec {
   Step step;
   /// As in `Migration`. 0 until a description takes the step.
   std::uint32_t owner = 0;
+  /// As in `FieldSpec`.
+  std::uint64_t origin = 0;
 };
 
 template <class Fields, class Hooks>
@@ -136,10 +134,12 @@ struct Description {
   Fields fields;
   Hooks hooks;
   Role role = Role::none;
+  /// Some of the items come from `base<Base>()`.
+  bool has_bases = false;
 
   /// Tells tools what the struct stands for, and lets it load from an array of its fields.
   [[nodiscard]] constexpr Description as(Role new_role) const {
-    return {name, fields, hooks, new_role};
+    return {name, fields, hooks, new_role, has_bases};
   }
 };
 
@@ -157,7 +157,7 @@ concept DescriptionItem = is_field<Item> || requires(const Item& item) {
 template <class Item>
 constexpr auto as_description(const Item& item) {
   if constexpr (is_field<Item>) {
-    return Description<decltype(make_pack(item)), decltype(make_pack())>{{}, make_pack(item), {}};
+    return Description<PackWith<Item>, PackWith<>>{{}, make_pack(item), {}};
   } else {
     return item;
   }
@@ -167,6 +167,35 @@ template <class Fields, class Hooks>
 constexpr Description<Fields, Hooks> make_description(std::string_view name, Fields fields,
                                                       Hooks hooks) {
   return {name, fields, hooks};
+}
+
+template <class... Fields>
+constexpr Description<PackWith<Fields...>, PackWith<>> describe_fields(std::string_view name,
+                                                                       Fields... fields) {
+  return {name, {{fields}...}, {}};
+}
+
+/// Marks the items that are the own of the description `name`.
+template <class Items>
+constexpr Items with_origins(const Items& items, std::string_view name) {
+  std::uint64_t origin = Xxh64::of(name);
+  return items.apply([&](auto... item) {
+    HITCHLESS_DETAIL_IN_TURN(item.origin = item.origin != 0 ? item.origin : ++origin);
+    return Items{{item}...};
+  });
+}
+
+template <class... Parts>
+constexpr auto join_descriptions(std::string_view name, const Parts&... parts) {
+  const auto hooks = join_packs(parts.hooks...).apply([&](auto... hook) {
+    // Those of a base have their owner already.
+    ((hook.owner = hook.owner != 0 ? hook.owner : static_cast<std::uint32_t>(Xxh64::of(name))),
+     ...);
+    return make_pack(hook...);
+  });
+  auto joined = make_description(name, join_packs(parts.fields...), hooks);
+  joined.has_bases = any_true({parts.has_bases...});
+  return joined;
 }
 
 }  // namespace detail
@@ -179,6 +208,22 @@ constexpr detail::FieldSpec<detail::MemberAccess<Owner, Member>> field(std::stri
   return {{member}, name, {detail::Xxh64::of(name), false}};
 }
 
+/// A bit-field, by `HITCHLESS_BITS(Type, member)`.
+template <class Touch>
+constexpr detail::FieldSpec<detail::BitFieldAccess<Touch>> field(
+    std::string_view name, detail::BitFieldAccess<Touch> bits) {
+  return {bits, name, {detail::Xxh64::of(name), false}};
+}
+
+/// Anything else is a mistake.
+template <class Other>
+constexpr auto field(std::string_view name, Other /*member*/) {
+  static_assert(std::same_as<Other, detail::BrokenAccess>,
+                "A field must be a data member that is not static. For a getter and a setter, "
+                "describe the type with property(name, getter, setter).");
+  return detail::FieldSpec<detail::BrokenAccess>{{}, name, {detail::Xxh64::of(name), false}};
+}
+
 /// A value behind a getter and a setter: member functions, or callables that take the object first.
 template <std::copy_constructible Getter, std::copy_constructible Setter>
 constexpr detail::FieldSpec<detail::PropertyAccess<Getter, Setter>> property(std::string_view name,
@@ -187,10 +232,21 @@ constexpr detail::FieldSpec<detail::PropertyAccess<Getter, Setter>> property(std
   return {{getter, setter}, name, {detail::Xxh64::of(name), false}};
 }
 
-/// The fields and steps of a described base class, stored as if they were the struct's own.
-template <detail::Described Base>
+/// The fields and steps of a described base class, stored as if they were the struct's own. Those
+/// of a virtual base that several bases share are stored once.
+template <class Base>
+  requires std::is_class_v<Base>
 constexpr detail::DescriptionItem auto base() {
-  return hitchless_describe(TypeTag<Base>{});
+  if constexpr (detail::HasDescription<Base>) {
+    const auto own = hitchless_describe(TypeTag<Base>{});
+    return decltype(own){own.name, detail::with_origins(own.fields, own.name),
+                         detail::with_origins(own.hooks, own.name), own.role, true};
+  } else {
+    static_assert(detail::never<Base>,
+                  "base<Base>() needs the description of Base, above this one. Or store the base "
+                  "as one field, with base<Base>(\"name\").");
+    return detail::describe_fields({});
+  }
 }
 
 /// A base class of any supported type, such as a container, stored as one field. That field also
@@ -219,20 +275,19 @@ constexpr detail::DescriptionItem auto after_load(Step step) {
 
 /// Only what is listed is saved. `name` is shown by tools, and tells a variant's alternatives
 /// apart.
-template <class T, detail::DescriptionItem... Items>
+template <class T, class... Items>
   requires std::is_class_v<T>
-constexpr detail::DescriptionItem auto describe(std::string_view name, Items... items) {
-  if constexpr ((detail::is_field<Items> && ...)) {
-    return detail::make_description(name, detail::make_pack(items...), detail::make_pack());
+constexpr detail::DescriptionItem auto describe(std::string_view name,
+                                                [[maybe_unused]] Items... items) {
+  if constexpr (!detail::any_true({!detail::is_field<Items>...})) {
+    return detail::describe_fields(name, items...);
+  } else if constexpr (!detail::any_true({!detail::DescriptionItem<Items>...})) {
+    return detail::join_descriptions(name, detail::as_description(items)...);
   } else {
-    const auto hooks = (detail::as_description(items).hooks + ...).apply([&](auto... hook) {
-      // Those of a base have their owner already.
-      ((hook.owner =
-            hook.owner != 0 ? hook.owner : static_cast<std::uint32_t>(detail::Xxh64::of(name))),
-       ...);
-      return detail::make_pack(hook...);
-    });
-    return detail::make_description(name, (detail::as_description(items).fields + ...), hooks);
+    static_assert(detail::never<T>,
+                  "describe takes a name, and then what field, property, base, migrate and "
+                  "after_load return. List a member as field(\"name\", &Type::member).");
+    return detail::describe_fields(name);
   }
 }
 

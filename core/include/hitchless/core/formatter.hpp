@@ -42,6 +42,10 @@ struct TypeTag {};
 
 namespace detail {
 
+/// For a `static_assert` that fails once its branch is taken.
+template <class>
+inline constexpr bool never = false;
+
 /// Converts to whichever integer a container counts in.
 struct ElementCount {
   std::size_t count;

@@ -31,6 +31,12 @@ struct KeyView {
   std::string_view name;
 };
 
+/// What a `KeyView` has besides its number and the start of its name, in one register.
+struct KeyRest {
+  std::uint32_t name_size = 0;
+  bool is_number = false;
+};
+
 /// Text in static storage, or a copy on the heap that all copies of this object share.
 class KeyName {
  public:
@@ -130,6 +136,9 @@ namespace detail {
 
 HITCHLESS_INLINE constexpr KeyId id_of(const Key& key) noexcept {
   return {key.value(), key.is_number()};
+}
+HITCHLESS_INLINE constexpr KeyRest rest_of(const Key& key) noexcept {
+  return {static_cast<std::uint32_t>(key.name().size()), key.is_number()};
 }
 HITCHLESS_INLINE constexpr KeyView view_of(const Key& key) noexcept {
   return {id_of(key), key.name()};

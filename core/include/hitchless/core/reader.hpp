@@ -50,8 +50,13 @@ class Reader {
   /// False if the key is missing, if memory ran out, or if anything stored under the key was
   /// refused or unknown, however deep. The object has then taken all that did fit.
   template <detail::Loadable T>
-  bool read(const Key& key, T& object) const {
-    return value(key).read(object);
+  HITCHLESS_INLINE bool read(const Key& key, T& object) const {
+    if constexpr (detail::is_unpacked_inline<T>) {
+      return read_small(key, object);
+    } else {
+      return read_with(key.value(), key.name().data(), detail::rest_of(key),
+                       detail::EntryLoaderOf<T>::loader, std::addressof(object));
+    }
   }
 
   /// `read` with the cause of a failure: `not_found`, `out_of_memory`, or `mismatch` with the path
@@ -107,6 +112,13 @@ class Reader {
   friend const detail::Place& place_of(const Reader& reader) noexcept { return reader.place_; }
 
  private:
+  template <class T>
+  bool read_small(const Key& key, T& object) const {
+    return value(key).read(object);
+  }
+  bool read_with(std::uint64_t key, const char* name, detail::KeyRest rest,
+                 const detail::Loader& loader, void* object) const;
+
   [[nodiscard]] HITCHLESS_INLINE Value value_at(detail::KeyId key) const noexcept {
     const detail::TypeAt found = detail::locate_member(place_, key);
     return Value(place_.inner(found.type, found.at));

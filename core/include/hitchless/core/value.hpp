@@ -5,8 +5,6 @@
 #include <hitchless/core/detail/read/load_watch.hpp>
 #include <hitchless/core/detail/read/loss_watch.hpp>
 
-#include <new>
-
 namespace hitchless {
 
 namespace detail {
@@ -57,18 +55,17 @@ class Value {
   /// Converts as `Reader::read` does.
   template <detail::Loadable T>
   bool read(T& object) const {
-    if (place_.type == nullptr) return false;
-    if constexpr (!std::is_scalar_v<T>) detail::before_load_into(std::addressof(object), sizeof(T));
-#if HITCHLESS_HAS_EXCEPTIONS
-    try {
-      return load(object);
-    } catch (const std::bad_alloc&) {
-      detail::report_out_of_memory(place_);
-      return false;
+    if constexpr (detail::is_unpacked_inline<T>) {
+      if (place_.type != nullptr && place_.options.report == nullptr) [[likely]] {
+        if constexpr (!std::is_scalar_v<T>)
+          detail::before_load_into(std::addressof(object), sizeof(T));
+        if (detail::unpack_inline(place_, object)) [[likely]] {
+          detail::forgive(place_);
+          return true;
+        }
+      }
     }
-#else
-    return load(object);
-#endif
+    return detail::read_value(place_, detail::EntryLoaderOf<T>::loader, std::addressof(object));
   }
 
   /// The same with the cause of a failure, as `Reader::try_read` gives it.
@@ -109,23 +106,6 @@ class Value {
 
  private:
   friend class Reader;
-
-  template <class T>
-  HITCHLESS_INLINE bool load(T& object) const {
-    const bool has_report = place_.options.report != nullptr;
-    const auto mark = has_report ? detail::begin_reported_read(place_) : detail::ReportMark();
-    // Data in the object's own layout cannot be refused, and needs no watch.
-    if (!detail::try_unpack(place_, object)) {
-      const detail::LossWatch watch(place_);
-      if (!detail::load_converted(place_, object)) {
-        detail::report_refused(place_, *detail::type_of<T>());
-        return false;
-      }
-      if (watch.dropped()) return false;
-    }
-    detail::forgive(place_);
-    return !has_report || detail::end_reported_read(place_, *detail::type_of<T>(), mark);
-  }
 
   template <class T>
   Result<void> read_with_cause(T& object, detail::KeyView key) const {

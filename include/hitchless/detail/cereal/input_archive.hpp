@@ -223,7 +223,7 @@ class CerealInputArchive final : public cereal::detail::InputArchiveBase,
     if constexpr (detail::bridge::Ordinary<std::remove_const_t<T>>) {
       if (is_next(key.id)) [[likely]] {
         const detail::Place& stored = take_next();
-        if (!std::is_arithmetic_v<T> || !detail::try_unpack(stored, value))
+        if (!std::is_arithmetic_v<T> || !detail::unpack_inline(stored, value))
           detail::load_value(stored, value);
         return;
       }

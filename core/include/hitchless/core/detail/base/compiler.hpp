@@ -24,6 +24,25 @@
 #define HITCHLESS_PREFETCH(address) static_cast<void>(address)
 #endif
 
+// For code that seldom runs, and had better be small.
+#if defined(__GNUC__) || defined(__clang__)
+#define HITCHLESS_COLD __attribute__((cold))
+#else
+#define HITCHLESS_COLD
+#endif
+
+// Around a statement that sets a bit-field to a value which is checked afterwards.
+#if defined(__GNUC__) || defined(__clang__)
+#define HITCHLESS_MAY_NARROW(statement)                                             \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"") \
+      statement _Pragma("GCC diagnostic pop")
+#else
+#define HITCHLESS_MAY_NARROW(statement) statement
+#endif
+
+// std::addressof, with nothing to instantiate. Every supported compiler has it.
+#define HITCHLESS_ADDRESS_OF(object) __builtin_addressof(object)
+
 // For the thin steps of a read, which recurses as deep as the data: inlined in every build.
 #if defined(__GNUC__) || defined(__clang__)
 #define HITCHLESS_NO_FRAME inline __attribute__((always_inline))

@@ -1,88 +1,59 @@
-// HITCHLESS_DETAIL_EACH(F, T, a, b) is F(T, a), F(T, b). HITCHLESS_DETAIL_X makes MSVC's
-// traditional preprocessor split __VA_ARGS__ again.
+// HITCHLESS_DETAIL_EACH(F, T, a, b) is F(T, a), F(T, b), for up to 256 arguments. It takes them 16
+// at a time, since MSVC's traditional preprocessor allows a macro only 127. HITCHLESS_DETAIL_X
+// makes that preprocessor split __VA_ARGS__ again.
 #pragma once
 
 #define HITCHLESS_DETAIL_X(x) x
-#define HITCHLESS_DETAIL_JOIN(a, b) HITCHLESS_DETAIL_JOIN_NOW(a, b)
-#define HITCHLESS_DETAIL_JOIN_NOW(a, b) a##b
-#define HITCHLESS_DETAIL_EACH(F, T, ...)    \
-  HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_JOIN( \
-      HITCHLESS_DETAIL_, HITCHLESS_DETAIL_COUNT(__VA_ARGS__))(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_COUNT(...)                                                                \
-  HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_PICK(                                                        \
-      __VA_ARGS__, 64, 63, 62, 61, 60, 59, 58, 57, 56, 55, 54, 53, 52, 51, 50, 49, 48, 47, 46, 45, \
-      44, 43, 42, 41, 40, 39, 38, 37, 36, 35, 34, 33, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22,  \
-      21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0))
-#define HITCHLESS_DETAIL_PICK(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, \
-                              a16, a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28,  \
-                              a29, a30, a31, a32, a33, a34, a35, a36, a37, a38, a39, a40, a41,  \
-                              a42, a43, a44, a45, a46, a47, a48, a49, a50, a51, a52, a53, a54,  \
-                              a55, a56, a57, a58, a59, a60, a61, a62, a63, a64, count, ...)     \
-  count
+#define HITCHLESS_DETAIL_EACH(F, T, ...) \
+  HITCHLESS_DETAIL_X(                    \
+      HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_16, __VA_ARGS__)(F, T, __VA_ARGS__))
+
+// The macro for so many arguments, or `more` if there are over 16. Of what can come 17th, only a
+// count is in parentheses, and so calls HITCHLESS_DETAIL_COUNTED.
+#define HITCHLESS_DETAIL_NEXT(more, ...)                                                        \
+  HITCHLESS_DETAIL_CHOOSE(more, HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_17TH(                       \
+                                    __VA_ARGS__, (16), (15), (14), (13), (12), (11), (10), (9), \
+                                    (8), (7), (6), (5), (4), (3), (2), (1), ~)))
+#define HITCHLESS_DETAIL_CHOOSE(more, found) \
+  HITCHLESS_DETAIL_2ND(HITCHLESS_DETAIL_COUNTED found, more, ~)
+#define HITCHLESS_DETAIL_COUNTED(count) ~, HITCHLESS_DETAIL_##count
+#define HITCHLESS_DETAIL_2ND(...) HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_2ND_NOW(__VA_ARGS__))
+#define HITCHLESS_DETAIL_2ND_NOW(a, b, ...) b
+#define HITCHLESS_DETAIL_17TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, ...) q
 
 // clang-format off
 #define HITCHLESS_DETAIL_1(F, T, a) F(T, a)
-#define HITCHLESS_DETAIL_2(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_1(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_3(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_2(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_4(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_3(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_5(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_4(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_6(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_5(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_7(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_6(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_8(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_7(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_9(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_8(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_10(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_9(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_11(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_10(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_12(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_11(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_13(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_12(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_14(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_13(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_15(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_14(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_16(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_15(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_17(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_16(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_18(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_17(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_19(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_18(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_20(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_19(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_21(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_20(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_22(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_21(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_23(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_22(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_24(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_23(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_25(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_24(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_26(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_25(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_27(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_26(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_28(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_27(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_29(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_28(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_30(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_29(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_31(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_30(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_32(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_31(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_33(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_32(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_34(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_33(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_35(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_34(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_36(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_35(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_37(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_36(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_38(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_37(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_39(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_38(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_40(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_39(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_41(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_40(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_42(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_41(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_43(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_42(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_44(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_43(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_45(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_44(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_46(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_45(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_47(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_46(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_48(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_47(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_49(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_48(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_50(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_49(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_51(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_50(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_52(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_51(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_53(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_52(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_54(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_53(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_55(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_54(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_56(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_55(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_57(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_56(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_58(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_57(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_59(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_58(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_60(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_59(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_61(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_60(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_62(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_61(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_63(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_62(F, T, __VA_ARGS__))
-#define HITCHLESS_DETAIL_64(F, T, a, ...) F(T, a), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_63(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_2(F, T, a, b) F(T, a), F(T, b)
+#define HITCHLESS_DETAIL_3(F, T, a, b, c) F(T, a), F(T, b), F(T, c)
+#define HITCHLESS_DETAIL_4(F, T, a, b, c, d) F(T, a), F(T, b), F(T, c), F(T, d)
+#define HITCHLESS_DETAIL_5(F, T, a, b, c, d, e) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e)
+#define HITCHLESS_DETAIL_6(F, T, a, b, c, d, e, f) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f)
+#define HITCHLESS_DETAIL_7(F, T, a, b, c, d, e, f, g) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f), F(T, g)
+#define HITCHLESS_DETAIL_8(F, T, a, b, c, d, e, f, g, h) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f), F(T, g), F(T, h)
+#define HITCHLESS_DETAIL_9(F, T, a, b, c, d, e, f, g, h, i) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f), F(T, g), F(T, h), F(T, i)
+#define HITCHLESS_DETAIL_10(F, T, a, b, c, d, e, f, g, h, i, j) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f), F(T, g), F(T, h), F(T, i), F(T, j)
+#define HITCHLESS_DETAIL_11(F, T, a, b, c, d, e, f, g, h, i, j, k) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f), F(T, g), F(T, h), F(T, i), F(T, j), F(T, k)
+#define HITCHLESS_DETAIL_12(F, T, a, b, c, d, e, f, g, h, i, j, k, l) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f), F(T, g), F(T, h), F(T, i), F(T, j), F(T, k), F(T, l)
+#define HITCHLESS_DETAIL_13(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f), F(T, g), F(T, h), F(T, i), F(T, j), F(T, k), F(T, l), F(T, m)
+#define HITCHLESS_DETAIL_14(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f), F(T, g), F(T, h), F(T, i), F(T, j), F(T, k), F(T, l), F(T, m), F(T, n)
+#define HITCHLESS_DETAIL_15(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f), F(T, g), F(T, h), F(T, i), F(T, j), F(T, k), F(T, l), F(T, m), F(T, n), F(T, o)
+#define HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p) F(T, a), F(T, b), F(T, c), F(T, d), F(T, e), F(T, f), F(T, g), F(T, h), F(T, i), F(T, j), F(T, k), F(T, l), F(T, m), F(T, n), F(T, o), F(T, p)
+
+// A macro cannot call itself, so each round has one of its own.
+#define HITCHLESS_DETAIL_PAST_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_32, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_32(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_48, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_48(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_64, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_64(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_80, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_80(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_96, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_96(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_112, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_112(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_128, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_128(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_144, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_144(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_160, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_160(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_176, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_176(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_192, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_192(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_208, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_208(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_224, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_224(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_240, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_240(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) HITCHLESS_DETAIL_16(F, T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), HITCHLESS_DETAIL_X(HITCHLESS_DETAIL_NEXT(HITCHLESS_DETAIL_PAST_256, __VA_ARGS__)(F, T, __VA_ARGS__))
+#define HITCHLESS_DETAIL_PAST_256(F, T, ...) F(T, past_the_256th_so_use_the_long_form)
 // clang-format on

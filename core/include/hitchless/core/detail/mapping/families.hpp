@@ -22,6 +22,7 @@ enum class Family : std::uint8_t {
   scoped,      ///< A formatter that writes keys.
   proxy,       ///< A formatter that converts to another type.
   described,
+  declared,  ///< Its description is in one source file.
   named_enum,
   number,
   time,
@@ -46,8 +47,18 @@ template <class T>
 concept HasScopeFormatter = !std::is_array_v<T> && (requires { &Formatter<T>::read; } || requires { &Formatter<T>::write; } ||
     requires(const Reader& in, T& value) { Formatter<T>::read(in, value); });
 
+/// HITCHLESS_DECLARE specialises this.
 template <class T>
-concept Described = requires { hitchless_describe(TypeTag<T>{}); };
+struct Declaration {};
+
+template <class T>
+concept Declared = requires { &Declaration<T>::type; };
+
+template <class T>
+concept HasDescription = requires { hitchless_describe(TypeTag<T>{}); };
+
+template <class T>
+concept Described = Declared<T> || HasDescription<T>;
 
 template <class T>
 concept Number = (std::is_arithmetic_v<T> && sizeof(T) <= 8 && !std::same_as<T, long double>) ||
@@ -159,11 +170,13 @@ constexpr Family family_by_interface() {
 
 template <class T>
 constexpr Family family_of() {
-  if constexpr (HasProxyFormatter<T>) {
+  if constexpr (Declared<T>) {
+    return Family::declared;
+  } else if constexpr (HasProxyFormatter<T>) {
     return Family::proxy;
   } else if constexpr (HasScopeFormatter<T>) {
     return Family::scoped;
-  } else if constexpr (Described<T>) {
+  } else if constexpr (HasDescription<T>) {
     return Family::described;
   } else if constexpr (NamedEnum<T>) {
     return Family::named_enum;
@@ -180,5 +193,13 @@ constexpr Family family_of() {
     return is_unknown ? Family::unknown : Family::look_alike;
   }
 }
+
+/// A described struct, wherever its description is.
+template <class T>
+concept Struct = family_of<T>() == Family::described || family_of<T>() == Family::declared;
+
+/// A described struct or a tuple, whose fields are known here.
+template <class T>
+concept Record = family_of<T>() == Family::described || family_of<T>() == Family::tuple;
 
 }  // namespace hitchless::detail

@@ -2,11 +2,9 @@
 #pragma once
 
 #include <hitchless/core/detail/mapping/put_elements.hpp>
+#include <hitchless/core/detail/mapping/record_fields.hpp>
 
 namespace hitchless::detail {
-
-/// Whether `in` is a scope whose keys are the numbers from 0 up, and so can be read as a list.
-bool is_numbered_scope(const Place& in) noexcept;
 
 /// Calls `visit(const Place&)` for each element. False if `in` is not a list.
 template <std::invocable<const Place&> Visit>
@@ -30,8 +28,25 @@ inline bool holds_nothing(const Place& element) noexcept {
   return unwrapped(element).type == nullptr;
 }
 
-template <class Element>
-bool could_load_any_element(const Place& in);
+template <bool HasBaseField, bool HasRole>
+bool could_load_record(const Place& stored) {
+  const Place in = unwrapped(stored);
+  return in.type == nullptr || in.kind() == Kind::reference || in.has_members() || HasBaseField ||
+         (HasRole && in.has_elements());
+}
+
+template <class T>
+bool could_load(const Place& stored);
+
+/// Most structs share one.
+template <class T>
+constexpr CouldLoad could_load_of() {
+  if constexpr (Record<T>) {
+    return &could_load_record < Mapping<T>::has_base_field, description_of<T>.role != Role::none > ;
+  } else {
+    return &could_load<T>;
+  }
+}
 
 /// False if a `T` would certainly refuse the value, which this tells without building one.
 template <class T>
@@ -48,9 +63,11 @@ bool could_load(const Place& stored) {
   } else if constexpr (family == Family::variant) {
     return in.kind() == Kind::scope || Mapping<T>::could_load_any(in);
   } else if constexpr (family == Family::fixed_array) {
-    return could_load_any_element<typename Mapping<T>::Element>(in);
-  } else if constexpr (family == Family::described || family == Family::tuple) {
-    return in.has_members() || Mapping<T>::takes_more_than_members(in);
+    return could_load_any_element(in, &could_load<typename Mapping<T>::Element>);
+  } else if constexpr (family == Family::declared) {
+    return Declaration<T>::could_load(in);
+  } else if constexpr (Record<T>) {
+    return could_load_of<T>()(in);
   } else if constexpr (family == Family::scoped) {
     return in.has_members();
   } else if constexpr (family == Family::number) {
@@ -63,19 +80,6 @@ bool could_load(const Place& stored) {
   } else {
     return true;
   }
-}
-
-/// Whether `in` is a list that is empty, or has an element that is worth building an object for.
-template <class Element>
-bool could_load_any_element(const Place& in) {
-  const auto any_in = [&](auto walk) {
-    while (walk.next()) {
-      if (could_load<Element>(walk.place())) return true;
-    }
-    return size_of(in) == 0;
-  };
-  if (in.has_elements()) return any_in(ElementWalk(in));
-  return is_numbered_scope(in) && any_in(MemberWalk(in));
 }
 
 template <class Element, std::same_as<Unpacker> From, class Iterator>
@@ -139,7 +143,7 @@ bool load_in_place(const Place& in, Iterator at, std::size_t length, const Defau
   const auto reset = [&] {
     if (Element* fresh = find()) {
       move_into<Element>(*at, *fresh);
-    } else if constexpr (std::is_default_constructible_v<Element>) {
+    } else if constexpr (Constructible<Element>) {
       move_into<Element>(*at, Scratch<Element>().emplace());
     }
   };
@@ -191,25 +195,17 @@ HITCHLESS_NO_FRAME bool replace_with(T& container, std::size_t count, const Fill
   T& fresh = room.emplace([&] { return empty_like(container); });
   if constexpr (requires { fresh.reserve(count); }) fresh.reserve(count);
   if (!fill(fresh)) return false;
-  container = std::move(fresh);
+  if constexpr (OwnsElements<T>) {
+    container.swap(fresh);
+  } else {
+    container = std::move(fresh);
+  }
   return true;
 }
 
-/// Replaces `container` with what `add(fresh, element)` makes of each stored element. Refuses the
-/// whole only if every element was refused.
-template <class Element, class T, class Add>
-HITCHLESS_NO_FRAME bool load_fresh(const Place& in, T& container, Add&& add) {
-  if (!in.has_elements() && in.kind() != Kind::scope) return false;
-  const std::size_t count = size_of(in);
-  // A few small elements cost less to build than to ask about.
-  if (count > 256 / sizeof(Element) && !could_load_any_element<Element>(in)) return false;
-  return replace_with(container, count, [&](T& fresh) {
-    bool any = count == 0;
-    const bool is_list = for_each_element(in, [&](const Place& element) {
-      any = add(fresh, element) || any || holds_nothing(element);
-    });
-    return is_list && any;
-  });
+/// Whether a list of such structs can be read with their fields matched up once for all.
+constexpr bool is_translatable(Traits element) {
+  return element.unpackable || (element.packable && !element.shows_address);
 }
 
 template <class T>
@@ -222,9 +218,11 @@ concept Map = SetOrMap<T> && requires { typename T::mapped_type; };
 template <SetOrMap T, class... Parts>
 auto emplace_key(T& container, Parts&&... parts) {
   if constexpr (Map<T>) {
-    return container.emplace_hint(container.end(), std::piecewise_construct,
-                                  std::forward_as_tuple(std::forward<Parts>(parts)...),
-                                  std::tuple<>());
+    return construct_with<typename T::mapped_type>([&]<class... Values>(Values&&... values) {
+      return container.emplace_hint(container.end(), std::piecewise_construct,
+                                    std::forward_as_tuple(std::forward<Parts>(parts)...),
+                                    std::forward_as_tuple(std::forward<Values>(values)...));
+    });
   } else {
     return container.emplace_hint(container.end(), std::forward<Parts>(parts)...);
   }
@@ -239,7 +237,9 @@ auto add_key(T& container, const Place& stored_key, const Place& entry) {
   if constexpr (Standard<T> && traits_of<ItsKey>.shows_address) {
     // In a node, which keeps its address when it is inserted.
     T spare = empty_like(container);
-    auto node = spare.extract(emplace_key(spare));
+    auto node = spare.extract(construct_with<ItsKey>([&]<class... Parts>(Parts&&... parts) {
+      return emplace_key(spare, std::forward<Parts>(parts)...);
+    }));
     if constexpr (Map<T>) {
       if (!load_value(stored_key, node.key())) return added;
     } else {
@@ -256,22 +256,57 @@ auto add_key(T& container, const Place& stored_key, const Place& entry) {
   return container.end();
 }
 
-/// Reads one entry of a map. A refused key drops it; a refused value leaves the default.
-template <Map T>
-bool add_to_map(T& map, const Place& entry) {
-  const auto part = [&](std::uint32_t index) {
-    return entry.has_members() ? find_member(entry, {index, true}).place
-                               : find_element(entry, index);
-  };
-  const Place stored_key = part(0);
-  const Place stored_value = part(1);
-  if (stored_key.type == nullptr || stored_value.type == nullptr || size_of(entry) != 2) {
-    report_refused(entry, *type_of<std::remove_cv_t<typename T::value_type>>());
-    return false;
+/// An `AddElement`. A refused key drops a map's entry; a refused value leaves the default.
+template <SetOrMap T>
+bool add_keyed(void* erased, const Place& entry) {
+  T& container = *static_cast<T*>(erased);
+  if constexpr (Map<T>) {
+    StoredEntry stored;
+    if (!split_entry(entry, *type_of<std::remove_cv_t<typename T::value_type>>(), stored))
+      return false;
+    const auto added = add_key(container, stored.key, entry);
+    return added != container.end() &&
+           (load_value(stored.value, added->second) || holds_nothing(stored.value));
+  } else {
+    const auto added = add_key(container, entry, entry);
+    return added != container.end();
   }
-  const auto added = add_key(map, stored_key, entry);
-  return added != map.end() &&
-         (load_value(stored_value, added->second) || holds_nothing(stored_value));
+}
+
+/// A map that is being filled, by code that all maps with such keys share.
+template <class MapKey>
+struct MapFiller {
+  void* map;
+  /// Gives the new value, or null if the key is there already.
+  void* (*emplace)(void* map, MapKey&& key);
+  const Loader* value;
+  const Type* entry;
+
+  /// False if the key is there already, or the value was refused.
+  bool add(MapKey&& key, const Place& stored_value, const Place& stored_entry) const {
+    void* added = emplace(map, std::move(key));
+    if (added == nullptr) report_duplicated(stored_entry);
+    return added != nullptr &&
+           (load_value(stored_value, *value, added, nullptr) || holds_nothing(stored_value));
+  }
+
+  /// `add_keyed`, for keys that may be moved once they are loaded.
+  static bool add_entry(void* filler, const Place& stored_entry) {
+    const MapFiller& self = *static_cast<MapFiller*>(filler);
+    StoredEntry stored;
+    Scratch<MapKey> key;
+    return split_entry(stored_entry, *self.entry, stored) &&
+           load_value(stored.key, key.emplace()) &&
+           self.add(std::move(*key), stored.value, stored_entry);
+  }
+};
+
+template <Map T>
+void* emplace_erased(void* erased, typename T::key_type&& key) {
+  T& map = *static_cast<T*>(erased);
+  const auto size = map.size();
+  const auto added = emplace_key(map, std::move(key));
+  return map.size() != size ? std::addressof(added->second) : nullptr;
 }
 
 /// A scope's key as that of a map: a number as an integer, a recorded name as a string.
@@ -287,23 +322,30 @@ std::optional<MapKey> key_for_map(const MemberWalk& member) {
   return std::nullopt;
 }
 
+/// Adds each member of a scope. False if a key does not fit, or if every value was refused.
+template <class MapKey>
+HITCHLESS_NOINLINE bool add_members(const Place& in, const MapFiller<MapKey>& filler) {
+  bool any = size_of(in) == 0;
+  for (MemberWalk walk(in); walk.next();) {
+    auto key = key_for_map<MapKey>(walk);
+    if (!key) return false;
+    any = filler.add(std::move(*key), walk.place(), walk.place()) || any;
+  }
+  return any;
+}
+
 template <Map T>
-bool load_scope_as_map(const Place& in, T& map) {
-  return replace_with(map, size_of(in), [&](T& fresh) {
-    bool any = size_of(in) == 0;
-    for (MemberWalk walk(in); walk.next();) {
-      auto key = key_for_map<typename T::key_type>(walk);
-      if (!key) return false;
-      const auto size = fresh.size();
-      const auto added = emplace_key(fresh, std::move(*key));
-      if (fresh.size() == size) {
-        report_duplicated(walk.place());
-      } else {
-        any = load_value(walk.place(), added->second) || any || holds_nothing(walk.place());
-      }
-    }
-    return any;
-  });
+HITCHLESS_NO_FRAME bool fill_map(const Place& in, T& map) {
+  using MapKey = typename T::key_type;
+  MapFiller<MapKey> filler{std::addressof(map), &emplace_erased<T>,
+                           &LoaderOf<typename T::mapped_type>::loader,
+                           &DefinitionOf<std::remove_cv_t<typename T::value_type>>::type};
+  if (in.kind() == Kind::scope) return add_members(in, filler);
+  if constexpr (Standard<T> && traits_of<MapKey>.shows_address) {
+    return add_elements(in, std::addressof(map), &add_keyed<T>);
+  } else {
+    return add_elements(in, &filler, &MapFiller<MapKey>::add_entry);
+  }
 }
 
 }  // namespace hitchless::detail

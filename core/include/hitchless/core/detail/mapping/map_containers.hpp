@@ -5,7 +5,6 @@
 #include <hitchless/core/detail/mapping/map_number.hpp>
 #include <hitchless/core/detail/mapping/map_text.hpp>
 #include <hitchless/core/detail/mapping/reuse.hpp>
-#include <hitchless/core/detail/read/load_record.hpp>
 
 namespace hitchless::detail {
 
@@ -20,6 +19,29 @@ template <Container T>
 struct ElementOf<T> {
   using Is = std::remove_cv_t<typename T::value_type>;
 };
+
+/// A set or map that may hold a key more than once. Adding to it cannot fail, so it gives no flag.
+template <class T>
+concept RepeatsKeys = requires(T& container) {
+  {
+    container.emplace(std::declval<typename T::value_type>())
+  } -> std::same_as<typename T::iterator>;
+};
+
+/// A sorted multiset or multimap is a list, since it keeps equal keys in the order that they came.
+template <class T>
+constexpr Collection collection_of() {
+  if constexpr (!SetOrMap<T>) {
+    return Collection::list;
+  } else if constexpr (RepeatsKeys<T>) {
+    return requires { typename T::hasher; } ? Collection::set : Collection::list;
+  } else if constexpr (Map<T>) {
+    return family_of<typename ElementOf<T>::Is>() == Family::tuple ? Collection::map
+                                                                   : Collection::set;
+  } else {
+    return Collection::set;
+  }
+}
 
 template <class T>
 struct Mapping<T, Family::sequence> {
@@ -43,6 +65,7 @@ struct Mapping<T, Family::sequence> {
   static constexpr Type definition() {
     return {.kind = Kind::array,
             .element = &DefinitionOf<Element>::type,
+            .collection = collection_of<T>(),
             .elements_need_load = !traits_of<Element>.has_unpack()};
   }
 
@@ -71,62 +94,91 @@ struct Mapping<T, Family::sequence> {
     if (count == 0) {
       list.clear();
     } else if constexpr (traits_of<Element>.has_unpack()) {
-      if constexpr (Mapping<Element>::fixed_size != 0) {
+      if constexpr (Mapping<Element>::fixed_size != 0 && ValueInitialised<Element>) {
         if constexpr (copies_elements()) {
           if (count > list.capacity()) return copy_elements(at, list, count);
         }
         if (count <= slice()) [[likely]]
           return unpack_few(at, list, count);
       }
-      at = unpack_whole(at, list, count);
+      at = unpack_run(at, std::addressof(list), 0, count, count);
     }
   }
 
-  static bool load(const Place& in, T& list) {
-    if constexpr (Map<T>) {
-      if (in.kind() == Kind::scope) return load_scope_as_map(in, list);
-      return load_fresh<Element>(in, list, add_to_map<T>);
-    } else if constexpr (SetOrMap<T>) {
-      return load_fresh<Element>(in, list, [](T& set, const Place& stored) {
-        const auto added = add_key(set, stored, stored);
-        return added != set.end();
-      });
+  HITCHLESS_NO_FRAME static bool load(const Place& in, T& list) {
+    if constexpr (SetOrMap<T>) {
+      return load_keyed(in, list);
     } else if constexpr (!Growable<T>) {
       return load_in_place<Element>(in, list.begin(), count_of(list),
                                     [](std::size_t /*index*/) { return nullptr; });
     } else if constexpr (!Standard<T>) {
       return load_own_list(in, list);
     } else {
-      if constexpr (traits_of<Element>.has_unpack() && has_references) {
-        if (in.has_elements() && can_unpack<Element>(in, *in.type->element))
-          return unpack_all(in, list);
-        if constexpr (traits_of<Element>.unpackable && requires(RecordTranslation& translation) {
-                        Mapping<Element>::translate(in, translation);
-                        list.emplace_back();
-                      }) {
-          if (translate_all(in, list)) return true;
-        }
-      }
-      if (in.kind() == Kind::array && size_of(in) == 0) {
-        list.clear();
-        return true;
-      }
-      return load_fresh<Element>(in, list, [](T& fresh, const Place& stored) {
-        add_default(fresh);
-        return load_at(stored, std::prev(fresh.end()));
-      });
+      return load_list_quickly(in, list_loader, std::addressof(list)) ||
+             (is_worth_building(in, sizeof(Element), could_load_of<Element>()) &&
+              replace_with(list, size_of(in), [&](T& fresh) {
+                return add_elements(in, std::addressof(fresh), &add_loaded);
+              }));
     }
   }
 
  private:
+  /// The loops are elsewhere.
+  HITCHLESS_COLD static bool load_keyed(const Place& in, T& container) {
+    const bool by_members = Map<T> && in.kind() == Kind::scope;
+    if (!by_members && !is_worth_building(in, sizeof(Element), could_load_of<Element>()))
+      return false;
+    return replace_with(container, size_of(in), [&](T& fresh) {
+      if constexpr (Map<T>) {
+        return fill_map(in, fresh);
+      } else {
+        return add_elements(in, std::addressof(fresh), &add_keyed<T>);
+      }
+    });
+  }
+
   HITCHLESS_INLINE static decltype(auto) add_default(T& list) {
-    if constexpr (requires { list.emplace_back(); }) {
+    if constexpr (!requires { list.emplace_back(); }) {
+      list.push_back(Element());  // A string of char16_t or char32_t.
+    } else if constexpr (ValueInitialised<Element>) {
       list.emplace_back();
     } else {
-      list.push_back(Element());  // A string of char16_t or char32_t.
+      construct_with<Element>(
+          [&]<class Made>(Made&& made) { list.emplace_back(std::forward<Made>(made)); });
     }
     return list.back();
   }
+
+  static bool add_loaded(void* erased, const Place& stored) {
+    if constexpr (has_references) {
+      return load_value(stored, HotLoaderOf<Element>::loader, add(erased), nullptr);
+    } else {
+      T& list = *static_cast<T*>(erased);
+      add_default(list);
+      return load_at(stored, std::prev(list.end()));
+    }
+  }
+
+  HITCHLESS_NOINLINE static void* add(void* list) {
+    return std::addressof(add_default(*static_cast<T*>(list)));
+  }
+
+  static void restart(void* erased, [[maybe_unused]] std::size_t capacity) {
+    T& list = *static_cast<T*>(erased);
+    list.clear();
+    if constexpr (requires { list.reserve(capacity); }) list.reserve(capacity);
+  }
+
+  static constexpr ListLoader make_list_loader() {
+    ListLoader loader{.element = &HotLoaderOf<Element>::loader, .restart = &restart};
+    if constexpr (has_references) {
+      constexpr Traits element = traits_of<Element>;
+      if constexpr (element.has_unpack()) loader.unpack_run = &unpack_run;
+      if (is_translatable(element)) loader.add = &add;
+    }
+    return loader;
+  }
+  static const ListLoader list_loader;
 
   /// A refused element keeps its place, with the default value.
   template <class Iterator>
@@ -145,11 +197,11 @@ struct Mapping<T, Family::sequence> {
   /// capacity that a new one would lack.
   static bool load_own_list(const Place& in, T& list) {
     const std::size_t count = size_of(in);
-    if (!can_hold(list, count) || !could_load_any_element<Element>(in)) return false;
+    if (!can_hold(list, count) || !could_load_any_element(in, &could_load<Element>)) return false;
     if (!fill_with_defaults(list, count)) return false;
     auto at = first_of(list);
     if constexpr (traits_of<Element>.has_unpack() && has_references) {
-      if (in.has_elements() && can_unpack<Element>(in, *in.type->element)) {
+      if (in.has_elements() && can_unpack(in, *in.type->element, HotLoaderOf<Element>::loader)) {
         for (std::uint32_t i = 0, runs = run_count(in); i < runs; ++i) {
           const Run run = run_at(in, i);
           Unpacker from(in.index->bytes, run.at.offset);
@@ -177,7 +229,8 @@ struct Mapping<T, Family::sequence> {
   /// False, with the list as it was, if it turns out not to take that many.
   static bool fill_with_defaults(T& list, std::size_t count) {
     const std::size_t before = count_of(list);
-    if constexpr (NamesItsResize<T> || requires { list.resize(count); }) {
+    if constexpr (NamesItsResize<T> ||
+                  (ValueInitialised<Element> && requires { list.resize(count); })) {
       // Growing first shows whether there is room, while the old elements are still there.
       if (count > before) {
         set_length(list, count);
@@ -206,20 +259,6 @@ struct Mapping<T, Family::sequence> {
     }
   }
 
-  HITCHLESS_NOINLINE static bool translate_all(const Place& in, T& list) {
-    RecordTranslation translation;
-    if (!Mapping<Element>::translate(in, translation)) return false;
-    list.clear();
-    if constexpr (requires { list.reserve(1); }) list.reserve(size_of(in));
-    for (std::uint32_t i = 0, runs = run_count(in); i < runs; ++i) {
-      for (Run run = run_at(in, i); run.count != 0; --run.count) {
-        list.emplace_back();
-        translation.load(run.at, &list.back());
-      }
-    }
-    return true;
-  }
-
   /// So many elements are still in cache from being constructed when they are filled.
   static constexpr std::size_t slice() { return (16383 / sizeof(Element)) + 1; }
 
@@ -240,7 +279,7 @@ struct Mapping<T, Family::sequence> {
 
   HITCHLESS_INLINE static void unpack_few(Unpacker& at, T& list, std::size_t count) {
     if (!is_overwritten<Element>()) list.clear();
-    list.resize(count);
+    if (list.size() != count) list.resize(count);
     unpack_elements<Element>(at, first_of(list), count);
   }
 
@@ -253,13 +292,15 @@ struct Mapping<T, Family::sequence> {
     T* list = nullptr;
     std::size_t done = 0;
 
-    explicit Progress(T& filled) noexcept : list(&filled) {}
+    Progress(T& filled, std::size_t first) noexcept : list(&filled), done(first) {}
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
-    HITCHLESS_INLINE ~Progress() { truncate(*list, done); }
+    HITCHLESS_INLINE ~Progress() {
+      if (list != nullptr) truncate(*list, done);
+    }
   };
 
-  HITCHLESS_INLINE static void truncate(T& list, std::size_t size) noexcept {
+  static void truncate(T& list, std::size_t size) noexcept {
     while (list.size() > size) list.pop_back();
   }
 
@@ -277,28 +318,15 @@ struct Mapping<T, Family::sequence> {
     }
   }
 
-  static bool unpack_all(const Place& in, T& list) {
-    Progress progress(list);
-    prepare(list, size_of(in));
-    for (std::uint32_t i = 0, runs = run_count(in); i < runs; ++i) {
-      const Run run = run_at(in, i);
-      unpack_run(Unpacker(in.index->bytes, run.at.offset), progress, run.count);
-    }
-    return true;
-  }
-
-  static Unpacker unpack_whole(Unpacker at, T& list, std::size_t count) {
-    Progress progress(list);
-    prepare(list, count);
-    return unpack_run(at, progress, count);
-  }
-
-  /// Reads the next `count` elements, over old ones while there are any, and says where they end.
-  HITCHLESS_INLINE static Unpacker unpack_run(Unpacker at, Progress& progress, std::size_t count) {
-    T& list = *progress.list;
+  /// As in `ListLoader`. It reads over old elements while there are any, and says where it ends.
+  HITCHLESS_NOINLINE static Unpacker unpack_run(Unpacker at, void* erased, std::size_t first,
+                                                std::size_t count, std::size_t total) {
+    T& list = *static_cast<T*>(erased);
+    Progress progress(list, first);
+    if (first == 0) prepare(list, total);
     std::size_t& done = progress.done;
-    const std::size_t end = done + count;
-    if constexpr (traits_of<Element>.plain && Contiguous<T>) {
+    const std::size_t end = first + count;
+    if constexpr (traits_of<Element>.plain && Contiguous<T> && ValueInitialised<Element>) {
       while (done != end) {
         const std::size_t until = (std::min)(end, (std::max)(list.size(), done + slice()));
         if (list.size() < until) list.resize(until);
@@ -309,7 +337,8 @@ struct Mapping<T, Family::sequence> {
     } else {
       for (const std::size_t old = list.size(); done != end; ++done) {
         if constexpr (Contiguous<T> && sizeof(Element) >= 64) {
-          Backend::prefetch(list.data(), 128, (done * sizeof(Element)) + 4096);
+          if (count >= min_packed_run)
+            Backend::prefetch(list.data(), 128, (done * sizeof(Element)) + 4096);
         }
         if constexpr (reuses_elements()) {
           Mapping<Element>::unpack(at, done < old ? renewed(list[done]) : add_default(list));
@@ -318,9 +347,13 @@ struct Mapping<T, Family::sequence> {
         }
       }
     }
+    progress.list = nullptr;
     return at;
   }
 };
+
+template <class T>
+constinit const ListLoader Mapping<T, Family::sequence>::list_loader = make_list_loader();
 
 /// Contiguous containers of std::byte.
 template <class T>

@@ -139,7 +139,7 @@ struct Mapping<T, Family::proxy> {
 
   /// Fields that the save lacks keep the object's own values.
   static Saved& starting_point(const T& value, Scratch<Saved>& room) {
-    if constexpr (SavesWithoutContext<T> && family_of<Saved>() == Family::described) {
+    if constexpr (SavesWithoutContext<T> && Struct<Saved>) {
       return convert(value, empty_context, room);
     } else {
       return room.emplace();

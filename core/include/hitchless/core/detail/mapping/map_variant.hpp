@@ -79,9 +79,10 @@ constexpr void spell(NameText<Capacity>& name) {
   } else if constexpr (Monostate<T>) {
     name.add("none");
   } else {
-    static_assert(family != Family::scoped,
-                  "A type that a Formatter writes by keys needs a name to be in a variant: "
-                  "HITCHLESS_NAME(Type, \"name\").");
+    static_assert(
+        family != Family::scoped && family != Family::declared,
+        "A declared type, or one that a Formatter writes by keys, needs a name to be in a variant: "
+        "HITCHLESS_NAME(Type, \"name\").");
   }
 }
 

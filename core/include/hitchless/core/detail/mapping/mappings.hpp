@@ -1,6 +1,8 @@
 // Every family's mapping.
 #pragma once
 
+#include <hitchless/core/detail/describe/map_declared.hpp>
+#include <hitchless/core/detail/describe/tables.hpp>
 #include <hitchless/core/detail/mapping/map_containers.hpp>
 #include <hitchless/core/detail/mapping/map_enum.hpp>
 #include <hitchless/core/detail/mapping/map_fixed_array.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/detail/mapping/mapping.hpp>
+#include <hitchless/core/detail/write/saver.hpp>
 
 #include <algorithm>
 #include <iterator>
@@ -39,7 +40,7 @@ HITCHLESS_INLINE Iterator pack_elements(C& out, Iterator at, std::size_t count) 
 
 /// Packs as many of `count` elements as the buffer in hand has room for, and says how many.
 template <class Element, Cursor C, class Iterator>
-std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
+HITCHLESS_INLINE std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
   const std::size_t start = out.used();
   C cursor(out.bytes(), start);
   Iterator at = next;
@@ -60,8 +61,10 @@ std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
       if constexpr (std::contiguous_iterator<Iterator> && C::copies_objects) {
         // The processor's own prefetcher stops at the end of each page.
         constexpr auto passed = std::clamp<std::size_t>(sizeof(Element) / 64 * 64, 1, 256);
-        Backend::prefetch(std::to_address(at), passed, 4096);
-        Backend::prefetch(cursor.address(), passed, 2048);
+        if (count >= min_packed_run) {
+          Backend::prefetch(std::to_address(at), passed, 4096);
+          Backend::prefetch(cursor.address(), passed, 2048);
+        }
       }
       const std::uint64_t size = Mapping<Element>::size(element);
       if (size > room) break;
@@ -77,34 +80,20 @@ std::size_t pack_while_room(Encoder& out, Iterator& next, std::size_t count) {
 
 template <class Element, Cursor C, class Iterator>
 void put_elements(Encoder& out, Iterator at, std::size_t count) {
-  if constexpr (traits_of<Element>.packable && Mapping<Element>::fixed_size == 0) {
-    // Too few to be worth prefetching or regrouping.
-    if (count < min_packed_run) {
-      for (; count != 0; --count, ++at) put_value<C, Element>(out, *at);
-      return;
-    }
-  }
   if constexpr (traits_of<Element>.packable) {
-    while (count != 0 && !out.failed()) {
-      if (const auto size = packed_size<Element>(*at); size <= out.room() || out.make_room(size)) {
-        count -= pack_while_room<Element, C>(out, at, count);
-        continue;
-      }
-      put_value_slowly<C, Element>(out, *at);
+    while ((count -= pack_while_room<Element, C>(out, at, count)) != 0 && !out.failed()) {
+      const Element& element = *at;
+      if (out.make_room(packed_size(element))) continue;
+      // It is too large to be written in one piece.
+      put_by_call<C, Element>(out, element);
       ++at;
       --count;
     }
   } else {
-    // They are noted a stretch at a time, since any of them may end the buffer.
-    std::uint64_t start = out.position();
-    std::size_t noted = 0;
-    for (std::size_t done = 1; done <= count && !out.failed(); ++done, ++at) {
-      out.at_member(done - 1);
+    for (RunNotes notes(out, count); notes.done() != count && !out.failed(); ++at) {
+      out.at_member(notes.done());
       put_value<C, Element>(out, *at);
-      if (out.position() - start >= min_run_size || (done == count && noted != 0)) [[unlikely]] {
-        out.note_values(type_of<Element>(), start, done - std::exchange(noted, done));
-        start = out.position();
-      }
+      notes.add(out, type_of<Element>());
     }
   }
 }

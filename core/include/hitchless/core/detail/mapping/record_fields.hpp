@@ -6,6 +6,7 @@
 #include <hitchless/core/detail/read/load_record.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace hitchless::detail {
 
@@ -26,15 +27,56 @@ struct TupleAccess {
   }
 };
 
+/// Which of the items are not a repeat: one of a base that another base has brought in already.
+template <class... Items>
+constexpr auto first_mentions(const Items&... items) {
+  struct Mention {
+    const TypeMark* type;
+    std::uint64_t origin;
+  };
+  struct Firsts {
+    std::array<std::size_t, sizeof...(Items)> indices{};
+    std::size_t count = 0;
+  };
+  const std::array<Mention, sizeof...(Items)> all{Mention{&mark_of<Items>, items.origin}...};
+  Firsts firsts;
+  for (std::size_t i = 0; i != all.size(); ++i) {
+    const Mention one = all[i];
+    std::size_t first = 0;
+    for (const Mention& other : all) {
+      if (one.origin != 0 && other.origin == one.origin && other.type == one.type) break;
+      ++first;
+    }
+    if (first >= i) firsts.indices[firsts.count++] = i;
+  }
+  return firsts;
+}
+
+/// `Get()()` is a constant pack.
+template <class Get>
+constexpr auto without_repeats(Get get) {
+  constexpr auto firsts = get().apply([](const auto&... item) { return first_mentions(item...); });
+  [[maybe_unused]] const auto all = get();
+  return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    return make_pack(item_at<firsts.indices[Index]>(all)...);
+  }(std::make_index_sequence<firsts.count>());
+}
+
 template <class T>
 constexpr auto find_description() {
-  if constexpr (Described<T>) {
-    return hitchless_describe(TypeTag<T>{});
-  } else {
+  if constexpr (!HasDescription<T>) {
     return []<std::size_t... Index>(std::index_sequence<Index...>) {
-      return describe<T>({}, FieldSpec<TupleAccess<Index>>{{}, {}, {Index, true}}...)
+      return describe_fields({}, FieldSpec<TupleAccess<Index>>{{}, {}, {Index, true}}...)
           .as(Role::tuple);
     }(std::make_index_sequence<std::tuple_size<T>::value>());
+  } else if constexpr (hitchless_describe(TypeTag<T>{}).has_bases) {
+    const auto listed = hitchless_describe(TypeTag<T>{});
+    return make_description(listed.name,
+                            without_repeats([] { return hitchless_describe(TypeTag<T>{}).fields; }),
+                            without_repeats([] { return hitchless_describe(TypeTag<T>{}).hooks; }))
+        .as(listed.role);
+  } else {
+    return hitchless_describe(TypeTag<T>{});
   }
 }
 
@@ -44,9 +86,14 @@ inline constexpr auto description_of = find_description<T>();
 template <class T>
 inline constexpr std::size_t field_count = decltype(description_of<T>.fields)::size;
 
+template <class T>
+concept HasHooks = decltype(description_of<T>.hooks)::size != 0;
+
 /// The steps that a save remembers.
 template <class T>
-inline constexpr auto migrations_of = [] {
+inline constexpr std::array<Migration, 0> migrations_of{};
+template <HasHooks T>
+inline constexpr auto migrations_of<T> = [] {
   constexpr auto count = description_of<T>.hooks.apply(
       [](const auto&... hook) { return (std::size_t{0} + ... + (hook.version != 0 ? 1U : 0U)); });
   std::array<Migration, count> steps{};
@@ -93,43 +140,49 @@ constexpr bool forgets_base() {
   // A type with a role lists its components, wherever it keeps them.
   return description_of<T>.role == Role::none && !LeavesOut<T, Base> &&
          !description_of<T>.fields.apply([](const auto&... field) {
-           return (saves_base<Base, decltype(field.access)> || ...);
+           return any_true({saves_base<Base, decltype(field.access)>...});
          });
 }
 
 template <class T>
 constexpr bool forgets_container_base() {
-  if constexpr (Described<T> && DerivedFromStandard<T>) {
+  if constexpr (HasDescription<T> && DerivedFromStandard<T>) {
     return forgets_base<T, StandardBase<T>>();
-  } else if constexpr (Described<T> && DerivedFromOptedIn<T>) {
+  } else if constexpr (HasDescription<T> && DerivedFromOptedIn<T>) {
     return forgets_base<T, RangeBase<T>>();
   } else {
     return false;
   }
 }
 
-/// Whether a field is a member of a base whose migrations `T` does not have.
-template <class T, class Access>
+/// Whether `T` lacks some of the migrations of `Base`.
+template <class T, class Base>
 inline constexpr bool forgets_base_steps = false;
-template <class T, Described Base, class Member>
-  requires(!std::same_as<T, Base> && !LeavesOut<T, Base>)
-inline constexpr bool forgets_base_steps<T, MemberAccess<Base, Member>> =
+template <class T, HasDescription Base>
+  requires(!LeavesOut<T, Base>)
+inline constexpr bool forgets_base_steps<T, Base> =
     std::any_of(migrations_of<Base>.begin(), migrations_of<Base>.end(), [](Migration step) {
       return std::find(migrations_of<T>.begin(), migrations_of<T>.end(), step) ==
              migrations_of<T>.end();
     });
 
-template <class T, class... Accesses>
-HITCHLESS_INLINE void check_bases() {
-  static_assert(!forgets_container_base<T>(),
-                "This type derives from a container, whose elements its description "
-                "leaves out. Describe it with base<Container>(\"name\"), or add "
-                "HITCHLESS_WITHOUT_BASE(Type, Container) if that is meant.");
-  static_assert(!(forgets_base_steps<T, Accesses> || ...),
+/// For a `T` that lists a member of `Base`.
+template <class T, class Base>
+HITCHLESS_INLINE void check_base() {
+  static_assert(std::is_convertible_v<T*, Base*>,
+                "This type lists a member of a class that is not its public base, or that it has "
+                "twice. Inherit that class publicly or virtually, or store each base as one field "
+                "with base<Base>(\"name\").");
+  static_assert(!forgets_base_steps<T, Base>,
                 "This type lists a member of a base class, and would skip that class's migrations. "
                 "Describe it with base<Base>(), or add HITCHLESS_WITHOUT_BASE(Type, Base) if that "
                 "is meant.");
 }
+template <class T, class Access>
+inline constexpr void (*base_check)() = nullptr;
+template <class T, class Base, class Member>
+  requires(!std::same_as<T, Base>)
+inline constexpr void (*base_check<T, MemberAccess<Base, Member>>)() = &check_base<T, Base>;
 
 /// Through untyped pointers, so that no compiler takes either for aligned.
 HITCHLESS_INLINE void copy_unaligned(void* to, const void* from, std::size_t size) noexcept {
@@ -143,81 +196,151 @@ HITCHLESS_INLINE void require_copyable() {
                 "Take it out of the packed struct.");
 }
 
+/// Only a field of a fixed size has its code in that of its struct.
+template <Cursor C, class Member>
+HITCHLESS_INLINE void put_field(Encoder& out, const Member& member) {
+  if constexpr (Mapping<Member>::fixed_size != 0) {
+    put_value<C, Member>(out, member);
+  } else {
+    put_by_call<C, Member>(out, member);
+  }
+}
+
+template <class T>
+HITCHLESS_NOINLINE Unpacker unpack_by_call(Unpacker at, T& value) {
+  Mapping<T>::unpack(at, value);
+  return at;
+}
+
+/// A standard string or list that `unpack` replaces whole. With an allocator that has state, a new
+/// one might differ from the old in that.
+template <class T>
+concept OwnsElements = Standard<T> && family_of<T>() != Family::proxy &&
+                       std::allocator_traits<typename T::allocator_type>::is_always_equal::value;
+
+/// How a struct reads the fields that have this type and an address.
+template <class Member>
+struct InPlace {
+  /// Only a flat struct has the code of its lists and inner structs in its own.
+  template <bool InFlatStruct>
+  HITCHLESS_INLINE static void unpack(Unpacker& at, Member& member) {
+    if constexpr (InFlatStruct || Mapping<Member>::fixed_size != 0 || builtin_id<Member> != 0) {
+      Mapping<Member>::unpack(at, member);
+    } else {
+      at = unpack_by_call(at, member);
+    }
+  }
+
+  HITCHLESS_COLD static void reset(void* member, void* its_default) {
+    if constexpr (OwnsElements<Member>) {
+      // It takes less code than a move, which destroys.
+      static_cast<Member*>(member)->swap(*static_cast<Member*>(its_default));
+    } else {
+      move_into(*static_cast<Member*>(member), *static_cast<Member*>(its_default));
+    }
+  }
+  static const FieldLoader field_loader;
+};
+
+template <class Member>
+constinit const FieldLoader InPlace<Member>::field_loader{&LoaderOf<Member>::loader, &reset};
+
+/// The same for a field that is const, which can only be written.
+template <class Member>
+struct InPlace<const Member> {
+  template <bool InFlatStruct>
+  static void unpack(Unpacker& /*at*/, const Member& /*member*/) {}
+
+  static void reset(void* /*member*/, void* /*its_default*/) {
+    static_assert(never<Member>,
+                  "A const member cannot be loaded. Take away the const, or leave the member out "
+                  "of the description.");
+  }
+  static constexpr FieldLoader field_loader{nullptr, &reset};
+};
+
 template <class T, std::size_t Index>
+using AccessAt = decltype(item_at<Index>(description_of<T>.fields).access);
+
+template <class Access>
+inline constexpr bool is_bit_field = false;
+template <class Touch>
+inline constexpr bool is_bit_field<BitFieldAccess<Touch>> = true;
+
+/// One field. `get(const T&)` converts to a `const Member&` until the end of the expression, and
+/// `Handling` unpacks and loads what `target(T&)` gives.
+template <class T, std::size_t Index, class Access = AccessAt<T, Index>>
 struct FieldOf {
-  static constexpr auto access = item_at<Index>(description_of<T>.fields).access;
-  using Access = std::remove_const_t<decltype(access)>;
-  using Got = decltype(access.get(std::declval<const T&>()));
+  static constexpr Access access() { return item_at<Index>(description_of<T>.fields).access; }
+  using Got = decltype(access().get(std::declval<const T&>()));
   using Member = std::remove_cvref_t<Got>;
-  using Map = Mapping<Member>;
 
   static constexpr bool is_direct = Access::is_direct;
-  static constexpr bool is_data_member = requires { access.member; };
+  static constexpr bool is_data_member = requires { access().member; };
   /// In a packed struct. Such a member is only ever used through a copy.
   static constexpr bool is_misaligned =
       is_direct && alignof(T) < alignof(Member) && (is_data_member || Number<Member>);
   static constexpr bool is_in_place = is_direct && !is_misaligned;
+  static constexpr bool is_usual = false;
+
+  using Handling = std::conditional_t<is_in_place, InPlace<Member>, FieldOf>;
 
   // A getter's size is only trusted where it cannot differ between two calls.
-  static constexpr Traits traits() {
-    Traits traits = traits_of<Member>;
-    traits.packable = traits.packable && (is_direct || Map::fixed_size != 0);
-    traits.unpackable = traits.unpackable && is_direct;
-    traits.nested = traits.nested && is_direct;
-    traits.plain = traits.plain && is_direct;
-    traits.shows_address = traits.shows_address || !is_direct;
-    return traits;
-  }
+  static constexpr Traits traits = [] {
+    Traits own = traits_of<Member>;
+    const bool is_member = is_direct || is_bit_field<Access>;
+    own.packable = own.packable && (is_member || Mapping<Member>::fixed_size != 0);
+    own.unpackable = own.unpackable && is_direct;
+    own.nested = own.nested && is_direct;
+    own.plain = own.plain && is_direct;
+    own.shows_address = own.shows_address || !is_member;
+    return own;
+  }();
 
   /// Of a direct member. It forms no reference to a data member, which may be misaligned.
   template <class Object>
   HITCHLESS_INLINE static auto* address_in(Object& object) {
     if constexpr (is_misaligned && is_data_member) {
-      return &(object.*access.member);
+      return &(object.*access().member);
     } else {
-      return std::addressof(access.get(object));
+      return std::addressof(access().get(object));
     }
   }
 
-  /// What converts to a `const Member&`, until the end of the expression.
   HITCHLESS_INLINE static decltype(auto) get(const T& object) {
     if constexpr (is_misaligned ||
                   (!std::is_reference_v<Got> && sizeof(Member) > max_size_on_stack_to_save)) {
       return Copy(object);
     } else {
-      return access.get(object);
+      return access().get(object);
     }
   }
 
+  HITCHLESS_INLINE static auto& target(T& object) {
+    if constexpr (is_in_place) {
+      return access().get(object);
+    } else {
+      return object;
+    }
+  }
+
+  /// What its loader and its saver take.
+  static const void* locate(const T& object) {
+    if constexpr (is_in_place) {
+      return address_in(object);
+    } else {
+      return std::addressof(object);
+    }
+  }
+
+  template <bool InFlatStruct>
   HITCHLESS_INLINE static void unpack(Unpacker& at, T& object) {
-    if constexpr (is_misaligned) {
-      Scratch<Member> value;
-      Map::unpack(at, copy_out(object, value));
-      copy_in(object, *value);
-    } else {
-      Map::unpack(at, access.get(object));
-    }
+    Scratch<Member> value;
+    Mapping<Member>::unpack(at, copy_out(object, value));
+    copy_in(object, *value);
   }
 
-  /// A `FieldLoader`.
-  static bool load(const Place& in, void* object, const Defaults* defaults) {
-    T& owner = *static_cast<T*>(object);
-    if (in.type != nullptr && load_stored(in, owner, defaults)) [[likely]]
-      return true;
-    if (defaults != nullptr) reset(owner, static_cast<T*>(defaults->find()));
-    return false;
-  }
-
-  static constexpr FieldUnpacker unpacker() {
-    if constexpr (traits().unpackable) {
-      return [](Unpacker at, void* object) {
-        unpack(at, *static_cast<T*>(object));
-        return at;
-      };
-    } else {
-      return nullptr;
-    }
-  }
+  static const FieldLoader field_loader;
 
  private:
   struct Copy {
@@ -233,72 +356,149 @@ struct FieldOf {
       copy_unaligned(&room.emplace(), address_in(object), sizeof(Member));
       return *room;
     } else {
-      return room.emplace([&]() -> decltype(auto) { return access.get(object); });
+      return room.emplace([&]() -> decltype(auto) { return access().get(object); });
     }
   }
 
-  HITCHLESS_INLINE static void copy_in(T& object, Member& value) {
+  /// False, with the object as it was, if a bit-field is too narrow for the value.
+  HITCHLESS_INLINE static bool copy_in(T& object, Member& value) {
     if constexpr (is_misaligned) {
       copy_unaligned(address_in(object), &value, sizeof(Member));
+    } else if constexpr (is_bit_field<Access>) {
+      const Member before = access().get(object);
+      access().set(object, value);
+      if (access().get(object) != value) {
+        access().set(object, before);
+        return false;
+      }
     } else {
-      access.set(object, std::move(value));
+      access().set(object, std::move(value));
     }
+    return true;
   }
 
-  HITCHLESS_NO_FRAME static bool load_stored(const Place& in, T& owner, const Defaults* defaults) {
-    if constexpr (is_in_place) {
-      return load_part<T>(in, access.get(owner), defaults,
-                          [](T& fresh) { return address_in(fresh); });
-    } else {
-      Scratch<Member> value;
-      Scratch<Member> its_default;
-      const auto find_default = [&](T& fresh) {
-        return std::addressof(its_default ? *its_default : copy_out(fresh, its_default));
-      };
-      if (!load_part<T>(in, copy_out(owner, value), defaults, find_default)) return false;
-      copy_in(owner, *value);
-      return true;
-    }
+  static bool load(const Place& in, void* object, const Defaults* of_whole,
+                   const Loader& /*self*/) {
+    T& owner = *static_cast<T*>(object);
+    Scratch<Member> value;
+    Scratch<Member> its_default;
+    const auto find = [&]() -> Member* {
+      const auto* fresh = static_cast<const T*>(of_whole->find());
+      if (fresh == nullptr) return nullptr;
+      return std::addressof(its_default ? *its_default : copy_out(*fresh, its_default));
+    };
+    const Defaults own(find);
+    return load_unreported(in, copy_out(owner, value), of_whole != nullptr ? &own : nullptr) &&
+           copy_in(owner, *value);
   }
 
-  static void reset(T& owner, T* fresh) {
-    if (fresh == nullptr) return;
-    if constexpr (is_in_place) {
-      move_into(access.get(owner), access.get(*fresh));
-    } else {
-      Scratch<Member> value;
-      copy_in(owner, copy_out(*fresh, value));
+  HITCHLESS_COLD static void reset(void* object, void* fresh) {
+    Scratch<Member> value;
+    copy_in(*static_cast<T*>(object), copy_out(*static_cast<const T*>(fresh), value));
+  }
+
+  static constexpr Loader make_loader() {
+    Loader made{.type = &DefinitionOf<Member>::type, .load = &load, .takes_optionals = true};
+    if constexpr (traits.has_unpack()) {
+      made.unpack = &unpack_erased<T, Unpacking>;
+      made.builtin_id = builtin_id<Member>;
+      made.unpackable = traits.unpackable;
+    }
+    return made;
+  }
+  struct Unpacking {
+    HITCHLESS_INLINE static void unpack(Unpacker& at, T& object) {
+      FieldOf::unpack<true>(at, object);
+    }
+  };
+  static const Loader loader;
+};
+
+template <class T, std::size_t Index, class Access>
+constinit const Loader FieldOf<T, Index, Access>::loader = make_loader();
+template <class T, std::size_t Index, class Access>
+constinit const FieldLoader FieldOf<T, Index, Access>::field_loader{&loader, &reset};
+
+/// The usual field, for which as little as possible is compiled: an aligned data member.
+template <class T, std::size_t Index, class Owner, class Declared>
+  requires(alignof(T) >= alignof(Declared) && std::is_convertible_v<T*, Owner*>)
+struct FieldOf<T, Index, MemberAccess<Owner, Declared>> {
+  using Member = std::remove_cv_t<Declared>;
+  using Handling = InPlace<Declared>;
+  static constexpr bool is_in_place = true;
+  static constexpr bool is_usual = true;
+  static constexpr Traits traits = traits_of<Member>;
+  static constexpr Declared Owner::* member =
+      item_at<Index>(description_of<T>.fields).access.member;
+
+  HITCHLESS_INLINE static const Member& get(const T& object) { return object.*member; }
+  HITCHLESS_INLINE static Declared& target(T& object) { return object.*member; }
+  HITCHLESS_INLINE static const void* address_in(const T& object) {
+    return std::addressof(object.*member);
+  }
+  static const void* locate(const T& object) { return std::addressof(object.*member); }
+};
+
+/// A member that `check_base` refuses.
+template <class T, std::size_t Index, class Owner, class Declared>
+  requires(!std::is_convertible_v<T*, Owner*>)
+struct FieldOf<T, Index, MemberAccess<Owner, Declared>> {
+  using Member = int;
+  using Handling = InPlace<int>;
+  static constexpr bool is_in_place = false;
+  static constexpr bool is_usual = false;
+  static constexpr Traits traits{};
+
+  static int get(const T& /*object*/) { return 0; }
+  static const void* locate(const T& object) { return std::addressof(object); }
+  static int& target(T& /*object*/) { std::abort(); }
+};
+
+struct KeysOfField {
+  KeyId own;
+  std::span<const KeyId> former;
+};
+
+/// The indices of the fields in the order of their keys, and their former keys.
+template <std::size_t Count, std::size_t FormerCount>
+struct KeyIndex {
+  std::array<std::uint16_t, Count> by_key{};
+  std::array<FieldKey, FormerCount> former_keys{};
+  bool are_distinct = true;
+
+  constexpr explicit KeyIndex(std::initializer_list<KeysOfField> fields) {
+    // A C array, since each call costs time in a constant expression.
+    FieldKey sorted[Count + FormerCount]{};  // NOLINT(*-avoid-c-arrays)
+    std::size_t size = 0;
+    const auto insert = [&](FieldKey key) {
+      std::size_t at = size++;
+      for (; at != 0 && sorted[at - 1].value >= key.value; --at) {
+        if (sorted[at - 1].value == key.value) {
+          are_distinct = are_distinct && sorted[at - 1].is_number != key.is_number;
+          if (!sorted[at - 1].is_number) break;
+        }
+        sorted[at] = sorted[at - 1];
+      }
+      sorted[at] = key;
+    };
+    std::uint16_t index = 0;
+    for (const KeysOfField& field : fields) {
+      std::uint16_t rank = 0;
+      insert({field.own.value, field.own.is_number, index, rank});
+      for (const KeyId& former : field.former)
+        insert({former.value, former.is_number, index, ++rank});
+      ++index;
+    }
+    std::size_t own = 0;
+    std::size_t former = 0;
+    for (const FieldKey& key : sorted) {
+      if (key.rank == 0) {
+        by_key[own++] = key.field;
+      } else {
+        former_keys[former++] = key;
+      }
     }
   }
 };
-
-/// Every key of every field, sorted.
-template <class T>
-inline constexpr auto keys_of = description_of<T>.fields.apply([](const auto&... field) {
-  std::array<FieldKey, (0 + ... + (1 + std::tuple_size<decltype(field.former)>::value))> keys{};
-  std::size_t size = 0;
-  std::uint16_t index = 0;
-  const auto insert = [&](KeyId key, std::uint16_t rank) {
-    std::size_t at = size++;
-    for (; at != 0 && key < keys[at - 1].key; --at) keys[at] = keys[at - 1];
-    keys[at] = {key, index, rank};
-  };
-  [[maybe_unused]] const auto add = [&](const auto& one) {
-    std::uint16_t rank = 0;
-    insert(one.key, rank);
-    for (const KeyId& former : one.former) insert(former, ++rank);
-    ++index;
-  };
-  (add(field), ...);
-  return keys;
-});
-
-template <class T>
-constexpr bool keys_are_distinct() {
-  for (std::size_t i = 1; i < keys_of<T>.size(); ++i) {
-    if (keys_of<T>[i - 1].key == keys_of<T>[i].key) return false;
-  }
-  return true;
-}
 
 }  // namespace hitchless::detail

@@ -20,14 +20,9 @@ concept Passive =
      (std::is_trivially_destructible_v<T> ||
       (std::is_nothrow_move_constructible_v<T> && !std::is_nothrow_copy_constructible_v<T>)));
 
+/// With more fields, the checks below would pass the limits of some compilers.
 template <class T>
-concept Record = family_of<T>() == Family::described || family_of<T>() == Family::tuple;
-
-/// A standard string or list that `unpack` replaces whole. With an allocator that has state, a new
-/// one might differ from the old in that.
-template <class T>
-concept OwnsElements = Standard<T> && family_of<T>() != Family::proxy &&
-                       std::allocator_traits<typename T::allocator_type>::is_always_equal::value;
+concept SmallRecord = Record<T> && field_count<T> <= 128;
 
 /// Initialise one member of an aggregate, in expressions that are never evaluated. They have
 /// bodies since a compiler may miss those for types without linkage.
@@ -60,16 +55,15 @@ inline constexpr bool is_own_member = false;
 template <class T, class Member>
 inline constexpr bool is_own_member<T, MemberAccess<T, Member>> = true;
 
+template <class Access>
+constexpr bool is_same_member(Access one, Access other) {
+  return one.member == other.member;
+}
+constexpr bool is_same_member(...) { return false; }
+
 template <class Access, class... Accesses>
 constexpr bool is_listed_once(Access one, Accesses... all) {
-  const auto is_same = [&]<class Other>(Other other) {
-    if constexpr (std::same_as<Other, Access>) {
-      return other.member == one.member;
-    } else {
-      return false;
-    }
-  };
-  return (0 + ... + (is_same(all) ? 1 : 0)) == 1;
+  return sum_of({is_same_member(one, all)...}) == 1;
 }
 
 template <class T, class Indices = std::make_index_sequence<field_count<T>>>
@@ -84,7 +78,7 @@ constexpr bool is_overwritten() {
   } else if constexpr (family == Family::fixed_array ||
                        (family == Family::optional && Standard<T> && !UniquePointer<T>)) {
     return is_overwritten<typename Mapping<T>::Element>();
-  } else if constexpr (Record<T>) {
+  } else if constexpr (SmallRecord<T>) {
     return FieldsOf<T>::are_overwritten();
   } else {
     return OwnsElements<T>;
@@ -94,7 +88,7 @@ constexpr bool is_overwritten() {
 /// Whether `T` has strings or lists that can be taken out of it with nobody the wiser.
 template <class T>
 constexpr bool lends_memory() {
-  if constexpr (Record<T>) {
+  if constexpr (SmallRecord<T>) {
     return FieldsOf<T>::lend_memory();
   } else {
     return OwnsElements<T> && std::is_nothrow_move_constructible_v<T>;
@@ -133,7 +127,7 @@ struct FieldsOf<T, std::index_sequence<Index...>> {
     if constexpr (I == sizeof...(Index)) {
       then();
     } else if constexpr (lends<I>()) {
-      keeping_memory(At<I>::access.get(object),
+      keeping_memory(At<I>::target(object),
                      [&]() HITCHLESS_INLINE_LAMBDA { keep_from<I + 1>(object, then); });
     } else {
       keep_from<I + 1>(object, then);
@@ -150,9 +144,11 @@ struct FieldsOf<T, std::index_sequence<Index...>> {
   static constexpr bool are_all_members() {
     if constexpr (family_of<T>() == Family::tuple) {
       return Standard<T>;
-    } else if constexpr (!Standard<T> && (is_own_member<T, typename At<Index>::Access> && ...)) {
+    } else if constexpr (!Standard<T> && (is_own_member<T, AccessAt<T, Index>> && ...)) {
       using Listed = OneOf<typename At<Index>::Member...>;
-      return (is_listed_once(At<Index>::access, At<Index>::access...) && ...) &&
+      return (is_listed_once(item_at<Index>(description_of<T>.fields).access,
+                             item_at<Index>(description_of<T>.fields).access...) &&
+              ...) &&
              takes<Repeated<Listed, Index>...> && !takes_more<Repeated<Listed, Index>...>;
     } else {
       return false;
@@ -171,7 +167,7 @@ constexpr bool is_reusable() {
   if constexpr (is_overwritten<T>()) {
     return true;
   } else {
-    return lends_memory<T>() && std::is_nothrow_default_constructible_v<T>;
+    return lends_memory<T>() && ValueInitialised<T> && std::is_nothrow_default_constructible_v<T>;
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/detail/base/compiler.hpp>
+#include <hitchless/core/detail/read/construct.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -20,10 +21,12 @@ inline constexpr std::size_t max_size_on_stack_to_save = 16384;
 template <class T, std::size_t MostOnStack = max_size_on_stack>
 class Scratch {
  public:
-  /// Value-initialises it or, given `make`, builds it in place from what `make()` returns.
+  /// Constructs it or, given `make`, builds it in place from what `make()` returns.
   template <std::invocable... Make>
   HITCHLESS_INLINE T& emplace(const Make&... make) {
-    if constexpr (is_small) {
+    if constexpr (sizeof...(Make) == 0 && !ValueInitialised<T>) {
+      emplace(&construct<T>);
+    } else if constexpr (is_small) {
       box_.emplace(std::in_place, make...);
     } else {
       box_ = std::make_unique<Box>(std::in_place, make...);

@@ -16,8 +16,11 @@ struct ValueOperations {
 template <class W, class T>
 inline constexpr ValueOperations value_operations{
     [](Encoder& out, const Key& key, const void* object) {
-      W(out).write(key, *static_cast<const T*>(object));
+      W writer(out);
+      write_hot(writer, key, *static_cast<const T*>(object));
     },
-    [](const Value& in, void* object) { return in.read(*static_cast<T*>(object)); }};
+    [](const Value& in, void* object) {
+      return read_value(place_of(in), HotLoaderOf<T>::loader, object);
+    }};
 
 }  // namespace hitchless::detail

@@ -26,6 +26,11 @@ concept HasConstruction = requires { Construction<T>::make(); };
 template <class T>
 concept Constructible = HasConstruction<T> || std::is_default_constructible_v<T>;
 
+/// The usual case, in which a container may make its own elements.
+template <class T>
+concept ValueInitialised =
+    !HasConstruction<std::remove_cv_t<T>> && std::is_default_constructible_v<T>;
+
 /// `new T(construct<T>())` builds it in place, so `T` need not be movable.
 template <class T>
 HITCHLESS_INLINE T construct() {
@@ -52,7 +57,7 @@ struct Constructed {
 /// optional or variant that builds it in place.
 template <class T, class Emplace>
 HITCHLESS_INLINE decltype(auto) construct_with(const Emplace& emplace) {
-  if constexpr (!HasConstruction<std::remove_cv_t<T>> && std::is_default_constructible_v<T>) {
+  if constexpr (ValueInitialised<T>) {
     return emplace();
   } else if constexpr (std::is_move_constructible_v<T>) {
     return emplace(construct<T>());

@@ -1,44 +1,42 @@
-// Reading a struct whose stored shape differs from its own: the one loop that all structs share.
+// Reading a struct field by field: the one loop that all structs share.
 #pragma once
 
-#include <hitchless/core/detail/read/place.hpp>
+#include <hitchless/core/detail/read/loader.hpp>
 
 namespace hitchless::detail {
 
 /// A key that leads to a field: its own, of rank 0, or a former one.
 struct FieldKey {
-  KeyId key;
+  std::uint64_t value = 0;
+  bool is_number = false;
   std::uint16_t field = 0;
   std::uint16_t rank = 0;
+
+  [[nodiscard]] constexpr KeyId id() const noexcept { return {value, is_number}; }
 };
 
-/// For `Missing::reset`: finds the value that an object has in a default-constructed copy of the
-/// outermost struct around it. That copy is built when it is first needed, and may be moved from.
-class Defaults {
- public:
-  /// `find()` returns a pointer, which may be null. It must outlive this object.
-  template <std::invocable Find>
-  explicit Defaults(const Find& find) noexcept
-      : call_([](const void* erased) -> void* { return (*static_cast<const Find*>(erased))(); }),
-        find_(&find) {}
-
-  [[nodiscard]] void* find() const { return call_(find_); }
-
- private:
-  void* (*call_)(const void*);
-  const void* find_;
+/// All fields of one type share one. A field that has no address of its own, such as a property,
+/// has a loader of the whole struct that touches only that field.
+struct FieldLoader {
+  const Loader* loader = nullptr;
+  /// Gives the field its default, which may be moved from.
+  void (*reset)(void* field, void* its_default) = nullptr;
 };
-
-/// Loads one field of `object`. If nothing is stored or it is refused, resets it, given `defaults`.
-using FieldLoader = bool (*)(const Place& in, void* object, const Defaults* defaults);
 
 struct RecordPlan {
-  /// Sorted by key.
-  std::span<const FieldKey> keys;
-  std::span<const FieldLoader> loaders;
   const Type* type = nullptr;
+  /// Sorted. The type has the order of the fields' own keys.
+  std::span<const FieldKey> former_keys = {};
+  std::span<const FieldLoader* const> fields = {};
+  /// Gives the address that each field's loader takes.
+  void (*locate)(void* object, std::span<void*> addresses) = nullptr;
+  /// For the defaults: constructs a struct in `room`, or destroys it. Null if it cannot be
+  /// constructed.
+  void (*set_alive)(void* room, bool is_alive) = nullptr;
+  std::size_t size = 0;
+  std::uint32_t alignment = 0;
   /// The field that is a base class, and takes data that is no struct; else past the last.
-  std::size_t base_field = SIZE_MAX;
+  std::uint16_t base_field = 0;
   /// Loading a field may run a setter, or other code of the game's that can see the order.
   bool is_ordered = false;
 };
@@ -51,39 +49,27 @@ struct FieldSource {
 };
 
 /// Loads the fields in the order of the description, whatever their order in `in`. `sources` has
-/// room for each. False if `in` is no record, scope or, for a type with a role, array.
-bool load_record(const Place& in, const RecordPlan& plan, void* object,
-                 std::span<FieldSource> sources, const Defaults* defaults);
+/// room for each, and `addresses` twice. False if `in` is no record, scope or, for a type with a
+/// role, array.
+bool load_record(const Place& in, const RecordPlan& plan, void* object, const Defaults* enclosing,
+                 std::span<FieldSource> sources, std::span<void*> addresses);
 
-/// Whether the numbers in a record convert by scale.
-inline bool is_color(const Type& stored, const Type& wanted) noexcept {
-  return stored.role == Role::color || wanted.role == Role::color;
+/// The same with that room, as the `load` of a `Loader` that has a plan.
+template <std::size_t FieldCount>
+bool load_by_plan(const Place& in, void* object, const Defaults* enclosing, const Loader& loader) {
+  std::array<FieldSource, FieldCount> sources;
+  std::array<void*, 2 * FieldCount> addresses;
+  return load_record(in, *loader.plan, object, enclosing, sources, addresses);
 }
 
-/// Reads a field straight from its own layout. Null where that cannot be done.
-using FieldUnpacker = Unpacker (*)(Unpacker at, void* object);
+/// `addresses` has room for each field.
+Unpacker unpack_record(Unpacker at, const RecordPlan& plan, void* object,
+                       std::span<void*> addresses);
 
-/// `load_record` for the elements of an array, with the fields matched up once for all of them.
-class RecordTranslation {
- public:
-  /// False unless the elements are small flat records, and enough of them to repay the work.
-  bool prepare(const Place& array, const RecordPlan& plan,
-               std::span<const FieldUnpacker> unpackers);
-
-  /// Reads the element at `at` into a default-constructed object, and steps past it.
-  void load(Position& at, void* object);
-
- private:
-  /// One stored field. With neither function it is skipped.
-  struct Move {
-    const Type* stored;
-    FieldUnpacker unpack;
-    FieldLoader load;
-  };
-
-  std::array<Move, 64> moves_;
-  std::size_t move_count_ = 0;
-  Place field_;
-};
+template <std::size_t FieldCount>
+Unpacker unpack_by_plan(Unpacker at, void* object, const Loader& loader) {
+  std::array<void*, FieldCount> addresses;
+  return unpack_record(at, *loader.plan, object, addresses);
+}
 
 }  // namespace hitchless::detail

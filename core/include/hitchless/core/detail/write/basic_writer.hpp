@@ -27,35 +27,14 @@ class BasicWriter {
   /// If a key is written twice in one scope, the last value is the one that loads.
   template <Savable T>
   HITCHLESS_INLINE void write(const Key& key, const T& value) {
-    if constexpr (traits_of<T>.packable) {
-      const KeyId id = id_of(key);
-      // One path for rows and one for plain scopes. A write leaves the scope as it found it, so
-      // the optimiser joins those of consecutive writes, and keeps the encoder in registers.
-      const std::uint64_t size = packed_size(value);
-      const Encoder::EntryRoom room = out_.entry_room();
-      if (out_.slot() != nullptr) {
-        if (HeaderOf<T>::is_expected(out_, id, room, size) && !is_long_list(value)) [[likely]] {
-          const Encoder::Mark end = out_.mark_after(size);
-          C cursor(out_.bytes(), out_.used());
-          Mapping<T>::pack(cursor, value);
-          out_.take_slot(Mapping<T>::fixed_size != 0);
-          out_.advance_to(end);
-          return;
-        }
-      } else if (HeaderOf<T>::fits(out_, room, size) && !is_long_list(value)) [[likely]] {
-        const Encoder::Mark end = out_.mark_after(wire::entry_header_size + size);
-        C cursor = HeaderOf<T>::put(out_, id);
-        Mapping<T>::pack(cursor, value);
-        out_.advance_to(end);
-        return;
-      }
-      write_in_pieces<T>(out_, id.value, id.is_number, key.name(), value);
+    if constexpr (is_packed_inline<T> || builtin_id<T> != 0 || !std::same_as<C, Backend::Cursor>) {
+      write_inline(key, value);
     } else {
-      Encoder::Unfinished unfinished(out_);
-      HeaderOf<T>::put_alone(out_, key, Mapping<T>::fixed_size);
-      Mapping<T>::template stream<C>(out_, value);
-      out_.end_entry(key, *type_of<T>());
-      unfinished.done();
+      // A list that the game writes by itself is taken to be long.
+      using Chosen =
+          std::conditional_t<family_of<T>() == Family::sequence, OwnSaver<T>, SaverOf<T>>;
+      write_entry(out_, key.value(), key.name().data(), rest_of(key), Chosen::saver,
+                  std::addressof(value));
     }
   }
 
@@ -84,11 +63,55 @@ class BasicWriter {
 
   friend Encoder& encoder_of(BasicWriter& writer) noexcept { return writer.out_; }
 
+  /// `write` without tables, for code that writes very many of one type.
+  template <Savable T>
+  HITCHLESS_INLINE friend void write_hot(BasicWriter& writer, const Key& key, const T& value) {
+    writer.write_inline(key, value);
+  }
+
  private:
   template <class T>
   using HeaderOf = EntryHeader<C, DefinitionOf<T>, builtin_id<T>>;
   using ScopeHeader = EntryHeader<C, BuiltinDefinition<static_cast<std::uint16_t>(Kind::scope)>,
                                   static_cast<std::uint16_t>(Kind::scope)>;
+
+  template <class T>
+  HITCHLESS_INLINE void write_inline(const Key& key, const T& value) {
+    if constexpr (traits_of<T>.packable) {
+      const KeyId id = id_of(key);
+      // One path for rows and one for plain scopes. A write leaves the scope as it found it, so
+      // the optimiser joins those of consecutive writes, and keeps the encoder in registers.
+      const std::uint64_t size = packed_size(value);
+      const Encoder::EntryRoom room = out_.entry_room();
+      if (out_.slot() != nullptr) {
+        if (HeaderOf<T>::is_expected(out_, id, room, size) && !is_long_list(value)) [[likely]] {
+          const Encoder::Mark end = out_.mark_after(size);
+          C cursor(out_.bytes(), out_.used());
+          Mapping<T>::pack(cursor, value);
+          out_.take_slot(Mapping<T>::fixed_size != 0);
+          out_.advance_to(end);
+          return;
+        }
+      } else if (HeaderOf<T>::fits(out_, room, size) && !is_long_list(value)) [[likely]] {
+        const Encoder::Mark end = out_.mark_after(wire::entry_header_size + size);
+        C cursor = HeaderOf<T>::put(out_, id);
+        Mapping<T>::pack(cursor, value);
+        out_.advance_to(end);
+        return;
+      }
+      write_in_pieces<T>(out_, id.value, id.is_number, key.name(), value);
+    } else {
+      Encoder::Unfinished unfinished(out_);
+      HeaderOf<T>::put_alone(out_, key, Mapping<T>::fixed_size);
+      if constexpr (Record<T>) {
+        put_by_call<C, T>(out_, value);
+      } else {
+        Mapping<T>::template stream<C>(out_, value);
+      }
+      out_.end_entry(key, *type_of<T>());
+      unfinished.done();
+    }
+  }
 
   /// Such a list is streamed even where it fits, which marks it as a run.
   template <class T>
@@ -107,8 +130,10 @@ class BasicWriter {
     HeaderOf<T>::put_slowly(out, key, is_number, name);
     if (is_long_list(value)) {
       Mapping<T>::template stream<C>(out, value);
-    } else {
+    } else if constexpr (is_packed_inline<T>) {
       put_value_slowly<C>(out, value);
+    } else {
+      put_value<C>(out, value);
     }
     out.end_entry();
     unfinished.done();
