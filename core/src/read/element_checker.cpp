@@ -1,6 +1,7 @@
 #include "read/element_checker.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace hitchless::detail {
 namespace {
@@ -213,12 +214,47 @@ class ElementChecker::Planner {
   }
 
   ElementChecker& checker_;
-  std::array<const Type*, max_moves> types_{};
+  /// Only the first `type_count_` are set.
+  std::array<const Type*, max_moves> types_;
   std::size_t type_count_ = 0;
   std::size_t count_ = 0;
   std::uint32_t visited_ = 0;
   std::uint64_t fixed_ = 0;
 };
+
+// Each count says where the next is, so the time goes into what lies between two loads. The gap is
+// added while the count is fetched, and most sizes need no product.
+HITCHLESS_INLINE std::uint64_t ElementChecker::pass_flat(std::uint32_t count,
+                                                         Passed& passed) const noexcept {
+  const ByteView bytes = document_->bytes;
+  const auto moves = std::span(moves_).first(move_count_);
+  const std::uint32_t first = moves_[0].fixed;
+  std::uint64_t at = std::uint64_t{passed.end} + first;
+  for (std::uint32_t done = 1; done <= count; ++done) {
+    Backend::prefetch(bytes.span().data(), 128, static_cast<std::size_t>(at) + lead_);
+    for (const Move& move : moves) {
+      if (at > bytes.size()) [[unlikely]]
+        return at;
+      std::uint64_t inside = bytes.little<std::uint32_t>(static_cast<std::size_t>(at) - 4);
+      if (move.count_size == 1) [[unlikely]]
+        inside >>= 24;
+      if (inside > move.max_count) [[unlikely]]
+        return at;
+      at += move.gap;
+      if (move.element_size == 1) {
+        at += inside;
+      } else if ((move.element_size & (move.element_size - 1)) == 0) {
+        at += inside << std::countr_zero(move.element_size);
+      } else {
+        at += inside * move.element_size;
+      }
+    }
+    if (at - first > bytes.size()) break;
+    passed.count = static_cast<std::uint16_t>(done);
+    passed.end = static_cast<std::uint32_t>(at - first);
+  }
+  return at - first;
+}
 
 ElementChecker::Passed ElementChecker::pass(const Elements& elements) noexcept {
   HITCHLESS_ASSERT(elements.count != 0 && elements.count <= checkpoint_interval);
@@ -232,9 +268,16 @@ ElementChecker::Passed ElementChecker::pass(const Elements& elements) noexcept {
   }
   if (move_count_ == 0) return {};
 
-  Passed passed{0, elements.offset};
-  const std::uint64_t reached =
-      levels_per_list_ == 0 ? pass_flat(elements.count, passed) : pass_nested(elements, passed);
+  Passed passed{elements.offset};
+  std::uint64_t reached = 0;
+  if (levels_per_list_ == 0) {
+    reached = pass_flat(elements.count, passed);
+  } else {
+    // A copy, so that `passed` need not lie in memory.
+    Passed nested = passed;
+    reached = pass_nested(elements, nested);
+    passed = nested;
+  }
   if (passed.count == elements.count) [[likely]]
     return passed;
   const std::size_t size = document_->bytes.size();
@@ -263,37 +306,6 @@ HITCHLESS_INLINE bool take(const Move& move, ByteView bytes, std::uint64_t& at,
 }
 
 }  // namespace
-
-// Each count says where the next is, so the time goes into what lies between two loads. The gap is
-// added while the count is fetched, and text needs no product.
-std::uint64_t ElementChecker::pass_flat(std::uint32_t count, Passed& passed) const noexcept {
-  const ByteView bytes = document_->bytes;
-  const auto moves = std::span(moves_).first(move_count_);
-  const std::uint32_t first = moves_[0].fixed;
-  std::uint64_t at = std::uint64_t{passed.end} + first;
-  for (std::uint32_t done = 1; done <= count; ++done) {
-    Backend::prefetch(bytes.span().data(), 128, static_cast<std::size_t>(at) + lead_);
-    for (const Move& move : moves) {
-      if (at > bytes.size()) [[unlikely]]
-        return at;
-      std::uint64_t inside = bytes.little<std::uint32_t>(static_cast<std::size_t>(at) - 4);
-      if (move.count_size == 1) [[unlikely]]
-        inside >>= 24;
-      if (inside > move.max_count) [[unlikely]]
-        return at;
-      at += move.gap;
-      if (move.element_size == 1) {
-        at += inside;
-      } else {
-        at += inside * move.element_size;
-      }
-    }
-    if (at - first > bytes.size()) break;
-    passed.count = done;
-    passed.end = static_cast<std::uint32_t>(at - first);
-  }
-  return at - first;
-}
 
 std::uint64_t ElementChecker::pass_nested(const Elements& elements, Passed& passed) noexcept {
   const ByteView bytes = document_->bytes;

@@ -35,9 +35,10 @@ class ElementChecker {
   /// arrives in blocks that fit the cache, it fetches the place where the next will be written.
   void expect_block(std::size_t size) noexcept { lead_ = size <= (512 << 10) ? size : 0; }
 
+  /// Small enough to come back in one register.
   struct Passed {
-    std::uint32_t count = 0;
     std::uint32_t end = 0;
+    std::uint16_t count = 0;
     /// The next element reaches past the bytes that there are, and is worth waiting for.
     bool wants_more = false;
   };

@@ -411,6 +411,11 @@ HITCHLESS_INLINE bool Parser::step() noexcept {
   return kind == objects_item.kind ? step_objects() : step_elements();
 }
 
+bool Parser::open_root() noexcept {
+  return check(document_.stored_types.add_builtins()) &&
+         open_with_node(*builtin_type(Kind::scope), 0, 0);
+}
+
 Result<void> Parser::run(std::size_t size) noexcept {
   const auto bytes = document_.bytes.span();
   const bool more_follows = bytes.size() < size;
@@ -422,10 +427,7 @@ Result<void> Parser::run(std::size_t size) noexcept {
   checker_.expect_block(more_follows ? bytes.size() - in_.offset() - in_.left() : 0);
   go_to(in_.offset());
   size_ = size;
-  if (frames_.empty() && !(check(document_.stored_types.add_builtins()) &&
-                           open_with_node(*builtin_type(Kind::scope), 0, 0))) {
-    return status_;
-  }
+  if (frames_.empty() && !open_root()) return status_;
 
   while (!frames_.empty()) {
     const std::size_t offset = in_.offset();

@@ -72,6 +72,7 @@ class Parser {
   };
 
   // Each returns false after a failure, which is then in `status_`.
+  HITCHLESS_NOINLINE bool open_root() noexcept;
   bool step() noexcept;
   bool step_entry() noexcept;
   bool step_record() noexcept;
