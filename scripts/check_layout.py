@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that includes point one way, and that no private folder is crowded.
+"""Checks that includes point one way, that the command uses no internals, and that no private folder is crowded.
 
 Usage: check_layout.py [REPOSITORY]. Prints each violation, and fails if there is one.
 """
@@ -34,6 +34,10 @@ READER = "core/include/hitchless/core/reader.hpp"
 LIBRARY_FOLDERS = ["include", "core", "fast", "safe", "io", "scene", "meter", "json", "cli"]
 PROGRAM_FOLDERS = ["tests", "examples", "bench", "workload"]
 MOST_FILES_IN_A_PRIVATE_FOLDER = 22
+
+PUBLIC_ONLY = "the command uses only the library's public API"
+# The namespace, and the friends of public classes that lead into it.
+INTERNAL_NAME = re.compile(r"\bdetail::|\bnamespace [\w:]*detail\b|\b(place|data|encoder|definition)_of\(")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 
@@ -98,6 +102,8 @@ def fault_of(include: Include) -> str | None:
     source, target = include.source, include.target
     if include.spelling.startswith("bits/"):
         return "<bits/...> is private to libstdc++"
+    if top_folder(source) == "cli" and "/detail/" in include.spelling:
+        return PUBLIC_ONLY
     if target is None:
         return None
     top, target_top = top_folder(source), top_folder(target)
@@ -143,6 +149,10 @@ def violations(root: Path) -> Iterator[str]:
             yield f"{include.source}:{include.line}: {include.spelling}: {fault}"
     for include in ways_to_the_reader(includes):
         yield f"{include.source}:{include.line}: {include.spelling}: the writer includes the reader"
+    for source in sorted(path for path in files if top_folder(path) == "cli"):
+        for number, line in enumerate((root / source).read_text(encoding="utf-8").splitlines(), start=1):
+            if match := INTERNAL_NAME.search(line):
+                yield f"{source}:{number}: {match[0]}: {PUBLIC_ONLY}"
     for folder, count in sorted(Counter(PurePosixPath(path).parent for path in files).items()):
         if {"src", "detail"} & set(folder.parts) and count > MOST_FILES_IN_A_PRIVATE_FOLDER:
             yield f"{folder}: {count} files are more than {MOST_FILES_IN_A_PRIVATE_FOLDER}"

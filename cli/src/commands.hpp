@@ -28,9 +28,11 @@ struct Request {
   std::string thumbnail;
   std::string section;
   std::string path;
+  std::string value;
   std::size_t top = 20;
   bool ignore_metadata = false;
-  /// Nothing for no compression.
+  bool compress = true;
+  /// Nothing for columns alone, as a build without zstd writes them.
   std::optional<int> zstd_level;
   bool encrypt = false;
   bool decrypt = false;
@@ -47,6 +49,9 @@ Result<Status> verify(const Request& request);
 Result<Status> dump(const Request& request);
 Result<Status> diff(const Request& request);
 Result<Status> stats(const Request& request);
+Result<Status> write_report(const Request& request);
+Result<Status> set(const Request& request);
+Result<Status> remove(const Request& request);
 Result<Status> pack(const Request& request);
 Result<Status> convert(const Request& request);
 Result<Status> salvage(const Request& request);

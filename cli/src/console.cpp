@@ -62,7 +62,7 @@ void print_line(std::string_view line) {
   std::puts(json::printable(line).c_str());
 }
 
-void print_table(const std::vector<std::vector<std::string>>& rows) {
+void print_table(const std::vector<std::vector<std::string>>& rows, std::size_t numbers) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -74,8 +74,8 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
       const std::string cell = json::printable(row[i]);
-      line += cell;
-      if (i + 1 < row.size()) line.append(widths[i] + 2 - width_of(cell), ' ');
+      const std::string gap(i + 1 < row.size() ? widths[i] - width_of(cell) : 0, ' ');
+      line.append(i < numbers ? gap + cell : cell + gap).append("  ");
     }
     print_line(line.substr(0, line.find_last_not_of(' ') + 1));
   }

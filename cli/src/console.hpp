@@ -19,8 +19,8 @@ inline Result<Status> status_of(const Result<void>& done) {
 }
 
 void print_line(std::string_view line);
-/// Aligns the cells of each column to the left.
-void print_table(const std::vector<std::vector<std::string>>& rows);
+/// Aligns the first `numbers` columns to the right, and the others to the left.
+void print_table(const std::vector<std::vector<std::string>>& rows, std::size_t numbers = 0);
 /// On standard error.
 void warn(std::string_view message);
 /// Warns, and returns the status for the error.

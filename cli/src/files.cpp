@@ -124,6 +124,12 @@ Result<void> MemoryFile::read(std::uint64_t offset, std::span<std::byte> out) {
 
 std::unique_ptr<Sink> watch(Sink& sink) { return std::make_unique<WatchedSink>(sink); }
 
+FileStamp stamp_of(const std::string& path) {
+  std::error_code missing;
+  return {fs::last_write_time(native_path(path), missing),
+          fs::file_size(native_path(path), missing)};
+}
+
 bool same_file(const std::string& a, const std::string& b) {
   std::error_code missing;
   return a != "-" && b != "-" && fs::equivalent(native_path(a), native_path(b), missing);

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 
 namespace hitchless::cli {
 
@@ -30,6 +31,10 @@ Result<std::unique_ptr<Source>> open_input(const std::string& path);
 
 /// Passes bytes on to `sink`, and shows progress.
 std::unique_ptr<Sink> watch(Sink& sink);
+
+/// Changes whenever the file is written or replaced.
+using FileStamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+FileStamp stamp_of(const std::string& path);
 
 bool same_file(const std::string& a, const std::string& b);
 

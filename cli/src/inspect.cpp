@@ -1,9 +1,9 @@
 // info, list and dump.
+#include <hitchless/explore.hpp>
 #include <hitchless/io/file_storage.hpp>
 #include <hitchless/io/streams.hpp>
 
 #include <algorithm>
-#include <charconv>
 
 #include "files.hpp"
 #include "losses.hpp"
@@ -13,48 +13,16 @@
 namespace hitchless::cli {
 namespace {
 
-Result<Status> print_value(const Value& value, const Request& request) {
-  return status_of(
-      write_text_output([&](Sink& out) { return json::dump(out, value, &request.names); }));
+Result<Status> print_value(const Value& value, const json::KeyNames& names) {
+  return status_of(write_text_output([&](Sink& out) { return json::dump(out, value, &names); }));
 }
 
-Result<Value> step_into(const Value& owner, std::string_view step) {
-  const detail::Place place = unwrapped(place_of(owner));
-  if (place.has_elements()) {
-    std::size_t index = 0;
-    const char* const end = std::to_address(step.end());
-    const auto parsed = std::from_chars(std::to_address(step.begin()), end, index);
-    if (parsed.ec == std::errc() && parsed.ptr == end && index < size_of(place)) {
-      return Value(place)[index];
-    }
-    return Error(ErrorCode::not_found, {"there is no element ", step, " among ", size_of(place)});
-  }
-  const auto key = json::parse_key(step);
-  if (!key) return key.error();
-  if (const Value member = Value(place).scope().value(*key)) return member;
-  return Error(ErrorCode::not_found,
-               {"there is no key \"", step, "\" in this ", json::type_text(Value(place))});
-}
-
-Result<Value> find_path(const Reader& root, std::string_view path) {
-  Value value(place_of(root));
-  for (std::size_t at = 0; at < path.size();) {
-    const std::size_t end = std::min(path.find('/', at), path.size());
-    if (end != at) {
-      const auto inner = step_into(value, path.substr(at, end - at));
-      if (!inner) return inner.error().within({path.substr(0, end)});
-      value = *inner;
-    }
-    at = end + 1;
-  }
-  return value;
-}
-
-Result<Reader> find_start(const Save& save, const std::string& section) {
-  if (section.empty()) return save.root();
-  const auto id = json::parse_key(section);
-  if (!id) return id.error();
-  return save.section(*id);
+Result<Value> chosen_value(const Save& save, const Request& request) {
+  const auto section = chosen_section(save, request);
+  RETURN_IF_FAILED(section);
+  const auto root = *section != nullptr ? save.section((*section)->id()) : save.root();
+  RETURN_IF_FAILED(root);
+  return find_value(*root, request.path);
 }
 
 /// Each pack, with the number of the save's sections that it holds.
@@ -122,7 +90,8 @@ Result<Status> info(const Request& request) {
     if (save->thumbnail().empty()) {
       return about(request.input, {ErrorCode::not_found, "it has no thumbnail"});
     }
-    const auto written = write_thumbnail(*save, request);
+    const Produce picture = [&](Sink& out) { return out.append(save->thumbnail()); };
+    const auto written = write_other_file(request.thumbnail, "the thumbnail", picture, request);
     if (!written || request.thumbnail == "-") return status_of(written);
   }
   auto rows = metadata_rows(save->metadata());
@@ -133,7 +102,7 @@ Result<Status> info(const Request& request) {
   print_table(rows);
   if (const Reader game_metadata = save->game_metadata(); game_metadata.size() != 0) {
     print_line("game metadata");
-    RETURN_IF_FAILED(print_value(Value(place_of(game_metadata)), request));
+    RETURN_IF_FAILED(print_value(as_value(game_metadata), request.names));
   }
   return is_incremental(*save) && !is_pipe(request.input) ? print_packs(request) : Status::fine;
 }
@@ -174,11 +143,10 @@ Result<Status> dump(const Request& request) {
     return status_of(
         write_text_output([&](Sink& out) { return json::dump(out, *save, &request.names); }));
   }
-  const auto start = find_start(*save, request.section);
-  if (!start) return about(request.input, start.error());
-  const auto value = find_path(*start, request.path);
-  if (!value) return about(request.input, value.error());
-  return print_value(*value, request);
+  const json::SaveNames names(*save, &request.names);
+  const auto value = chosen_value(*save, request);
+  if (!value) return about(request.input, with_names(value.error(), names));
+  return print_value(*value, names);
 }
 
 }  // namespace hitchless::cli

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "files.hpp"
+#include "saves.hpp"
 
 namespace hitchless::cli {
 
@@ -55,8 +56,8 @@ Result<void> Losses::decode_all(std::span<const Section> sections) {
   return {};
 }
 
-std::string Losses::line_of(const Loss& loss, std::size_t most) const {
-  std::string line(loss.cause.message());
+std::string Losses::line_of(const Loss& loss, std::size_t most, const json::KeyNames& names) {
+  std::string line = with_names(loss.cause.message(), names);
   if (!loss.sections) return line;
   const std::vector<Key>& ids = *loss.sections;
   if (loss.is_opaque) line += "; what it held is not known, so any number of sections may be lost";
@@ -64,19 +65,21 @@ std::string Losses::line_of(const Loss& loss, std::size_t most) const {
   line += loss.is_opaque ? ", and it may have replaced " : "; it costs ";
   line += count_of_sections(ids.size());
   for (std::size_t i = 0; i < std::min(ids.size(), most); ++i) {
-    line.append(i == 0 ? ": " : ", ").append(json::key_text(ids[i], {}, names_));
+    line.append(i == 0 ? ": " : ", ").append(json::key_text(ids[i], {}, &names));
   }
   return ids.size() > most ? line + " and more, which verify lists" : line;
 }
 
 std::vector<std::string> Losses::lines(std::size_t most) const {
   std::vector<std::string> lines;
+  if (losses_.empty()) return lines;
+  const json::SaveNames names(save_, names_);
   for (const Loss& loss : losses_) {
     if (lines.size() == most) {
       lines.push_back(std::to_string(losses_.size() - most) + " more faults, which verify lists");
       break;
     }
-    lines.push_back(line_of(loss, most));
+    lines.push_back(line_of(loss, most, names));
   }
   if (lacks_pack_) {
     lines.emplace_back(
@@ -87,8 +90,7 @@ std::vector<std::string> Losses::lines(std::size_t most) const {
 }
 
 Status Losses::warn_about(const std::string& path) const {
-  constexpr std::size_t few = 20;
-  for (const std::string& line : lines(few)) warn(std::string(path).append(": ").append(line));
+  for (const std::string& line : first_lines()) warn(std::string(path).append(": ").append(line));
   return status_;
 }
 

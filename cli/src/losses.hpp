@@ -1,7 +1,6 @@
 // The sections of an incremental save that cannot be read, and why.
 #pragma once
 
-#include <hitchless/core/detail/container/movable_section.hpp>
 #include <hitchless/io/save_files.hpp>
 
 #include <optional>
@@ -29,6 +28,7 @@ class Losses {
   /// One for each lost pack, with all its sections, and one for each damaged section. Advice
   /// follows if a pack is missing.
   [[nodiscard]] std::vector<std::string> lines() const { return lines(SIZE_MAX); }
+  [[nodiscard]] std::vector<std::string> first_lines() const { return lines(20); }
   /// The first few on standard error. Gives the status.
   Status warn_about(const std::string& path) const;
 
@@ -41,7 +41,7 @@ class Losses {
   };
 
   [[nodiscard]] std::vector<std::string> lines(std::size_t most) const;
-  [[nodiscard]] std::string line_of(const Loss& loss, std::size_t most) const;
+  static std::string line_of(const Loss& loss, std::size_t most, const json::KeyNames& names);
 
   Save save_;
   const json::KeyNames* names_;
@@ -54,9 +54,5 @@ class Losses {
 
 /// For a command that needs every section: warns of the losses, and fails if they cost one.
 Result<void> require_every_section(const Losses& losses, const std::string& path);
-
-inline detail::Location location_of(const Section& section) {
-  return detail::place_of(*data_of(section));
-}
 
 }  // namespace hitchless::cli

@@ -15,10 +15,11 @@ namespace hitchless::cli {
 namespace {
 
 constexpr const char* overview = R"(Examples:
-  hitchless list saves
-  hitchless dump quick.sav --names src > quick.json
-  hitchless pack quick.json quick.sav
-  hitchless diff before.sav after.sav
+  hitchless stats quick.sav                  What makes it large?
+  hitchless report quick.sav quick.html      The same, and its values, as a web page
+  hitchless verify quick.sav                 Is it damaged?
+  hitchless diff before.sav after.sav        What has changed?
+  hitchless set quick.sav player/gold 500    Change one value
 
 A file named - is standard input or output. "hitchless COMMAND --help" says more.
 Exit status: 0 fine, 1 damaged or different, 2 wrong usage or a file out of reach.)";
@@ -42,6 +43,7 @@ class CommandLine {
     app_.footer(overview);
     app_.allow_windows_style_options(false);
     add_reading_commands();
+    add_editing_commands();
     add_writing_commands();
     for (CLI::App* sub : app_.get_subcommands({})) {
       for (CLI::Option* option : sub->get_options()) option->transform(unshielded);
@@ -63,6 +65,7 @@ class CommandLine {
       std::fputs(app_.help().c_str(), stderr);
       return Status::trouble;
     }
+    request_.compress = compression_ != "none";
     if (compression_ == "zstd") request_.zstd_level = level_;
     if (!request_.key_file.empty()) {
       auto cipher = read_key_file(request_.key_file);
@@ -101,6 +104,11 @@ class CommandLine {
         ->allow_extra_args(false);
   }
 
+  void offer_section(CLI::App& sub) {
+    sub.add_option("-s,--section", request_.section,
+                   "Start the path in this section, not the root");
+  }
+
   void offer_output(CLI::App& sub) {
     operand(sub, "OUT", request_.other, "The save to write; the old one is kept as OUT.bak");
     sub.add_option("-c,--compression", compression_)
@@ -133,8 +141,7 @@ class CommandLine {
     operand(*sub, "FILE", request_.input, "A save");
     sub->add_option("-p,--path", request_.path,
                     "Print only this value: keys and indices joined by /");
-    sub->add_option("-s,--section", request_.section,
-                    "Start the path in this section, not the root");
+    offer_section(*sub);
     offer_names(*sub);
 
     sub =
@@ -145,12 +152,36 @@ class CommandLine {
                   "Leave out metadata, the game's too, and thumbnails");
     offer_names(*sub);
 
-    sub = &add("stats", stats, "Show which keys and types take the space", "quick.sav --top 5");
+    sub = &add("stats", stats, "Show which sections and values take the space",
+               "quick.sav --path characters");
     operand(*sub, "FILE", request_.input, "A save");
     sub->add_option("--top", request_.top, "Rows in each table")
         ->check(CLI::Range(1, 1'000'000'000))
         ->capture_default_str();
+    sub->add_option("-p,--path", request_.path, "Look only inside this value");
+    offer_section(*sub);
     offer_names(*sub);
+
+    sub = &add("report", write_report, "Write a web page with a save's sizes and values",
+               "quick.sav quick.html");
+    operand(*sub, "FILE", request_.input, "A save");
+    operand(*sub, "OUT", request_.other, "The page to write");
+    offer_names(*sub);
+  }
+
+  void add_editing_commands() {
+    const auto offer_path = [this](CLI::App& sub) {
+      operand(sub, "FILE", request_.input, "A save; the old one is kept as FILE.bak");
+      operand(sub, "PATH", request_.path, "Keys and indices joined by /");
+      offer_section(sub);
+    };
+    CLI::App& setting = add("set", set, "Change one value, or add an entry to a map",
+                            "quick.sav quests/wolf/stage 3");
+    offer_path(setting);
+    operand(setting, "VALUE", request_.value, "JSON that fits its type; text needs no quotes");
+
+    offer_path(add("remove", remove, "Remove one key, element or entry of a map",
+                   "quick.sav player/inventory/0"));
   }
 
   void add_writing_commands() {
@@ -173,11 +204,11 @@ class CommandLine {
     offer_names(*sub);
   }
 
-  CLI::App app_{"Looks inside Hitchless saves, and turns them into JSON and back.", "hitchless"};
+  CLI::App app_{"Looks inside Hitchless saves, and changes them.", "hitchless"};
   Run chosen_ = nullptr;
   Request request_;
   std::vector<std::string> name_paths_;
-  std::string compression_ = HITCHLESS_HAS_ZSTD ? "zstd" : "none";
+  std::string compression_ = HITCHLESS_HAS_ZSTD ? "zstd" : "";
   int level_ = 1;
 };
 

@@ -39,26 +39,42 @@ class OutputFile {
   Result<void> replace_and_keep(const Produce& produce, const Request& request) {
     const auto file = write(produce);
     RETURN_IF_FAILED(file);
+    return commit_and_keep(**file, look_at(name_, request), look_at(name_ + ".bak", request));
+  }
+
+  /// The same for a file that has been looked at, while it had `stamp`.
+  Result<void> replace_edited(const Produce& produce, const Result<Metadata>& old,
+                              const FileStamp& stamp, const Request& request) {
+    const auto file = write(produce);
+    RETURN_IF_FAILED(file);
+    const Result<Metadata> older = look_at(name_ + ".bak", request);
+    if (stamp_of(path_) == stamp) return commit_and_keep(**file, old, older);
+    return about(path_, {ErrorCode::io,
+                         "another program has changed it meanwhile, so it was left "
+                         "as it is; try again"});
+  }
+
+ private:
+  /// `old` is of the file, and `older` of its backup.
+  Result<void> commit_and_keep(Transaction& file, const Result<Metadata>& old,
+                               const Result<Metadata>& older) {
     const std::string backup = name_ + ".bak";
-    const Result<Metadata> old = metadata_if_whole(name_, request);
     if (!old) {
       const std::string aside = new_aside_name();
-      RETURN_IF_FAILED((*file)->commit(name_, is_empty(name_) ? std::string() : aside));
+      RETURN_IF_FAILED(file.commit(name_, is_empty(name_) ? std::string() : aside));
       if (!is_missing(folder_->open(aside))) tell_of_aside(name_, aside, old.error().message());
       return {};
     }
     // The backup is about to be replaced, but it may be all that is left of some other save.
-    const Result<Metadata> older = metadata_if_whole(backup, request);
     if (older ? !carries_on_from(*old, *older) : !is_missing(older)) {
       const std::string aside = new_aside_name();
       RETURN_IF_FAILED(folder_->rename(backup, aside));
       tell_of_aside(backup, aside,
                     older ? "it may hold progress that the save lacks" : older.error().message());
     }
-    return (*file)->commit(name_, backup);
+    return file.commit(name_, backup);
   }
 
- private:
   Result<std::unique_ptr<Transaction>> write(const Produce& produce) {
     if (is_pack(path_)) {
       return about(
@@ -71,15 +87,13 @@ class OutputFile {
   }
 
   /// The file's metadata, if all of it loads.
-  Result<Metadata> metadata_if_whole(const std::string& name, const Request& request) {
+  Result<Metadata> look_at(const std::string& name, const Request& request) {
     const auto source = folder_->open(name);
     RETURN_IF_FAILED(source);
-    const Result<Save> save = load_whole(
+    const Result<Save> save = load_save(
         **source, utf8_of(native_path(path_).replace_filename(native_path(name))), request);
     RETURN_IF_FAILED(save);
-    Metadata metadata = save->metadata();
-    metadata.data_version = save->root().data_version();  // Format 1 keeps it only there.
-    return metadata;
+    return metadata_if_whole(*save);
   }
 
   bool is_empty(const std::string& name) {
@@ -161,10 +175,9 @@ Result<void> write_save(const Save& save, const Request& request, bool was_encry
   const Result<bool> encrypt = should_encrypt(request, was_encrypted);
   RETURN_IF_FAILED(encrypt);
   const StreamOptions options{
-      .compress = request.zstd_level.has_value(),
+      .compress = request.compress,
       .codec = request.zstd_level ? zstd_codec(*request.zstd_level) : nullptr,
       .cipher = *encrypt ? request.cipher : nullptr,
-      .recompress = true,
       .limits = is_incremental(save) ? lifted_limits() : load_options(request).limits};
   if (request.zstd_level && options.codec == nullptr) {
     return Error(ErrorCode::unsupported, "this build has no zstd; use --compression none");
@@ -172,14 +185,16 @@ Result<void> write_save(const Save& save, const Request& request, bool was_encry
   Produce produce = [&](Sink& out) -> Result<void> {
     const std::unique_ptr<Sink> watched = watch(out);
     MeasuredSink measured(*watched);
-    RETURN_IF_FAILED(save_to(measured, save, options));
+    RETURN_IF_FAILED(options.compress ? repack_to(measured, save, options)
+                                      : save_to(measured, save, options));
     warn_if_past_limits(save, measured.size);
     return {};
   };
   MemoryFile made;
   if (!is_incremental(save)) {
     RETURN_IF_FAILED(produce(made));
-    if (const auto checked = load_whole(made, "-", request); !checked) {
+    const auto loaded = load_save(made, "-", request);
+    if (const auto checked = loaded ? metadata_if_whole(*loaded) : loaded.error(); !checked) {
       return checked.error().within({"the new save would not load"});
     }
     produce = [&](Sink& out) { return out.append(std::as_bytes(std::span(made.text))); };
@@ -188,22 +203,30 @@ Result<void> write_save(const Save& save, const Request& request, bool was_encry
   return OutputFile(request.other).replace_and_keep(produce, request);
 }
 
-Result<void> write_thumbnail(const SaveInfo& save, const Request& request) {
-  const std::string& path = request.thumbnail;
-  const Produce picture = [&](Sink& out) { return out.append(save.thumbnail()); };
-  if (path == "-") return write_binary_output(picture);
+Result<void> write_edited(const EditedSave& edited, const FileStamp& stamp,
+                          const Request& request) {
+  const Produce produce = [&](Sink& out) {
+    return out.append(std::as_bytes(std::span(edited.bytes)));
+  };
+  if (request.input == "-") return write_binary_output(produce);
+  return OutputFile(request.input).replace_edited(produce, edited.original, stamp, request);
+}
+
+Result<void> write_other_file(const std::string& path, std::string_view what,
+                              const Produce& produce, const Request& request) {
+  if (path == "-") return write_binary_output(produce);
   const auto old = info_of_output(path, request);
   if (!old && old.error().code() == ErrorCode::io) return about(path, old.error());
   std::error_code unknown;
   const bool is_empty = std::filesystem::is_empty(native_path(path), unknown);
   if (!is_pack(path) &&
       (old || !(is_missing(old) || is_empty || old.error().code() == ErrorCode::not_a_save))) {
-    return about(path, {ErrorCode::invalid_argument, "the thumbnail would replace a save"});
+    return about(path, {ErrorCode::invalid_argument, {what, " would replace a save"}});
   }
   if (same_file(path, request.key_file)) {
-    return about(path, {ErrorCode::invalid_argument, "the thumbnail would replace the key"});
+    return about(path, {ErrorCode::invalid_argument, {what, " would replace the key"}});
   }
-  return OutputFile(path).replace(picture);
+  return OutputFile(path).replace(produce);
 }
 
 }  // namespace hitchless::cli

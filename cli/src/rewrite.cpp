@@ -1,6 +1,5 @@
 // pack and convert.
 #include <hitchless/io/streams.hpp>
-#include <hitchless/json/detail/origin.hpp>
 
 #include "files.hpp"
 #include "losses.hpp"
@@ -13,7 +12,7 @@ namespace {
 constexpr std::size_t long_text_size = std::size_t{16} << 20;
 
 /// What `dump --section` and `dump --path` print is plain JSON too, but only part of a save.
-Result<void> check_is_whole(const detail::JsonOrigin& origin, const Request& request) {
+Result<void> check_is_whole(const json::Origin& origin, const Request& request) {
   if (origin.is_dump || request.plain) return {};
   constexpr std::string_view advice =
       "; dump without --section and --path, or give --plain if it is a whole save";
@@ -40,14 +39,15 @@ Result<Status> pack(const Request& request) {
     return Error(ErrorCode::invalid_argument,
                  "the save would replace its JSON; give OUT another name");
   }
-  detail::JsonOrigin origin;
+  json::Origin origin;
   const auto save = [&]() -> Result<Save> {
     const auto text = read_all(request.input);
     if (!text) return text.error();
     Progress progress("packing", text->size());
     if (text->size() >= long_text_size) progress.show("...");
-    auto packed = detail::pack_json(std::as_bytes(std::span(*text)), {}, origin);
-    if (!packed) return about(request.input, packed.error());
+    auto packed =
+        json::pack(std::as_bytes(std::span(*text)), load_options(request).limits, &origin);
+    if (!packed) return about(request.input, with_hint_on_limits(packed.error(), request));
     return packed;
   }();
   if (!save) return save.error();

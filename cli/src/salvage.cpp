@@ -26,7 +26,8 @@ Result<Status> salvage(const Request& request) {
   const auto salvaged = salvage_input(request);
   if (!salvaged) return about(request.input, salvaged.error());
   const Save& save = salvaged->save;
-  for (const Damage& damage : salvaged->damage) warn(damage_text(damage));
+  const json::SaveNames names(save, &request.names);
+  for (const Damage& damage : salvaged->damage) warn(with_names(damage_text(damage), names));
   const bool found_damage = !salvaged->damage.empty();
   if (found_damage && save.root().size() == 0 && save.sections().empty()) {
     return about(request.input, {ErrorCode::damaged, "no value is intact, so nothing was written"});

@@ -2,6 +2,8 @@
 
 #include <hitchless/io/streams.hpp>
 
+#include <hitchless/core/path.hpp>
+
 #include <array>
 #include <cstdio>
 
@@ -9,16 +11,6 @@
 
 namespace hitchless::cli {
 namespace {
-
-/// Adds the way out to an error about a limit that the command can lift.
-Error with_hint_on_limits(const Error& error, const Request& request) {
-  if (request.unlimited || error.code() != ErrorCode::limit_exceeded) return error;
-  for (const char* limit : {"max_file_size", "max_decoded_size", "max_sections"}) {
-    if (error.message().find(limit) != std::string_view::npos)
-      return {error.code(), {error.message(), "; if you trust the file, use --unlimited"}};
-  }
-  return error;
-}
 
 Result<Save> load_either_kind(Source& source, const std::string& path, const LoadOptions& options) {
   const auto info = load_info_from(source, options);
@@ -40,6 +32,15 @@ Result<std::shared_ptr<const Cipher>> read_key_file(const std::string& path) {
   auto cipher = cipher_from_key_file(*text);
   if (!cipher) return about(path, cipher.error());
   return cipher;
+}
+
+Error with_hint_on_limits(const Error& error, const Request& request) {
+  if (request.unlimited || error.code() != ErrorCode::limit_exceeded) return error;
+  for (const char* limit : {"max_file_size", "max_decoded_size", "max_sections"}) {
+    if (error.message().find(limit) != std::string_view::npos)
+      return {error.code(), {error.message(), "; if you trust the file, use --unlimited"}};
+  }
+  return error;
 }
 
 Limits lifted_limits() {
@@ -80,16 +81,41 @@ Result<SaveInfo> load_info(const std::string& path, const Request& request) {
   return info;
 }
 
-Result<Save> load_whole(Source& source, const std::string& path, const Request& request) {
-  auto save = load_save(source, path, request);
-  RETURN_IF_FAILED(save);
-  const auto packs = packs_of(*save);
+Result<Metadata> metadata_if_whole(const Save& save) {
+  const auto packs = packs_of(save);
   RETURN_IF_FAILED(packs);
   for (const PackInfo& pack : *packs) {
     if (pack.is_opaque) return Error(ErrorCode::damaged, pack.loss->message());
   }
-  for (const Section& section : save->sections()) RETURN_IF_FAILED(section.decode());
-  return save;
+  for (const Section& section : save.sections()) RETURN_IF_FAILED(section.decode());
+  Metadata metadata = save.metadata();
+  metadata.data_version = save.root().data_version();
+  return metadata;
+}
+
+Result<const Section*> chosen_section(const Save& save, const Request& request) {
+  if (request.section.empty()) return nullptr;
+  const auto id = parse_key(request.section);
+  RETURN_IF_FAILED(id);
+  if (const Section* section = save.find_section(*id)) return section;
+  // It may be in a lost pack, which the save's own error says.
+  if (const auto unlisted = save.section_document(*id); !unlisted) return unlisted.error();
+  return Error(ErrorCode::not_found, {"the save has no section ", request.section});
+}
+
+std::string label_of(const Section& section, const json::KeyNames& names) {
+  return "section " + json::key_text(section.id(), {}, &names);
+}
+
+std::string with_names(std::string_view message, const json::KeyNames& names) {
+  constexpr std::size_t spelled_size = 17;
+  std::string named(message);
+  for (std::size_t at = 0; (at = named.find('@', at)) != std::string::npos; ++at) {
+    const auto key = parse_key(named.substr(at, spelled_size));
+    if (key && key->name().empty())
+      named.replace(at, spelled_size, json::key_text(*key, {}, &names));
+  }
+  return named;
 }
 
 bool is_pack(const std::string& path) { return is_pack_name(name_of(path)); }

@@ -97,14 +97,20 @@ Status verify_one(const std::string& path, const Request& request) {
   }
   if (status_for(faults.error()) == Status::trouble) return report(about(path, faults.error()));
 
-  print_line(path + ": " + std::string(faults.error().message()));
-  if (faults.error().code() == ErrorCode::limit_exceeded) return Status::damaged_or_different;
+  const std::string_view first = faults.error().message();
   // Loading stops at the first fault; salvaging goes on to find the rest.
-  if (const auto salvaged = hitchless::salvage(**source, load_options(request))) {
-    for (const Damage& damage : salvaged->damage) {
-      if (damage.size != 0 || damage.what != faults.error().message())
-        print_line("  " + damage_text(damage));
-    }
+  const auto salvaged = faults.error().code() == ErrorCode::limit_exceeded
+                            ? faults.error()
+                            : hitchless::salvage(**source, load_options(request));
+  if (!salvaged) {
+    print_line(path + ": " + with_names(first, request.names));
+    return Status::damaged_or_different;
+  }
+  const json::SaveNames names(salvaged->save, &request.names);
+  print_line(path + ": " + with_names(first, names));
+  for (const Damage& damage : salvaged->damage) {
+    if (damage.size != 0 || damage.what != first)
+      print_line("  " + with_names(damage_text(damage), names));
   }
   return Status::damaged_or_different;
 }

@@ -27,6 +27,7 @@ FULL = {
     "thumbnail": "89504e47",
 }
 
+needs_zstd = unittest.skipUnless(os.environ["HAS_ZSTD"] == "1", "this build has no zstd")
 needs_sodium = unittest.skipUnless(os.environ["HAS_SODIUM"] == "1", "this build has no libsodium")
 
 
@@ -60,6 +61,10 @@ class CommandCase(unittest.TestCase):
 
     def write_world(self, entities):
         subprocess.run([os.environ["WRITE_WORLD"], "world.sav", str(entities)], check=True)
+
+    def write_sample(self, kind):
+        subprocess.run([os.environ["WRITE_SAMPLE"], kind, kind + ".sav"], check=True)
+        return kind + ".sav"
 
     def damage(self, name, text):
         whole = Path("full.sav").read_bytes()

@@ -60,7 +60,7 @@ class IncrementalTest(IncrementalCase):
         self.assertRegex(shown, rf"{self.old.name} +{self.old.stat().st_size} +36\n")
         self.assertRegex(shown, rf"{self.new.name} +\d+ +3\n")
         total = sum(path.stat().st_size for path in (Path(SAVE), self.old, self.new))
-        self.assertRegex(self.output("stats", SAVE), rf" {total} +whole save\n")
+        self.assertRegex(self.output("stats", SAVE), rf"\n *{total} +100% +\d+ +whole save\n")
         files = [str(path) for path in Path("saves").glob("[!.]*")]
         self.assertEqual(self.output("verify", *files), "".join(f"{name}: ok\n" for name in files))
         listed = self.run_command("list", "saves")
@@ -88,12 +88,32 @@ class IncrementalTest(IncrementalCase):
         loss = f"pack '{self.new.name}' is missing; it costs 3 sections: #1, #2, #3\n"
         self.assertIn(loss, self.output("verify", SAVE, status=1))
         for arguments in [("info", SAVE), ("list", "saves"), ("stats", SAVE), ("dump", SAVE),
-                          ("diff", SAVE, SAVE), ("convert", SAVE, "one.sav")]:
+                          ("report", SAVE, "-"), ("diff", SAVE, SAVE), ("convert", SAVE, "one.sav")]:
             self.assertIn(loss, self.errors(*arguments, status=1), arguments)
         self.assertEqual(self.output("dump", SAVE, status=1), "")
         self.assertFalse(Path("one.sav").exists())
         self.assertIn(self.new.name, self.errors("dump", SAVE, "-s", "#2", status=1))
         self.assertEqual(self.dump(SAVE, "-s", "#7", "-p", "mark"), mark(7, 1))
+
+    def test_set_writes_only_a_new_manifest_and_the_game_carries_on_from_it(self):
+        packs = {path: path.read_bytes() for path in Path("saves").glob("*.pack")}
+        for chunk in 7, 0:
+            self.marks[chunk] = "chunk edited"
+            self.run_command("set", SAVE, "mark", "chunk edited", "-s", f"#{chunk}")
+        self.run_command("set", SAVE, "round", "9")
+        self.assertEqual(self.marks_in(SAVE), self.marks)
+        self.assertLess(os.path.getsize(SAVE), 5000)
+        self.assertEqual({path: path.read_bytes() for path in Path("saves").glob("*.pack")}, packs)
+        for round_ in 4, 5, 6:
+            write_chunks(round_, 20, 1)
+        self.assertEqual(self.marks_in(SAVE), self.marks | {20: mark(20, 6)})
+        self.assertEqual(list(Path("saves").glob("*.aside")), [])
+
+    def test_set_leaves_a_save_alone_that_lacks_a_pack(self):
+        self.new.unlink()
+        before = Path(SAVE).read_bytes()
+        self.assertIn("not whole", self.errors("set", SAVE, "round", "9", status=1))
+        self.assertEqual(Path(SAVE).read_bytes(), before)
 
     def test_a_spare_pack_serves_as_well(self):
         spare = self.new.rename(self.new.with_suffix(".spare"))

@@ -58,7 +58,7 @@ class InspectTest(CommandCase):
     @unittest.skipUnless(os.path.exists("/proc/self/status"), "it reads Linux's /proc")
     def test_dump_streams_its_output(self):
         self.write_world(100000)
-        decoded = int(self.output("stats", "world.sav").splitlines()[1].split()[0])
+        decoded = int(re.search(r"(\d+) +whole save", self.output("stats", "world.sav"))[1])
         with subprocess.Popen([COMMAND, "dump", "world.sav"], stdout=subprocess.PIPE) as dump:
             self.assertEqual(len(dump.stdout.read(4 * decoded)), 4 * decoded)
             status = Path(f"/proc/{dump.pid}/status").read_text()

@@ -9,7 +9,7 @@ from command import COMMAND, FULL, CommandCase
 
 class MainTest(CommandCase):
     def test_help_version_and_wrong_usage(self):
-        for command in "info list verify dump diff stats pack convert salvage".split():
+        for command in "info list verify dump diff stats report set remove pack convert salvage".split():
             self.assertIn("Example:\n  hitchless " + command, self.output(command, "--help"))
             self.assertIn("required", self.errors(command, status=2))
         self.assertRegex(self.output("--version"), r"^hitchless \d+\.\d+\.\d+\n$")
@@ -27,6 +27,7 @@ class MainTest(CommandCase):
         self.pack({"\x1b[0m": "\x1b[0m\x9b\u202e"}, "\x1b.sav")
         for *arguments, status in [("info", "full.sav", 0), ("dump", "full.sav", 0), ("list", ".", 0),
                                    ("stats", "\x1b.sav", 0), ("verify", "\x1b.sav", 0),
+                                   ("set", "\x1b.sav", "%1b[0m", "\x1b[1m", 0),
                                    ("diff", "full.sav", "\x1b.sav", 1), ("info", "\x1bx", 2)]:
             done = self.run_command(*arguments, status=status)
             shown = (done.stdout + done.stderr).decode()

@@ -93,7 +93,7 @@ class OutputTest(CommandCase):
     def test_a_failed_pack_leaves_out_untouched(self):
         before = Path("full.sav").read_bytes()
         impossible = {"values": {"a:A[]": []}, "types": {"A": {"fields": {"self": "A"}}}}
-        for text, cause in [('{"a": 1,\n}', "line 2, column 1: JSON allows no comma"),
+        for text, cause in [('{"a": 1,,}', "line 1, column 9"),
                             ("[" * 100000, "line 1, column 514: values are nested deeper"),
                             (json.dumps({"$hitchless": 1, "sections": {"s": impossible}}), "itself"),
                             ('{"$hitchless": 1, "rot": {}}', "line 1, column 19: expected one of")]:

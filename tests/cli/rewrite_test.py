@@ -57,6 +57,16 @@ class RewriteTest(CommandCase):
         for name in "raw.sav", "small.sav":
             self.run_command("diff", "world.sav", name)
 
+    def test_packed_and_converted_files_are_as_small_as_the_games_own(self):
+        self.write_world(2500)
+        for name in "world.sav", self.write_sample("scene"), self.write_sample("village"):
+            self.run_command("convert", name, "raw.sav", "--compression", "none")
+            self.run_command("convert", "raw.sav", "converted.sav")
+            self.run_command("pack", "-", "packed.sav", stdin=self.run_command("dump", name).stdout)
+            for made in "converted.sav", "packed.sav":
+                self.assertLess(os.path.getsize(made), 1.02 * os.path.getsize(name), (name, made))
+                self.run_command("diff", name, made)
+
     def test_part_of_a_dump_is_not_taken_for_a_whole_save(self):
         before = Path("full.sav").read_bytes()
         for selection, out in [("--section=#2", "full.sav"), ("--path=player/bag", "full.sav"),

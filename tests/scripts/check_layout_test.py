@@ -101,6 +101,13 @@ class CheckLayout(unittest.TestCase):
     def test_the_standard_library_is_used_through_its_public_headers(self):
         self.refuses(VALUE, "<bits/stl_algo.h>", "<bits/...> is private")
 
+    def test_the_command_uses_only_public_api(self):
+        self.refuses("cli/src/main.cpp", "<hitchless/core/detail/base/wire.hpp>", "the command uses only")
+        for code in "detail::Place place;", "using namespace hitchless::detail;", "place_of(value).at;":
+            status, output = check({**TIDY, "cli/src/main.cpp": [f"<vector>\n{code}"]})
+            self.assertEqual(status, 1)
+            self.assertRegex(output, "cli/src/main.cpp:2: .*: the command uses only")
+
     def test_a_private_folder_is_not_crowded(self):
         for folder in ("io/src/store", "io/include/hitchless/io/detail"):
             crowd = {f"{folder}/part_{number}.hpp": [] for number in range(23)}

@@ -2,6 +2,7 @@
 #include <hitchless/core/detail/base/try.hpp>
 #include <hitchless/core/detail/container/container_writer.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
+#include <hitchless/core/value_writer.hpp>
 #include <hitchless/io/save_files.hpp>
 
 #include <algorithm>
@@ -112,6 +113,25 @@ Result<void> write_edited(Sink& out, const Save& save, const Section& edited,
 
 }  // namespace
 }  // namespace detail
+
+Result<void> repack_to(Sink& out, const Save& save, const StreamOptions& stream) {
+  const detail::SaveData& data = *data_of(save);
+  HITCHLESS_TRY(data.check_sections_are_known());
+  const auto write = [&](Capture& capture) {
+    write_all(capture.root(), save.root());
+    for (const Section& section : save.sections()) {
+      const Result<Document> document = section.decode();
+      if (!document) return capture.fail(document.error());
+      capture.section(section.id(), section.data_version(),
+                      [&](Writer& values) { write_all(values, document->root()); });
+    }
+    if (data.game_data) capture.carry(*data.game_data);
+  };
+  const auto call = [&](Capture& capture) { detail::run_capture(capture, write); };
+  return detail::write_save(
+      out, {.data_version = save.root().data_version(), .thumbnail = save.thumbnail()}, stream,
+      detail::CaptureCallback(&call), &save.metadata());
+}
 
 Result<void> save_edited_to(Sink& out, const Save& save, const Section& edited,
                             const StreamOptions& stream) noexcept {

@@ -27,10 +27,29 @@ class Footprint {
   /// for a value of another document.
   [[nodiscard]] Size size_of(const Value& value) const noexcept;
 
- private:
-  Footprint(Document document, Allocator* allocator) noexcept
-      : document_(std::move(document)), shares_(allocator), sums_(allocator) {}
+  /// A shared object counts as lying inside one of the references to it: its owner, or else one
+  /// that is the fewest references away from the root. So the sizes form a tree.
+  [[nodiscard]] bool counts_target_of(const Value& reference) const noexcept;
 
+ private:
+  class ObjectFinder;
+
+  /// Moves an object's size from where it is stored to the reference that counts it.
+  struct Transfer {
+    std::uint32_t offset = 0;
+    /// With those of all transfers at lower offsets.
+    double stored = 0;
+    std::int64_t decoded = 0;
+  };
+
+  Footprint(Document document, Allocator* allocator) noexcept
+      : document_(std::move(document)),
+        shares_(allocator),
+        sums_(allocator),
+        holders_(allocator),
+        transfers_(allocator) {}
+
+  [[nodiscard]] bool transfer_objects() noexcept;
   [[nodiscard]] Size size_between(std::size_t start, std::size_t end) const noexcept;
 
   Document document_;
@@ -39,6 +58,9 @@ class Footprint {
   detail::Vector<std::uint8_t> shares_;
   /// Of the shares before each multiple of a stride.
   detail::Vector<std::uint64_t> sums_;
+  /// For each object that is stored apart, the offset of the reference that counts it, or 0.
+  detail::Vector<std::uint32_t> holders_;
+  detail::Vector<Transfer> transfers_;
 };
 
 }  // namespace hitchless

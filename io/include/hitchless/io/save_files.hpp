@@ -1,5 +1,5 @@
 // For tools: saves as files, without a store. Nothing here mounts a storage or changes what is in
-// it, so the game may be running. docs/tools.md shows how they fit together.
+// it, so the game may be running. docs/command.md shows how they fit together.
 #pragma once
 
 #include <hitchless/core/salvaged.hpp>
@@ -65,6 +65,10 @@ Result<Salvaged> salvage(Source& source, const LoadOptions& options = {}) noexce
 /// version from another pack stands in, and the damage says so.
 Result<Salvaged> salvage(std::shared_ptr<Storage> folder, std::string_view name,
                          const LoadOptions& options = {}) noexcept;
+
+/// As `save_to`, but it encodes all values anew, one section at a time. So they get the blocks and
+/// columns that the game would give them, even if they were stored without.
+Result<void> repack_to(Sink& out, const Save& save, const StreamOptions& stream = {});
 
 /// Writes `save` with `edited` in place of its root or of the section with that id. All else stays
 /// as it is stored, the metadata and the id included. An incremental save stays one: the new file
