@@ -1,8 +1,8 @@
 // Scenes: everything but the EnTT adapter. See docs/scenes.md.
 #pragma once
 
+#include <hitchless/io/checkpoints.hpp>
 #include <hitchless/io/streams.hpp>
-#include <hitchless/scene/checkpoints.hpp>
 #include <hitchless/scene/references.hpp>
 #include <hitchless/scene/saving.hpp>
 #include <hitchless/scene/tree.hpp>

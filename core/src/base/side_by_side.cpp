@@ -20,12 +20,12 @@ Result<void> run_task(const ErasedTask& task, std::size_t index, std::size_t sea
 // Shared by the caller and its jobs. The callback lives on the caller's stack, so it is touched
 // only by a thread that has claimed a task, and the caller stays until every claimed task has
 // ended.
-class TaskBatch final : public Counted {
+class SideBySide final : public TaskBatch {
  public:
-  TaskBatch(ErasedTask task, std::size_t count, std::size_t seats) noexcept
+  SideBySide(ErasedTask task, std::size_t count, std::size_t seats) noexcept
       : task_(task), end_(count), seats_(seats) {}
 
-  void help() noexcept {
+  void help() noexcept override {
     std::unique_lock lock(mutex_);
     if (seats_taken_ == seats_) return;
     const std::size_t seat = seats_taken_++;
@@ -81,13 +81,13 @@ Result<void> run_side_by_side(JobSystem* jobs, std::size_t seats, std::size_t co
   seats = jobs != nullptr ? std::min(seats, count) : 1;
   // Not from the game's allocator, which a late job may outlive.
   const auto batch =
-      seats > 1 ? Counted::make<TaskBatch>(nullptr, task, count, seats) : Shared<TaskBatch>();
+      seats > 1 ? Counted::make<SideBySide>(nullptr, task, count, seats) : Shared<SideBySide>();
   if (!batch) {
     for (std::size_t index = 0; index < count; ++index) HITCHLESS_TRY(run_task(task, index, 0));
     return {};
   }
   for (std::size_t seat = 1; seat < seats && batch->has_unclaimed_tasks(); ++seat) {
-    jobs->run(Job(batch));
+    jobs->run(Job(Shared<TaskBatch>::share(batch.get())));
   }
   return batch->lead();
 }

@@ -12,22 +12,46 @@
 namespace hitchless {
 namespace detail {
 
-Result<void> SaveData::add(Section section) {
-  const StreamInfo info = data_of(section)->info();
-  if (info.role == StreamRole::section) {
-    auto movable = make_movable(section, sections.allocator());
-    HITCHLESS_TRY(movable);
-    if (!sections.push_back(std::move(*movable)) || !documents.push_back({}))
-      return out_of_memory();
-    return {};
-  }
-  auto& place = info.role == StreamRole::root ? root : game_data;
-  if (place) return repeated(info);
+namespace {
+
+Result<void> put_once(std::optional<Section>& place, Section section) {
+  if (place) return repeated(data_of(section)->info());
   place = std::move(section);
   return {};
 }
 
+Result<void> put_part(SaveData& save, Section section) {
+  const StreamRole role = data_of(section)->info().role;
+  if (role != StreamRole::section)
+    return put_once(role == StreamRole::root ? save.root : save.game_data, std::move(section));
+  if (!save.sections.push_back(std::move(section)) || !save.documents.push_back({}))
+    return out_of_memory();
+  return {};
+}
+
+}  // namespace
+
+Result<void> SaveData::add(Section section) {
+  if (data_of(section)->info().role != StreamRole::section)
+    return put_part(*this, std::move(section));
+  auto movable = make_movable(section, sections.allocator());
+  HITCHLESS_TRY(movable);
+  return put_part(*this, std::move(*movable));
+}
+
+Result<void> SaveData::add_to_snapshot(Section section) {
+  if (data_of(section)->info().id == id_of(times_section))
+    return put_once(times, std::move(section));
+  return SectionData::reusable(section) != nullptr ? put_part(*this, std::move(section))
+                                                   : add(std::move(section));
+}
+
 Result<void> SaveData::complete(const ReadSettings& settings) {
+  HITCHLESS_TRY(arrange(settings));
+  return decode_roots();
+}
+
+Result<void> SaveData::arrange(const ReadSettings& settings) {
   const auto info_of = [](const Section& section) { return data_of(section)->info(); };
   std::sort(sections.begin(), sections.end(), [&](const Section& a, const Section& b) {
     return comes_before(info_of(a), info_of(b));
@@ -42,16 +66,24 @@ Result<void> SaveData::complete(const ReadSettings& settings) {
     if (i > 0 && sections[i].id() == sections[i - 1].id()) return repeated(info_of(sections[i]));
     size += sections[i].size();
   }
-  HITCHLESS_TRY(check_body_limits(size, sections.size(), settings.limits));
+  return check_body_limits(size, sections.size(), settings.limits);
+}
 
+Result<void> SaveData::decode_roots() {
   for (const auto& [section, document] :
        {std::pair(&root, &root_document), std::pair(&game_data, &game_document)}) {
-    if (!*section) continue;
+    if (!*section || *document) continue;
     const auto decoded = (*section)->decode();
     HITCHLESS_TRY(decoded);
     *document = *decoded;
   }
   return {};
+}
+
+void SaveData::drop_documents() noexcept {
+  root_document.reset();
+  game_document.reset();
+  for (std::optional<Document>& document : documents) document.reset();
 }
 
 Result<void> SaveData::take_sections_from(PackStack stack, const Limits& limits) {

@@ -8,7 +8,6 @@
 #include "blocks/regroup.hpp"
 #include "container/directory.hpp"
 #include "container/section_decoder.hpp"
-#include "read/document_data.hpp"
 
 namespace hitchless {
 namespace detail {
@@ -32,7 +31,7 @@ Result<const Codec*> find_codec(const Codecs& codecs, std::uint8_t id) {
 
 std::span<const std::byte> bytes_of(const Document& document) noexcept {
   const Reader root = document.root();
-  return DocumentData::of(*place_of(root).index).content.span();
+  return place_of(root).index->bytes.span();
 }
 
 SectionData::SectionData(const StreamInfo& info, const ReadSettings& settings) noexcept
@@ -78,11 +77,20 @@ Result<void> SectionData::add(const Buffer& buffer) {
   const auto room =
       add({.stream = info(), .raw_size = static_cast<std::uint32_t>(buffer.used)}, buffer.used);
   HITCHLESS_TRY(room);
-  std::copy_n(buffer.bytes.begin(), buffer.used, room->begin());
+  if (room->data() != buffer.bytes.data())
+    std::copy_n(buffer.bytes.begin(), buffer.used, room->begin());
   const std::size_t start = recipes_.size();
   if (!append_recipe(buffer, recipes_)) return out_of_memory();
   blocks_.back().recipe_offset = static_cast<std::uint32_t>(start);
   blocks_.back().recipe_size = static_cast<std::uint32_t>(recipes_.size() - start);
+  return {};
+}
+
+Result<void> SectionData::add(std::uint32_t size, std::span<const std::byte> recipe) {
+  HITCHLESS_TRY(add({.stream = info(), .raw_size = size}, size));
+  blocks_.back().recipe_offset = static_cast<std::uint32_t>(recipes_.size());
+  blocks_.back().recipe_size = static_cast<std::uint32_t>(recipe.size());
+  if (!recipes_.append(recipe)) return out_of_memory();
   return {};
 }
 
@@ -101,6 +109,34 @@ Result<std::span<std::byte>> SectionData::add(const BlockHeader& header, std::si
   return payloads_.span().subspan(offset);
 }
 
+std::span<std::byte> SectionData::room() noexcept {
+  const std::size_t used = payloads_.size();
+  static_cast<void>(payloads_.resize(payloads_.capacity()));
+  const auto rest = payloads_.span().subspan(used);
+  payloads_.truncate(used);
+  return rest;
+}
+
+SectionData* SectionData::reusable(const Section& section) noexcept {
+  SectionHandle& handle = *data_of(section);
+  // A handle that cannot move is its blocks.
+  auto* data = handle.movable() == nullptr ? static_cast<SectionData*>(&handle) : nullptr;
+  return data != nullptr && data->decoder_ ? data : nullptr;
+}
+
+void SectionData::clear() noexcept {
+  HITCHLESS_ASSERT(decoder_ && is_unique());
+  blocks_.truncate(0);
+  payloads_.truncate(0);
+  recipes_.truncate(0);
+  raw_size_ = 0;
+}
+
+std::size_t SectionData::memory_size() const noexcept {
+  return sizeof *this + (blocks_.capacity() * sizeof(Block)) + payloads_.capacity() +
+         recipes_.capacity();
+}
+
 Result<Document> SectionData::decode_in_place() {
   if (document_) return *document_;
   SectionDecoder decoder(*this);
@@ -114,9 +150,16 @@ Result<Document> SectionData::decode_in_place(SectionDecoder& decoder) {
   return document;
 }
 
-Result<Document> SectionData::decode() const {
+Result<Document> SectionData::decode() {
   if (document_) return *document_;
-  return SectionDecoder(*this).document(limits_);
+  if (!decoder_) return SectionDecoder(*this).document(limits_);
+  const std::lock_guard lock(decoder_->mutex);
+  auto document = decoder_->decoder.decode({.bytes = payloads_.span(),
+                                            .data_version = info().data_version,
+                                            .owner = Shared<Counted>::share(this)},
+                                           limits_);
+  if (!document) return document.error().within({name_of(info()).message()});
+  return document;
 }
 
 std::span<const std::byte> SectionData::payloads() const noexcept {

@@ -114,12 +114,17 @@ void Capture::carry(const Save& save) {
   carry(*data.root);
   if (const auto known = data.check_sections_are_known(); !known) fail(known.error());
   for (const Section& section : save.sections()) carry(section);
+  if (data.times) carry(*data.times);
   if (data.game_data) carry(*data.game_data);
 }
 
 void Capture::remove(const Key& id) {
   if (target_ == nullptr) return;
   if (const auto removed = target_->remove(detail::id_of(id)); !removed) fail(removed.error());
+}
+
+bool Capture::is_snapshot() const noexcept {
+  return target_ != nullptr && target_->stays_in_memory();
 }
 
 void Capture::fail(const Error& error) noexcept {

@@ -7,7 +7,7 @@ namespace hitchless::detail {
 
 /// Lends lanes and buffers to a `Capture`, and keeps its first failure. A derived class says where
 /// the parts go. Any threads may call it at the same time.
-class CaptureTarget : private Lane::Borrower {
+class CaptureTarget : protected Lane::Borrower {
  public:
   explicit CaptureTarget(Pool& pool) noexcept : pool_(&pool) {}
 
@@ -22,6 +22,8 @@ class CaptureTarget : private Lane::Borrower {
 
   /// Whether what the capture does not write is kept from an earlier save.
   [[nodiscard]] virtual bool takes_changes() const noexcept { return false; }
+  /// Whether it makes a snapshot.
+  [[nodiscard]] virtual bool stays_in_memory() const noexcept { return false; }
 
   /// The first error is the result of the save.
   void fail(const Error& error) noexcept;

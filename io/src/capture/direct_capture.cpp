@@ -7,7 +7,6 @@
 #include "capture/capture_target.hpp"
 
 namespace hitchless::detail {
-namespace {
 
 /// A base, so that it is built before the target that refers to it.
 struct OwnPool {
@@ -17,8 +16,19 @@ struct OwnPool {
 /// A section that is left open keeps it alive, past the call and the consumer.
 class DirectCapture final : public Counted, private OwnPool, public CaptureTarget {
  public:
-  DirectCapture(PartConsumer& consumer, const PoolOptions& options, Allocator* allocator) noexcept
-      : OwnPool{{options, false, allocator}}, CaptureTarget(own_pool), consumer_(&consumer) {}
+  DirectCapture(const PoolOptions& options, Allocator* allocator) noexcept
+      : OwnPool{{options, false, allocator}}, CaptureTarget(own_pool) {}
+
+  /// Begins a capture, which holds this until it completes.
+  void attach(PartConsumer& consumer) noexcept {
+    restart(0);
+    consumer_ = &consumer;
+    makes_snapshot_ = consumer.makes_snapshot();
+    completed_ = false;
+    retain(this);
+  }
+
+  [[nodiscard]] bool stays_in_memory() const noexcept override { return makes_snapshot_; }
 
   /// Lets go of the consumer, and gives the result.
   Result<void> detach() noexcept {
@@ -30,6 +40,11 @@ class DirectCapture final : public Counted, private OwnPool, public CaptureTarge
   }
 
  private:
+  Lane::Room final_room(const StreamInfo& stream, std::uint32_t number) noexcept override {
+    const std::lock_guard lock(mutex_);
+    return has_failed() ? Lane::Room() : consumer_->final_room(stream, number);
+  }
+
   Result<void> send(Lane& /*lane*/, Part&& part) noexcept override {
     const std::lock_guard lock(mutex_);
     while (!has_failed()) {
@@ -50,33 +65,33 @@ class DirectCapture final : public Counted, private OwnPool, public CaptureTarge
   }
 
   std::mutex mutex_;
-  PartConsumer* consumer_;
+  PartConsumer* consumer_ = nullptr;
+  bool makes_snapshot_ = false;
   bool completed_ = false;
 };
 
-struct DetachOnExit {
-  ~DetachOnExit() { static_cast<void>(target->detach()); }
-
-  Shared<DirectCapture> target;
-};
-
-}  // namespace
-
-Result<void> capture_directly(PartConsumer& consumer, const EncoderSettings& settings,
-                              std::size_t buffer_size, Allocator* allocator,
-                              CaptureCallback write) {
-  if (buffer_size < min_buffer_size || buffer_size > max_block_size) {
-    return Error(ErrorCode::invalid_argument, {"buffer_size is ", buffer_size, "; it must be from ",
+Result<void> DirectCapturer::run(PartConsumer& consumer, const EncoderSettings& settings,
+                                 CaptureCallback write) {
+  if (buffer_size_ < min_buffer_size || buffer_size_ > max_block_size) {
+    return Error(ErrorCode::invalid_argument, {"buffer_size is ", buffer_size_, "; it must be from ",
                                                min_buffer_size, " to ", max_block_size});
   }
-  const PoolOptions pool{.buffer_size = buffer_size, .max_size = SIZE_MAX, .types_per_section = 64};
-  const auto target = Counted::make<DirectCapture>(allocator, consumer, pool, allocator);
-  if (!target) return out_of_memory();
-  const DetachOnExit detach{target};
-  retain(target.get());  // Until it completes.
-  Capture capture(target.get(), settings);
+  if (!target_ || !target_->is_unique()) {
+    const PoolOptions pool{
+        .buffer_size = buffer_size_, .max_size = SIZE_MAX, .types_per_section = 64};
+    target_ = Counted::make<DirectCapture>(allocator_, pool, allocator_);
+    if (!target_) return out_of_memory();
+  }
+  struct DetachOnExit {
+    ~DetachOnExit() { static_cast<void>(target->detach()); }
+
+    DirectCapture* target;
+  };
+  const DetachOnExit detach{target_.get()};
+  target_->attach(consumer);
+  Capture capture(target_.get(), settings);
   write(capture);
-  return target->detach();
+  return target_->detach();
 }
 
 }  // namespace hitchless::detail

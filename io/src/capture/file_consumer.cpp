@@ -20,7 +20,7 @@ Result<void> FileConsumer::add_bytes(const Part& part) {
     has_lost_thumbnail_ = has_lost_thumbnail_ || !thumbnail_.append(part.bytes);
     return {};
   }
-  auto* stream = state_of_stream(streams_, part);
+  auto* stream = state_of_stream(streams_, part.stream_number);
   if (stream == nullptr) return out_of_memory();
   if (!*stream) {
     const auto opened = container_.open(part.stream);

@@ -15,14 +15,20 @@ SaveId new_save_id() {
   return detail::bit_cast<SaveId>(words);
 }
 
+void assign_metadata(Metadata& metadata, const SaveOptions& options) {
+  metadata.parent = options.parent;
+  metadata.play_time = options.play_time;
+  metadata.title = options.title;
+  metadata.game_version = options.game_version;
+  metadata.scene_name = options.scene_name;
+  metadata.playthrough = options.playthrough;
+  metadata.data_version = inherited_version(options.data_version);
+}
+
 Metadata metadata_of(const SaveOptions& options) {
-  return {.parent = options.parent,
-          .play_time = options.play_time,
-          .title = std::string(options.title),
-          .game_version = std::string(options.game_version),
-          .scene_name = std::string(options.scene_name),
-          .playthrough = std::string(options.playthrough),
-          .data_version = inherited_version(options.data_version)};
+  Metadata metadata;
+  assign_metadata(metadata, options);
+  return metadata;
 }
 
 Result<Metadata> new_metadata(const SaveOptions& options, const Clock* clock,

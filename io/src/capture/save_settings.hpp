@@ -13,6 +13,8 @@ SaveId new_save_id();
 
 /// Without id, sequence, kind and time. Allocates.
 Metadata metadata_of(const SaveOptions& options);
+/// The same over other metadata, whose memory it reuses.
+void assign_metadata(Metadata& metadata, const SaveOptions& options);
 
 /// With a new id and the time, or else a copy of `exact`.
 Result<Metadata> new_metadata(const SaveOptions& options, const Clock* clock,

@@ -1,63 +1,109 @@
-#include <hitchless/core/detail/base/try.hpp>
-#include <hitchless/core/detail/container/save_data.hpp>
-#include <hitchless/core/detail/container/section_data.hpp>
-#include <hitchless/io/streams.hpp>
+#include "capture/snapshot.hpp"
 
-#include "capture/direct_capture.hpp"
+#include <hitchless/core/detail/base/try.hpp>
+
+#include <algorithm>
+
 #include "capture/save_settings.hpp"
 #include "store/pool/pool.hpp"
 
 namespace hitchless::detail {
 namespace {
 
-class MemoryConsumer final : public PartConsumer {
+/// For a snapshot whose memory is used once.
+class NewSections final : public SectionSource {
  public:
-  MemoryConsumer(SaveData& save, const ReadSettings& settings) noexcept
-      : save_(&save), settings_(&settings), streams_(settings.allocator) {}
+  explicit NewSections(const SnapshotOptions& options) noexcept
+      : settings_{.limits = options.limits, .allocator = options.allocator} {}
 
-  Result<bool> add(const Part& part) override {
-    HITCHLESS_TRY(part.carried ? save_->add(Section(part.carried)) : add_bytes(part));
-    return true;
+  Result<Shared<SectionData>> blank_section(const StreamInfo& stream) noexcept override {
+    return SectionData::make(stream, settings_);
+  }
+  Result<void> finish_section(SectionData& section) override {
+    if (section.info().role != StreamRole::section) HITCHLESS_TRY(section.decode_in_place());
+    return {};
   }
 
  private:
-  Result<void> add_bytes(const Part& part) {
-    Shared<SectionData>* stream = state_of_stream(streams_, part);
-    if (stream == nullptr) return out_of_memory();
-    if (!*stream) {
-      const auto made = SectionData::make(part.stream, *settings_);
-      HITCHLESS_TRY(made);
-      *stream = *made;
-    }
-    SectionData& data = **stream;
-    if (!part.bytes.empty()) HITCHLESS_TRY(data.add(part.buffer()));
-    if (!part.last) return {};
-    if (part.stream.role != StreamRole::section) HITCHLESS_TRY(data.decode_in_place());
-    return save_->add(Section(*stream));
-  }
-
-  SaveData* save_;
-  const ReadSettings* settings_;
-  Vector<Shared<SectionData>> streams_;
+  ReadSettings settings_;
 };
 
 }  // namespace
+
+Result<void> begin_snapshot(SaveData& save, std::span<const std::byte> thumbnail) noexcept {
+  if (!save.thumbnail.append(thumbnail)) return out_of_memory();
+  save.thumbnail_size = thumbnail.size();
+  save.read_at = save.metadata.time;
+  save.is_snapshot = true;
+  return {};
+}
+
+SnapshotWriter::SnapshotWriter(SectionSource& source, const SnapshotOptions& options) noexcept
+    : source_(&source),
+      settings_{.limits = options.limits, .allocator = options.allocator},
+      capturer_(compressible_buffer_size, options.allocator),
+      streams_(options.allocator) {}
+
+Result<void> SnapshotWriter::fill(SaveData& save, const SaveOptions& options, CaptureCallback write,
+                                  const Metadata* exact) {
+  HITCHLESS_TRY(begin_snapshot(save, options.thumbnail));
+  save_ = &save;
+  is_exact_ = exact != nullptr;
+  streams_.truncate(0);
+  HITCHLESS_TRY(capturer_.run(*this, encoder_settings(options, settings_.limits, exact), write));
+  return save.arrange(settings_);
+}
+
+Result<SectionData*> SnapshotWriter::section_of(const StreamInfo& stream,
+                                                std::uint32_t number) noexcept {
+  Shared<SectionData>* section = state_of_stream(streams_, number);
+  if (section == nullptr) return out_of_memory();
+  if (!*section) {
+    auto blank = source_->blank_section(stream);
+    HITCHLESS_TRY(blank);
+    *section = std::move(*blank);
+  }
+  return section->get();
+}
+
+Lane::Room SnapshotWriter::final_room(const StreamInfo& stream, std::uint32_t number) noexcept {
+  // A failure comes up again when the part is added.
+  const Result<SectionData*> section = section_of(stream, number);
+  const auto room = section ? (*section)->room() : std::span<std::byte>();
+  if (room.size() < min_buffer_size) return {};
+  return {room.first(std::min(room.size(), compressible_buffer_size)),
+          Shared<Counted>::share(*section)};
+}
+
+Result<bool> SnapshotWriter::add(const Part& part) {
+  if (part.carried) {
+    HITCHLESS_TRY(add_section(Section(part.carried)));
+    return true;
+  }
+  const Result<SectionData*> section = section_of(part.stream, part.stream_number);
+  HITCHLESS_TRY(section);
+  if (!part.bytes.empty()) HITCHLESS_TRY((*section)->add(part.buffer()));
+  if (part.last) {
+    HITCHLESS_TRY(source_->finish_section(**section));
+    HITCHLESS_TRY(add_section(Section(std::move(streams_[part.stream_number]))));
+  }
+  return true;
+}
+
+Result<void> SnapshotWriter::add_section(Section section) {
+  return is_exact_ ? save_->add(std::move(section)) : save_->add_to_snapshot(std::move(section));
+}
 
 Result<Save> take_snapshot(const SaveOptions& options, const SnapshotOptions& snapshot,
                            CaptureCallback write, const Metadata* exact) {
   auto metadata = new_metadata(options, snapshot.clock, exact);
   HITCHLESS_TRY(metadata);
   auto save = Counted::make<SaveData>(snapshot.allocator, snapshot.allocator);
-  if (!save || !save->thumbnail.append(options.thumbnail)) return out_of_memory();
-  save->thumbnail_size = options.thumbnail.size();
+  if (!save) return out_of_memory();
   save->metadata = std::move(*metadata);
-  save->read_at = save->metadata.time;
-
-  const ReadSettings settings{.limits = snapshot.limits, .allocator = snapshot.allocator};
-  MemoryConsumer consumer(*save, settings);
-  HITCHLESS_TRY(capture_directly(consumer, encoder_settings(options, snapshot.limits, exact),
-                                 compressible_buffer_size, snapshot.allocator, write));
-  HITCHLESS_TRY(save->complete(settings));
+  NewSections sections(snapshot);
+  HITCHLESS_TRY(SnapshotWriter(sections, snapshot).fill(*save, options, write, exact));
+  HITCHLESS_TRY(save->decode_roots());
   return Save(std::move(save));
 }
 

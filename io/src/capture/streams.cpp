@@ -46,8 +46,8 @@ Result<void> write_save(Sink& sink, const SaveOptions& options, const StreamOpti
                          .jobs = stream.jobs});
   std::size_t buffer_size = stream.buffer_size;
   if (buffer_size == 0) buffer_size = codec ? compressible_buffer_size : uncompressed_buffer_size;
-  HITCHLESS_TRY(capture_directly(consumer, encoder_settings(options, stream.limits, exact),
-                                 buffer_size, stream.allocator, write));
+  HITCHLESS_TRY(DirectCapturer(buffer_size, stream.allocator)
+                    .run(consumer, encoder_settings(options, stream.limits, exact), write));
   return without_exceptions(
       [&] { return consumer.container().finish(*metadata, options.thumbnail); });
 }

@@ -12,6 +12,7 @@ class Save;
 
 namespace detail {
 
+class Capturer;
 class CaptureTarget;
 
 }  // namespace detail
@@ -107,6 +108,9 @@ class Capture {
   void cancel() noexcept;
 
  private:
+  friend class detail::Capturer;
+
+  [[nodiscard]] bool is_snapshot() const noexcept;
   template <class Write>
   static void fill(SectionWriter section, Write& write) {
     write(section.writer());

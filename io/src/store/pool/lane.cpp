@@ -25,6 +25,12 @@ Result<void> Lane::end_stream() {
 }
 
 Result<Buffer*> Lane::acquire() {
+  if (Room room = borrower_->final_room(stream_, number_); room.owner) {
+    room_owner_ = std::move(room.owner);
+    in_hand_.bytes = room.bytes;
+    in_hand_.is_cold = false;
+    return &in_hand_;
+  }
   const Result<Parcel*> parcel = borrower_->take_parcel();
   HITCHLESS_TRY(parcel);
   parcel_ = *parcel;
@@ -33,12 +39,18 @@ Result<Buffer*> Lane::acquire() {
 }
 
 Result<void> Lane::submit(Buffer& buffer) {
+  if (const Shared<Counted> owner = std::move(room_owner_)) {
+    if (buffer.used == 0) return {};
+    return pass_on({.bytes = buffer.bytes.first(buffer.used),
+                    .runs = std::span(buffer.runs).first(buffer.run_count)});
+  }
   Part part = pool_->seal(*std::exchange(parcel_, nullptr), buffer);
   part.copy = std::move(copy_);
   return part.parcel != nullptr ? pass_on(std::move(part)) : Result<void>();
 }
 
 bool Lane::copy_later(Buffer& /*buffer*/, BufferCopy& copy) noexcept {
+  if (room_owner_) return false;
   copy_ = Shared<BufferCopy>::share(&copy);
   return true;
 }

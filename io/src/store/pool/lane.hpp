@@ -12,9 +12,20 @@ class Pool;
 /// Lent to one stream of one capture at a time.
 class Lane final : public Recyclable, public Encoder, private BufferExchange {
  public:
+  /// Memory in which a stream's next bytes can stay, and what keeps it alive.
+  struct Room {
+    std::span<std::byte> bytes;
+    Shared<Counted> owner;
+  };
+
   /// The capture that has borrowed it.
   class Borrower {
    public:
+    /// If it gives room, the lane writes there in place of a parcel, and `pass_on` must be done
+    /// with that part when it returns.
+    virtual Room final_room(const StreamInfo& /*stream*/, std::uint32_t /*number*/) noexcept {
+      return {};
+    }
     virtual Result<Parcel*> take_parcel() noexcept = 0;
     /// Sees to it that the part goes back to the pool, even when it fails.
     virtual Result<void> pass_on(Lane& lane, Part&& part) noexcept = 0;
@@ -42,7 +53,9 @@ class Lane final : public Recyclable, public Encoder, private BufferExchange {
   Pool* pool_;
   Shared<Sender> sender_;
   Borrower* borrower_ = nullptr;
+  /// One of these two holds the buffer in hand.
   Parcel* parcel_ = nullptr;
+  Shared<Counted> room_owner_;
   Buffer in_hand_;
   /// For the buffer that is submitted next.
   Shared<BufferCopy> copy_;

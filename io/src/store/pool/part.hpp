@@ -40,7 +40,7 @@ struct Part {
   }
 
   CaptureTarget* from = nullptr;
-  /// Holds `bytes` and `runs`. Null if there are none.
+  /// Holds `bytes` and `runs`. Null if there are none, or if they lie in a `Lane::Room`.
   Parcel* parcel = nullptr;
   std::span<std::byte> bytes = {};
   std::span<const PackedRun> runs = {};

@@ -28,6 +28,12 @@ class Counted {
     return Shared<T>::adopt(object);
   }
 
+  /// Whether the caller's reference is the only one. If so, all that other threads did with the
+  /// object is over.
+  [[nodiscard]] bool is_unique() const noexcept {
+    return references_.load(std::memory_order_acquire) == 1;
+  }
+
  protected:
   Counted() = default;
 

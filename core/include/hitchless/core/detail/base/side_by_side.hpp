@@ -1,6 +1,7 @@
 // Independent tasks, shared between the calling thread and the game's jobs.
 #pragma once
 
+#include <hitchless/core/detail/base/counted.hpp>
 #include <hitchless/core/job_system.hpp>
 #include <hitchless/core/result.hpp>
 
@@ -8,6 +9,13 @@
 #include <cstddef>
 
 namespace hitchless::detail {
+
+/// The work behind a `Job`. A job may run late, so this lives on the C++ heap and must be safe to
+/// call when whoever offered it is gone.
+class TaskBatch : public Counted {
+ public:
+  virtual void help() noexcept = 0;
+};
 
 /// How many threads may take part, the caller included: from 1 to 16. Ask once, and keep that many
 /// of whatever scratch a task needs.

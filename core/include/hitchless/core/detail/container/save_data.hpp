@@ -16,6 +16,10 @@ struct PackStack;
 /// with the root.
 inline constexpr Key contents_section = "scene-index";
 
+/// When the other sections were written, by the calendar. That is no part of the game's state, so a
+/// snapshot keeps it apart from its sections, and comparisons pass over it.
+inline constexpr Key times_section = "scene-times";
+
 /// What lies behind `SaveInfo` and `Save`. Once the game has a handle, what changes is under
 /// `mutex`.
 class SaveData final : public Counted {
@@ -25,9 +29,25 @@ class SaveData final : public Counted {
 
   /// Takes the root, a section or the game's metadata.
   Result<void> add(Section section);
-  /// For parts that were added in any order: sorts and checks them, and decodes what a `Save`
-  /// needs at once.
+  /// The same for a snapshot. It sets `times` apart, and leaves a reusable section as it is.
+  Result<void> add_to_snapshot(Section section);
+  /// For parts that were added in any order: `arrange`, and then `decode_roots`.
   Result<void> complete(const ReadSettings& settings);
+  /// Sorts and checks the parts.
+  Result<void> arrange(const ReadSettings& settings);
+  /// Decodes what a `Save` needs at once, unless that was done.
+  Result<void> decode_roots();
+  /// Lets go of all that was decoded. Nobody else may hold the save.
+  void drop_documents() noexcept;
+
+  /// Calls `visit` with the root, each of `sections`, `times` and the game's metadata.
+  template <std::invocable<const Section&> Visit>
+  void each_part(Visit&& visit) const {
+    if (root) visit(*root);
+    for (const Section& section : sections) visit(section);
+    if (times) visit(*times);
+    if (game_data) visit(*game_data);
+  }
 
   /// Makes the save that a manifest stands for, in place of the sections that lay in it. May throw.
   Result<void> take_sections_from(PackStack stack, const Limits& limits);
@@ -40,6 +60,7 @@ class SaveData final : public Counted {
   std::string slot;
   bool is_backup = false;
   bool is_manifest = false;
+  bool is_snapshot = false;
   Timestamp read_at;
   std::uint64_t file_size = 0;
   bool encrypted = false;
@@ -48,6 +69,8 @@ class SaveData final : public Counted {
   std::optional<Recovery> recovery;
   std::vector<SaveInfo> conflicts;
 
+  /// Of a snapshot. In a file it is one of `sections`.
+  std::optional<Section> times;
   std::optional<Section> game_data;
   std::optional<Document> game_document;
   /// These are empty behind a `SaveInfo`.
