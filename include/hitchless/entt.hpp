@@ -5,12 +5,14 @@
 #include <hitchless/core/detail/base/hash_index.hpp>
 #include <hitchless/core/detail/read/loss_watch.hpp>
 #include <hitchless/core/document.hpp>
+#include <hitchless/detail/entt_pools.hpp>
 #include <hitchless/writer.hpp>
 
 #include <algorithm>
 #include <entt/entity/registry.hpp>
 #include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace hitchless {
@@ -18,8 +20,9 @@ namespace hitchless {
 /// From the entities of a save to those that loading made.
 class EntityMap {
  public:
-  /// `entt::null` for an entity that was not saved.
+  /// `entt::null` for an entity that was not saved. After `restore`, each entity is itself.
   [[nodiscard]] entt::entity operator()(entt::entity saved) const {
+    if (is_identity_) return saved;
     const std::uint32_t index = pairs_ ? pairs_->index.find(id_of(saved)) : detail::HashIndex::none;
     return index != detail::HashIndex::none ? pairs_->list[index].second : entt::entity{entt::null};
   }
@@ -46,6 +49,7 @@ class EntityMap {
 
   /// Copies share it, as every unknown component keeps one.
   std::shared_ptr<Pairs> pairs_;
+  bool is_identity_ = false;
 };
 
 /// Stored as its number, and translated by the `EntityMap` in the load's context, if there is one.
@@ -82,7 +86,7 @@ class EnttAdapter {
       if (find(key) != nullptr)
         return Error(ErrorCode::already_exists, {"two components are named '", key.name(), "'"});
     }
-    components_.push_back({std::move(names), &write_all<T>, &read_all<T>});
+    components_.push_back({std::move(names), &write_all<T>, &read_all<T>, &find_pool<T>, &match_pool<T>});
     return {};
   }
 
@@ -98,6 +102,7 @@ class EnttAdapter {
                    [&](Writer& values) { component.write(values, registry); });
       }
     });
+    write_free_places(out, registry);
     out.scope("unclaimed", [&](Writer& list) {
       // Each translation is written once, with the first component that needs it.
       std::map<const void*, std::uint64_t> translations;
@@ -121,52 +126,78 @@ class EnttAdapter {
   /// components take the place of those that an earlier `read` kept.
   Result<EnttReport> read(const Document& section, entt::registry& registry,
                           const ReadOptions& options = {}) {
-    const Reader in = section.root();
-    if (!in.contains("entities"))
-      return Error(ErrorCode::mismatch, "the section holds no registry");
     Loading loading{section, registry, options, options.context ? *options.context : Context(), {}};
-    if (!loading.context.add(loading.report.entities))
-      return Error(ErrorCode::invalid_argument, "the context has no room for the entity map");
-    const detail::Place entities = scope_in(in, "entities");
+    if (const Result<void> begun = begin(loading); !begun) return begun.error();
+    const detail::Place entities = scope_in(section.root(), "entities");
     constexpr std::size_t most = entt::entt_traits<entt::entity>::entity_mask;
     if (size_of(entities) > most - registry.storage<entt::entity>().free_list())
       return Error(ErrorCode::limit_exceeded, {"a registry holds at most ", most, " entities"});
-    unclaimed_.clear();
     EntityMap& made = loading.report.entities;
-    for (const Stored& saved : in_packed_order(entities)) {
+    std::vector<Stored> entries;
+    list_in_packed_order(entities, entries);
+    for (const Stored& saved : entries) {
       if (made(saved.entity) == entt::null && !made.add(saved.entity, registry.create()))
         return out_of_memory();
     }
-    // Unclaimed data names entities as an earlier save did, and comes with a translation.
-    std::vector<EntityMap> translations;
-    for (const Member& kept : Reader(scope_in(in, "unclaimed"))) {
-      const Reader entry = kept.value.scope();
-      auto translation = entry.get("same_entities", std::uint64_t{translations.size()});
-      if (translation >= translations.size()) {
-        translation = translations.size();
-        EntityMap& earlier = translations.emplace_back();
-        for (const Member& pair : Reader(scope_in(entry, "entities"))) {
-          if (!earlier.add(entity_of(pair.key), made(pair.value.get(entt::entity{entt::null}))))
-            return out_of_memory();
-        }
-      }
-      detail::Place values = scope_in(entry, "values");
-      values.data_version = entry.get("version", values.data_version);
-      read_values(loading, kept.key, values, translations[static_cast<std::size_t>(translation)]);
-    }
-    for (const Member& stored : Reader(scope_in(in, "components")))
+    if (!read_unclaimed(loading, made)) return out_of_memory();
+    for (const Member& stored : Reader(scope_in(section.root(), "components")))
       read_values(loading, stored.key, place_of(stored.value), made);
-    const Result<void>& loss = loading.report.first_loss;
-    if (!loss && loss.error().code() == ErrorCode::out_of_memory) return loss.error();
-    return std::move(loading.report);
+    return finish(loading);
+  }
+
+  /// Takes the registry back to the section exactly, for rollback: the same entities with the same
+  /// versions, the same ones to be created next, and each pool in the same order. Components are read
+  /// over those that are there, as by `patch`. Those of types that were not added stay, unless their
+  /// entity goes. Once warm, it allocates only for what it has to make again.
+  Result<EnttReport> restore(const Document& section, entt::registry& registry,
+                             const ReadOptions& options = {}) {
+    Loading loading{section, registry, options, options.context ? *options.context : Context(), {}};
+    loading.report.entities.is_identity_ = true;
+    if (const Result<void> begun = begin(loading); !begun) return begun.error();
+    if (!restore_entities(section.root(), registry))
+      return Error(ErrorCode::mismatch, "the section's entities cannot be in one registry");
+    const bool knows_all = list_pools(loading);
+    match_pools(loading);
+    for (std::size_t i = 0; i < components_.size(); ++i)
+      components_[i].read(loading, pools_[i].values, pools_[i].entries, Reading::all);
+    // Listeners may have added or removed components meanwhile.
+    match_pools(loading);
+    unclaimed_.clear();
+    if (knows_all && size_of(scope_in(section.root(), "unclaimed")) == 0) return finish(loading);
+
+    // What is kept needs a translation of its own, which later saves write.
+    EntityMap same;
+    for (const auto [entity] : registry.storage<entt::entity>().each()) {
+      if (!same.add(entity, entity)) return out_of_memory();
+    }
+    if (!read_unclaimed(loading, same)) return out_of_memory();
+    for (const Member& stored : Reader(scope_in(section.root(), "components"))) {
+      if (find(stored.key) == nullptr)
+        read_values(loading, stored.key, place_of(stored.value), same);
+    }
+    return finish(loading);
   }
 
  private:
   struct Loading;
+  struct Stored {
+    entt::entity entity;
+    const detail::Type* type;
+    detail::Position at;
+  };
+  /// What `restore` found of one component.
+  struct StoredPool {
+    detail::Place values;
+    std::vector<Stored> entries;
+    detail::PoolLayout layout;
+  };
+  enum class Reading : std::uint8_t { all, missing };
   struct Component {
     std::vector<Key> names;
     void (*write)(Writer&, const entt::registry&);
-    void (*read)(Loading&, const detail::Place&, const EntityMap&);
+    void (*read)(Loading&, const detail::Place&, std::span<const Stored>, Reading);
+    const entt::sparse_set* (*pool)(const entt::registry&);
+    void (*match)(Loading&, const StoredPool&, detail::EntitySet&, bool owned);
   };
   struct Unclaimed {
     Key name;
@@ -182,13 +213,22 @@ class EnttAdapter {
     EnttReport report;
   };
 
-  struct Stored {
-    entt::entity entity;
-    const detail::Type* type;
-    detail::Position at;
-  };
-
   static Error out_of_memory() noexcept { return {ErrorCode::out_of_memory, "out of memory"}; }
+
+  static Result<void> begin(Loading& loading) {
+    if (!loading.section.root().contains("entities"))
+      return Error(ErrorCode::mismatch, "the section holds no registry");
+    if (!loading.context.add(loading.report.entities))
+      return Error(ErrorCode::invalid_argument, "the context has no room for the entity map");
+    loading.options.context = &loading.context;
+    return {};
+  }
+
+  static Result<EnttReport> finish(Loading& loading) {
+    const Result<void>& loss = loading.report.first_loss;
+    if (!loss && loss.error().code() == ErrorCode::out_of_memory) return loss.error();
+    return std::move(loading.report);
+  }
 
   /// Nothing unless it is a scope, each of whose entries takes bytes of the file.
   static detail::Place scope_in(const Reader& in, const Key& key) {
@@ -197,12 +237,11 @@ class EnttAdapter {
   }
 
   /// Views go through a pool from its end, and that is how it was written.
-  static std::vector<Stored> in_packed_order(const detail::Place& scope) {
-    std::vector<Stored> entries(size_of(scope));
+  static void list_in_packed_order(const detail::Place& scope, std::vector<Stored>& entries) {
+    entries.resize(size_of(scope));
     auto entry = entries.rbegin();
     for (const Member& member : Reader(scope))
       *entry++ = {entity_of(member.key), place_of(member.value).type, place_of(member.value).at};
-    return entries;
   }
 
   static Key key_of(entt::entity entity) noexcept { return Key::number(entt::to_integral(entity)); }
@@ -243,19 +282,23 @@ class EnttAdapter {
   };
 
   template <class T>
-  static void read_all(Loading& loading, const detail::Place& values, const EntityMap& entities) {
+  static void read_all(Loading& loading, const detail::Place& values, std::span<const Stored> entries, Reading reading) {
     entt::registry& registry = loading.registry;
+    // What is only made now is read again, and counted then.
+    EnttReport uncounted;
+    EnttReport& report = reading == Reading::all ? loading.report : uncounted;
     Filler<T> filler;
     entt::scoped_connection listening;
     if constexpr (!std::is_empty_v<T> && requires { registry.storage<T>().on_construct(); })
       listening = registry.on_construct<T>().template connect<&Filler<T>::fill>(filler);
-    for (const Stored& stored : in_packed_order(values)) {
-      const entt::entity entity = entities(stored.entity);
-      if (!registry.valid(entity)) continue;
+    for (const Stored& stored : entries) {
+      const entt::entity entity = stored.entity;
+      if (!registry.valid(entity) || (reading == Reading::missing && registry.all_of<T>(entity)))
+        continue;
       if constexpr (std::is_empty_v<T>) {
         registry.emplace_or_replace<T>(entity);
       } else {
-        filler = {entity, Value(values.inner(stored.type, stored.at)), &loading.report};
+        filler = {entity, Value(values.inner(stored.type, stored.at)), &report};
         // Another component's listener may have made it already.
         const bool is_new = !registry.all_of<T>(entity);
         if (is_new) registry.emplace<T>(entity);
@@ -264,6 +307,97 @@ class EnttAdapter {
         if (is_new && !filler.accepted) registry.remove<T>(entity);
       }
     }
+  }
+
+  template <class T>
+  static const entt::sparse_set* find_pool(const entt::registry& registry) {
+    return registry.storage<T>();
+  }
+
+  /// Gives the pool its layout, if whether a group owns it is `owned`. Only the group may order such
+  /// a pool, so it is filled anew.
+  template <class T>
+  static void match_pool(Loading& loading, const StoredPool& stored, detail::EntitySet& scratch,
+                         bool owned) {
+    auto& pool = loading.registry.storage<T>();
+    if (loading.registry.owned<T>() != owned || stored.layout.is_that_of(pool)) return;
+    if (owned) pool.clear();
+    stored.layout.trim(pool, scratch);
+    const bool is_stable = pool.policy() == entt::deletion_policy::in_place;
+    if constexpr (entt::component_traits<T>::in_place_delete) {
+      detail::UnheardPool<T> unheard(pool);
+      stored.layout.lay_holes(*unheard, scratch);
+    }
+    read_all<T>(loading, stored.values, stored.entries, Reading::missing);
+    if (!owned && !is_stable) stored.layout.sort(pool);
+  }
+
+  // A group takes its order from whichever of its pools is filled last.
+  void match_pools(Loading& loading) {
+    for (const bool owned : {false, true}) {
+      for (std::size_t i = 0; i < components_.size(); ++i)
+        components_[i].match(loading, pools_[i], entity_set_, owned);
+    }
+  }
+
+  /// False if the section has a component that was not added.
+  bool list_pools(Loading& loading) {
+    const Reader in = loading.section.root();
+    const Reader components(scope_in(in, "components"));
+    const Reader holes(scope_in(in, "holes"));
+    pools_.resize(components_.size());
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < components_.size(); ++i) {
+      const std::vector<Key>& names = components_[i].names;
+      const auto name = std::find_if(names.begin(), names.end(),
+                                     [&](const Key& key) { return components.contains(key); });
+      StoredPool& pool = pools_[i];
+      pool.values = name != names.end() ? scope_in(components, *name) : detail::Place();
+      pool.values.options = loading.options;
+      list_in_packed_order(pool.values, pool.entries);
+      pool.layout.packed.clear();
+      pool.layout.holes.clear();
+      if (name == names.end()) continue;
+      ++found;
+      for (const Stored& stored : pool.entries) {
+        if (loading.registry.valid(stored.entity)) pool.layout.packed.push_back(stored.entity);
+      }
+      for (const Member& hole : Reader(scope_in(holes, *name)))
+        pool.layout.holes.push_back(hole.value.get(UINT32_MAX));
+      pool.layout.open_holes();
+    }
+    return found == components.size();
+  }
+
+  bool restore_entities(const Reader& in, entt::registry& registry) {
+    entities_.clear();
+    for (const Member& member : Reader(scope_in(in, "entities")))
+      entities_.push_back(entity_of(member.key));
+    std::reverse(entities_.begin(), entities_.end());
+    const std::size_t alive = entities_.size();
+    for (const Value released : in.value("released").elements()) {
+      entt::id_type number = 0;
+      if (!released.read(number)) return false;
+      entities_.push_back(entt::entity{number});
+    }
+    return detail::set_entities(registry, entities_, alive, entity_set_);
+  }
+
+  /// What decides which entities are created next, and where components with stable pointers go.
+  void write_free_places(Writer& out, const entt::registry& registry) const {
+    const auto& entities = *registry.storage<entt::entity>();
+    if (entities.free_list() != entities.size())
+      out.write("released", detail::packed_of(entities).subspan(entities.free_list()));
+    out.scope("holes", [&](Writer& list) {
+      for (const Component& component : components_) {
+        const entt::sparse_set* pool = component.pool(registry);
+        if (pool == nullptr || pool->contiguous()) continue;
+        list.scope(component.names.front(), [&](Writer& holes) {
+          std::uint64_t count = 0;
+          detail::each_hole(*pool, [&](std::uint32_t at) { holes.write(Key::number(count++), at); });
+        });
+      }
+    });
   }
 
   static void write_translation(Writer& out, const EntityMap& entities,
@@ -294,6 +428,29 @@ class EnttAdapter {
     return nullptr;
   }
 
+  /// Replaces what is kept. False if memory ran out.
+  bool read_unclaimed(Loading& loading, const EntityMap& made) {
+    unclaimed_.clear();
+    // Unclaimed data names entities as an earlier save did, and comes with a translation.
+    std::vector<EntityMap> translations;
+    for (const Member& kept : Reader(scope_in(loading.section.root(), "unclaimed"))) {
+      const Reader entry = kept.value.scope();
+      auto translation = entry.get("same_entities", std::uint64_t{translations.size()});
+      if (translation >= translations.size()) {
+        translation = translations.size();
+        EntityMap& earlier = translations.emplace_back();
+        for (const Member& pair : Reader(scope_in(entry, "entities"))) {
+          if (!earlier.add(entity_of(pair.key), made(pair.value.get(entt::entity{entt::null}))))
+            return false;
+        }
+      }
+      detail::Place values = scope_in(entry, "values");
+      values.data_version = entry.get("version", values.data_version);
+      read_values(loading, kept.key, values, translations[static_cast<std::size_t>(translation)]);
+    }
+    return true;
+  }
+
   void read_values(Loading& loading, const Key& name, detail::Place values, EntityMap& entities) {
     if (values.kind() != Kind::scope || size_of(values) == 0) return;
     const Component* component = find(name);
@@ -304,12 +461,18 @@ class EnttAdapter {
     }
     loading.context.add(entities);
     values.options = loading.options;
-    values.options.context = &loading.context;
-    component->read(loading, values, entities);
+    std::vector<Stored> entries;
+    list_in_packed_order(values, entries);
+    for (Stored& stored : entries) stored.entity = entities(stored.entity);
+    component->read(loading, values, entries, Reading::all);
   }
 
   std::vector<Component> components_;
   std::vector<Unclaimed> unclaimed_;
+  // The memory of `restore`.
+  std::vector<StoredPool> pools_;
+  std::vector<entt::entity> entities_;
+  detail::EntitySet entity_set_;
 };
 
 }  // namespace hitchless

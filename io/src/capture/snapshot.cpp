@@ -47,6 +47,8 @@ SnapshotWriter::SnapshotWriter(SectionSource& source, const SnapshotOptions& opt
 Result<void> SnapshotWriter::fill(SaveData& save, const SaveOptions& options, CaptureCallback write,
                                   const Metadata* exact) {
   HITCHLESS_TRY(begin_snapshot(save, options.thumbnail));
+  // What a tool has put together stands for a file.
+  save.is_snapshot = exact == nullptr;
   save_ = &save;
   is_exact_ = exact != nullptr;
   streams_.truncate(0);

@@ -52,10 +52,6 @@ Result<void> write_save(Sink& sink, const SaveOptions& options, const StreamOpti
       [&] { return consumer.container().finish(*metadata, options.thumbnail); });
 }
 
-Result<Salvaged> salvage(Source& source, const LoadOptions& options) {
-  return without_exceptions([&] { return salvage(source, read_settings(options)); });
-}
-
 }  // namespace detail
 
 Result<void> save_to(Sink& out, const Save& save, const StreamOptions& stream) {

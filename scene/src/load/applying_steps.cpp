@@ -9,7 +9,14 @@ namespace hitchless::detail {
 void SceneLoader::commit(std::size_t /*once*/) {
   committed_ = world_->loading->has_committed = true;
   if (index_) index_->install(*world_);
-  for (LoadSource& source : plan_.sources) source.event = objects_.event_for(source.saved_at);
+  counted_ = world_->ids_used + world_->departures;
+  for (LoadSource& source : plan_.sources) {
+    const Timestamp* time = world_->written_at.find(source.section);
+    if (time != nullptr && !source.saved_at.wall_time && !source.saved_at.as_authored)
+      source.saved_at.wall_time = *time;
+    if (!source.is_arrival) plan_.targets[source.target].saved_at = source.saved_at;
+    source.event = objects_.event_for(source.saved_at);
+  }
   for (LoadTarget& target : plan_.targets) {
     SceneData& scene = *target.scene;
     target.event = objects_.event_for(target.whole ? target.saved_at : scene.saved_at);
@@ -28,8 +35,10 @@ void SceneLoader::commit(std::size_t /*once*/) {
 void SceneLoader::replace_records(LoadTarget& target) {
   SceneData& scene = *target.scene;
   scene.half_replaced = true;
+  // The save's own come first, so that they keep their order when the others are taken out.
+  IdSet destroyed = take_set();
+  for (const std::uint64_t id : target.destroyed.ids()) check(destroyed.insert(id));
   // What is to be made again counts as destroyed until it is, in case the load is abandoned.
-  IdSet destroyed(world_->options.allocator);
   for (const std::uint64_t id : scene.destroyed.ids()) {
     if (plan_.find(id) != nullptr) {
       check(destroyed.insert(id));
@@ -39,7 +48,9 @@ void SceneLoader::replace_records(LoadTarget& target) {
       objects_.note(SceneFinding::Kind::absent_object, {id});
     }
   }
-  scene.destroyed = std::move(destroyed);
+  std::swap(scene.destroyed, destroyed);
+  give_set(destroyed);
+  if (is_exact()) std::swap(scene.gone_in_play, target.gone_in_play);
   scene.gone_in_play.clear();
   scene.broken = false;
   world_->mark_filtered(scene, target.saved_at.mode, [&](std::uint32_t slot) {
@@ -112,7 +123,9 @@ void SceneLoader::doom(std::size_t member) {
   // What it was waiting for belongs to the state that is being replaced.
   data.awaits_restore = false;
   if (data.details) data.details->record.reset();
-  if (!plan_.must_go(slot, *target)) return;
+  const bool stays = !plan_.must_go(slot, *target);
+  if (is_exact()) note_for_rewinding(slot, stays);
+  if (stays) return;
   data.doomed = true;
   check(doomed_.push_back(world_->object_at(slot)));
   // An abandoned load must leave a trace of an authored object that it meant to make anew.

@@ -14,6 +14,10 @@ struct LoadTarget {
   bool replaces = false;
   StoredScene stored;
   IdSet destroyed;
+  /// While a snapshot loads: the objects and parts that had gone in play.
+  IdSet gone_in_play;
+  /// How many of its members are in the snapshot's order.
+  std::uint32_t arranged = 0;
   SavedAt saved_at = {};
   /// For its objects without data.
   LoadEvent event = {};
@@ -22,6 +26,8 @@ struct LoadTarget {
 /// A decoded section: a scene's own, or objects that were sent to it.
 struct LoadSource {
   std::size_t target = 0;
+  /// The hash of the section's id.
+  std::uint64_t section = 0;
   Document document;
   bool is_arrival = false;
   SavedAt saved_at = {};

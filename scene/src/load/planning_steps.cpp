@@ -5,13 +5,13 @@
 
 namespace hitchless::detail {
 
-void SceneLoader::add_source(std::size_t target, const Result<Document>& document,
-                             bool is_arrival) {
+void SceneLoader::add_source(std::size_t target, const Section& section, bool is_arrival) {
+  const Result<Document> document = plan_.targets[target].stored.decode(section);
   if (!document) {
     check(document.error().within({"scene '", plan_.targets[target].scene->name, "'"}));
     return;
   }
-  plan_.sources.push_back({target, *document, is_arrival, read_saved_at(document->root())});
+  plan_.sources.push_back({target, section.id().value(), *document, is_arrival, read_saved_at(document->root())});
   stored_count_ += document->root().size();
 }
 
@@ -24,14 +24,14 @@ void SceneLoader::decode(std::size_t target) {
   if (loaded.stored.failure) {
     check(*loaded.stored.failure);
   } else if (loaded.whole && loaded.stored.section) {
-    add_source(target, loaded.stored.decode(*loaded.stored.section), false);
+    add_source(target, *loaded.stored.section, false);
     if (!status_) return;
     loaded.saved_at = plan_.sources.back().saved_at;
     loaded.replaces = loaded.replaces || !loaded.saved_at.as_authored;
     check(read_destroyed(plan_.sources.back().document.root(), loaded.destroyed));
   }
   for (const Section& arrival : loaded.stored.arrivals)
-    add_source(target, loaded.stored.decode(arrival), true);
+    add_source(target, arrival, true);
 }
 
 // A level mostly registers its objects in the order that it did before they were saved. Records of

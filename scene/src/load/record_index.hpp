@@ -14,6 +14,14 @@ class RecordIndex {
   RecordIndex(Vector<std::uint32_t>& hints, Allocator* allocator) noexcept
       : hints_(&hints), plain_slots_(allocator), involved_(allocator), by_id_(allocator) {}
 
+  /// Keeps the memory.
+  void clear() noexcept {
+    plain_slots_.truncate(0);
+    involved_.truncate(0);
+    by_id_.clear();
+    is_complete_ = true;
+  }
+
   /// Records are numbered from 0, and each is made plain or involved in turn.
   [[nodiscard]] bool reserve(std::size_t records) noexcept { return plain_slots_.reserve(records); }
   [[nodiscard]] bool add_plain(std::uint32_t slot) noexcept {

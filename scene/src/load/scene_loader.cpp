@@ -1,6 +1,7 @@
 #include "load/scene_loader.hpp"
 
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/save_data.hpp>
 
 #include <algorithm>
 
@@ -39,6 +40,7 @@ std::span<const SceneLoader::Phase> SceneLoader::phases() noexcept {
       phase<&L::member_count, &L::doom>(),
       phase<&L::doomed_count, &L::rescue_children>(),
       phase<&L::doomed_count, &L::destroy>(),
+      phase<&L::once_if_exact, &L::rewind_counters>(),
       phase<&L::spawn_count, &L::spawn>(),
       phase<&L::record_count, &L::match_makeup>(),
       phase<&L::record_count, &L::detach>(),
@@ -49,6 +51,8 @@ std::span<const SceneLoader::Phase> SceneLoader::phases() noexcept {
       phase<&L::subject_count, &L::read>(),
       phase<&L::record_count, &L::keep_unclaimed>(),
       phase<&L::newcomer_count, &L::read_latecomer>(),
+      phase<&L::exact_record_count, &L::arrange_member>(),
+      phase<&L::once_if_exact, &L::finish_rewinding>(),
       phase<&L::once, &L::make_ready>(),
       phase<&L::subject_count, &L::post_load>(),
   };
@@ -63,8 +67,15 @@ SceneLoader::SceneLoader(WorldData& world, const Save* save)
       doomed_(world.options.allocator),
       subjects_(world.options.allocator) {
   if (world.loading) check(Error(ErrorCode::invalid_argument, "another load is running"));
+  if (status_ && save != nullptr && data_of(*save)->is_snapshot) {
+    memory_ = Shared<Memory>::adopt(static_cast<Memory*>(world.load_memory.detach()));
+    if (!memory_) memory_ = Counted::make<Memory>(world.options.allocator, world);
+    check(is_exact());
+    if (memory_) swap_memory();
+  }
   if (save != nullptr) {
-    Result<WorldIndex> read = WorldIndex::read(*save);
+    Result<WorldIndex> read = WorldIndex::read(
+        *save, world.scenes, memory_ ? std::move(memory_->scenes) : decltype(Memory::scenes)());
     if (read) {
       index_ = std::move(*read);
     } else {
@@ -94,6 +105,7 @@ SceneLoader::SceneLoader(WorldData& world, const Save* save)
   }
   world.loading.emplace(WorldData::Loading{Vector<Object>(world.options.allocator),
                                            {world.record_hints, world.options.allocator}});
+  if (memory_) std::swap(*world.loading, memory_->loading);
   running_ = true;
   ++world.pins;
 }
@@ -109,7 +121,7 @@ void SceneLoader::add_target(SceneData& scene) {
   const bool replaces =
       whole && (ready || scene.half_replaced || (!stored.section && scene.stored.section));
   plan_.targets.push_back(
-      {&scene, whole, replaces, std::move(stored), IdSet(world_->options.allocator)});
+      {&scene, whole, replaces, std::move(stored), take_set(), take_set()});
   // It stays there until a later load finds that this one has ended.
   if (index_) world_->queue_load(scene);
 }
@@ -127,6 +139,7 @@ void SceneLoader::fail(const Error& error) {
 
 void SceneLoader::end() noexcept {
   if (!std::exchange(running_, false)) return;
+  if (memory_) std::swap(*world_->loading, memory_->loading);
   world_->loading.reset();
   --world_->pins;
   for (const LoadTarget& target : plan_.targets) {
@@ -134,7 +147,10 @@ void SceneLoader::end() noexcept {
     if (target.scene->state == SceneData::State::loading)
       target.scene->state = SceneData::State::waiting;
   }
-  if (phase_ == phases().size()) return;
+  if (phase_ == phases().size()) {
+    if (memory_) give_back_memory();
+    return;
+  }
   for (const Object& object : doomed_) {
     if (object) world_->objects[WorldData::slot_of(object)].doomed = false;
   }

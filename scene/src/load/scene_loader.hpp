@@ -42,6 +42,14 @@ class SceneLoader {
     std::uint32_t position;
   };
 
+  struct Memory;
+
+  /// Trades its lists for those that the world keeps between loads of snapshots.
+  void swap_memory() noexcept;
+  void give_back_memory() noexcept;
+  IdSet take_set() noexcept;
+  void give_set(IdSet& set) noexcept;
+
   void work_for(std::chrono::nanoseconds budget);
   /// Takes up to that many turns of the current phase.
   template <Count CountOf, Work WorkOn>
@@ -59,6 +67,8 @@ class SceneLoader {
   /// The first failure stays.
   void fail(const Error& error);
   void end() noexcept;
+  /// Whether it loads a snapshot, after which the world must go on just as it did then.
+  [[nodiscard]] bool is_exact() const noexcept { return static_cast<bool>(memory_); }
   /// The live object of a record, if it is in the record's scene.
   Object object_of(LoadRecord& record);
   /// The record of a live object in a scene that is being loaded, or null.
@@ -81,6 +91,8 @@ class SceneLoader {
   std::size_t newcomer_count() const { return world_->loading->newcomers.size(); }
   std::size_t doomed_count() const { return doomed_.size(); }
   std::size_t subject_count() const { return subjects_.size(); }
+  std::size_t once_if_exact() const { return is_exact() ? 1 : 0; }
+  std::size_t exact_record_count() const { return is_exact() ? plan_.records.size() : 0; }
 
   // In the order they run. Nothing changes before `commit`.
   void fetch(std::size_t target);
@@ -96,6 +108,7 @@ class SceneLoader {
   void doom(std::size_t member);
   void rescue_children(std::size_t doomed);
   void destroy(std::size_t doomed);
+  void rewind_counters(std::size_t /*once*/);
   void spawn(std::size_t index);
   void match_makeup(std::size_t record);
   void detach(std::size_t record);
@@ -106,16 +119,20 @@ class SceneLoader {
   void read(std::size_t subject);
   void keep_unclaimed(std::size_t record);
   void read_latecomer(std::size_t newcomer);
+  void arrange_member(std::size_t record);
+  void finish_rewinding(std::size_t /*once*/);
   void make_ready(std::size_t /*once*/);
   void post_load(std::size_t subject);
 
   /// The slot of the object with this id, in any scene, or `no_index`.
   std::uint32_t find_object(const SceneData& scene, std::uint64_t id);
-  void add_source(std::size_t target, const Result<Document>& document, bool is_arrival);
+  void add_source(std::size_t target, const Section& section, bool is_arrival);
   void add_target(SceneData& scene);
   void note_scene(SceneFinding::Kind kind, std::string_view scene, std::string_view cause = {});
   void list_member(const LoadRecord& record);
   void replace_records(LoadTarget& target);
+  /// For a member that is not plain, before any is destroyed.
+  void note_for_rewinding(std::uint32_t slot, bool stays);
   void make(LoadRecord& record);
   /// Gives the children the order numbers of the save, so that absent siblings keep their places.
   void renumber_children(Object parent);
@@ -124,6 +141,7 @@ class SceneLoader {
   bool destroy_if_gone(Object object);
 
   Shared<WorldData> world_;
+  Shared<Memory> memory_;
   std::optional<WorldIndex> index_;
   LoadPlan plan_;
   SceneReport report_;
@@ -135,6 +153,10 @@ class SceneLoader {
   /// Every object has its data, and only `post_load` is left.
   bool is_ready_ = false;
   float progress_ = 0;
+  /// The sum of the world's counters at the commit.
+  std::uint64_t counted_ = 0;
+  /// The counter must stay past the run-time ids of objects that the snapshot leaves alone.
+  std::uint64_t least_ids_used_ = 0;
 
   std::size_t phase_ = 0;
   std::size_t next_ = 0;
@@ -152,6 +174,21 @@ class SceneLoader {
   Vector<Object> doomed_;
   /// The objects that it reads.
   Vector<ObjectKey> subjects_;
+};
+
+/// Empty lists, so that going back in every frame allocates nothing.
+struct SceneLoader::Memory final : Counted {
+  explicit Memory(WorldData& world) noexcept;
+
+  LoadPlan plan;
+  std::vector<WorldIndex::Entry> scenes;
+  WorldData::Loading loading;
+  Vector<IdSet> sets;
+  std::vector<LoadRecord*> spawning;
+  std::vector<Object> reading;
+  Vector<MemberPlace> members;
+  Vector<Object> doomed;
+  Vector<ObjectKey> subjects;
 };
 
 }  // namespace hitchless::detail

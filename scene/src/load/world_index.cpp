@@ -49,12 +49,14 @@ std::optional<Error> find_loss(const StoredScene& stored, const IdSet& lost) {
 /// False if the save lacks a section that the entry lists. Each arrival is `taken` once, however
 /// often a file lists it, or it could be decoded without end.
 Result<bool> find_sections(const Save& save, const Reader& in, WorldIndex::Entry& entry,
-                           IdSet& taken) {
+                           const SceneData* known, IdSet& taken) {
   StoredScene& stored = entry.stored;
-  const std::string name(entry.name);
-  stored.section = section_in(save, SceneData::section_id_of(name));
+  // Making an id may allocate.
+  const std::string name(known != nullptr ? std::string_view() : entry.name);
+  stored.section =
+      section_in(save, known != nullptr ? known->section_id : SceneData::section_id_of(name));
   if (stored.section && !data_of(save)->is_manifest) stored.save = save;
-  stored.thumbnail = section_in(save, SceneData::thumbnail_id_of(name));
+  stored.thumbnail = section_in(save, known != nullptr ? known->thumbnail_id : SceneData::thumbnail_id_of(name));
   stored.is_missing = !stored.section && in.get("has_state", false);
   bool is_whole = !stored.is_missing;
   for (MemberWalk arrival(scope_in(place_of(in), "arrivals")); arrival.next();) {
@@ -70,9 +72,54 @@ Result<bool> find_sections(const Save& save, const Reader& in, WorldIndex::Entry
   return is_whole;
 }
 
+// Since `now` always changes, an incremental save keeps this section in its manifest.
+void write_times(Writer& out, WorldData& world, Timestamp now) {
+  const auto ticks = [](Timestamp time) -> std::int64_t { return time.time_since_epoch().count(); };
+  out.write("now", ticks(now));
+  out.scope("scenes", [&](Writer& list) {
+    const auto write_stored = [&](const Key& id) {
+      if (const Timestamp* time = world.written_at.find(id.value())) list.write(id, ticks(*time));
+    };
+    for (const auto& scene : world.scenes) {
+      if (scene->is_live()) {
+        list.write(scene->section_id, ticks(now));
+      } else if (scene->stored.section) {
+        write_stored(scene->section_id);
+      }
+      for (const Section& arrival : scene->stored.arrivals) write_stored(arrival.id());
+    }
+  });
+}
+
+/// A world loads without them.
+std::optional<Document> times_of(const Save& save) {
+  const std::optional<Section>& apart = data_of(save)->times;
+  const Result<Document> times = apart ? apart->decode() : save.section_document(times_section);
+  return times ? std::optional(*times) : std::nullopt;
+}
+
+std::optional<Timestamp> time_in(const Value& value) {
+  std::int64_t ticks = 0;
+  if (!value.read(ticks)) return std::nullopt;
+  return Timestamp(std::chrono::microseconds(ticks));
+}
+
+// Names only serve reports, so one that finds no room is no failure.
+void learn_names(Catalog& catalog, const Place& names) {
+  for (MemberWalk name(names); name.next();) {
+    if (catalog.names.find(name.key().value) == nullptr)
+      static_cast<void>(catalog.remember(Key::from(Value(name.place()).get(std::string_view()))));
+  }
+}
+
 }  // namespace
 
-void write_world_index(Capture& capture, WorldData& world) {
+std::optional<Timestamp> time_of_section(const Save& save, const Key& id) {
+  const std::optional<Document> times = times_of(save);
+  return times ? time_in(times->root().scope("scenes").value(id)) : std::nullopt;
+}
+
+void write_world_index(Capture& capture, WorldData& world, Timestamp now) {
   capture.section(contents_section, 0, [&](Writer& out) {
     out.write("game_time", static_cast<std::int64_t>(world.game_time.count()));
     out.write("ids_used", world.ids_used);
@@ -83,19 +130,22 @@ void write_world_index(Capture& capture, WorldData& world) {
     });
     out.scope("scenes", [&](Writer& list) {
       std::uint64_t count = 0;
-      for (const auto& scene : world.scenes) {
+      for (const auto& named : world.scenes.by_name()) {
+        const SceneData* scene = named.second;
         if (!scene->is_live() && scene->stored.empty()) continue;
         list.scope(Key::number(count++), [&](Writer& entry) { write_entry(entry, *scene); });
       }
     });
   });
+  capture.section(times_section, 0, [&](Writer& out) { write_times(out, world, now); });
   for (const auto& scene : world.scenes) carry_stored(capture, *scene);
 }
 
-Result<WorldIndex> WorldIndex::read(const Save& save) {
+Result<WorldIndex> WorldIndex::read(const Save& save, const SceneList& known,
+ std::vector<Entry> room) {
   const Result<Document> document = save.section_document(contents_section);
   if (!document) return document.error().within({"the save's list of scenes"});
-  WorldIndex index{*document, {}, {}, {}, {}};
+  WorldIndex index{*document, times_of(save), std::move(room), {}, {}};
   IdSet lost(nullptr);
   for (const Section& section : save.lost_sections()) {
     if (!lost.insert(section.id().value())) return out_of_memory();
@@ -103,22 +153,30 @@ Result<WorldIndex> WorldIndex::read(const Save& save) {
   IdSet taken(nullptr);
   for (MemberWalk walk(scope_in(place_of(index.document.root()), "scenes")); walk.next();) {
     const Reader in = Value(walk.place()).scope();
-    Entry entry{in.get("name", ""), {}};
-    const Result<bool> is_whole = find_sections(save, in, entry, taken);
+    Entry entry{in.get("name", ""), {}, index.scenes.size()};
+    const Result<bool> is_whole = find_sections(save, in, entry, known.find(entry.name), taken);
     HITCHLESS_TRY(is_whole);
     if (!*is_whole) index.incomplete.push_back(entry.name);
-    if (entry.stored.empty() || !index.by_name.emplace(entry.name, index.scenes.size()).second)
-      continue;
+    if (!entry.stored.empty()) index.scenes.push_back(std::move(entry));
+  }
+  // Of two with one name, the first counts.
+  std::vector<Entry>& all = index.scenes;
+  std::sort(all.begin(), all.end(), [](const Entry& a, const Entry& b) {
+    return a.name != b.name ? a.name.compare(b.name) < 0 : a.ordinal < b.ordinal;
+  });
+  const auto is_same = [](const Entry& a, const Entry& b) { return a.name == b.name; };
+  all.erase(std::unique(all.begin(), all.end(), is_same), all.end());
+  for (const Entry& entry : all) {
     if (const std::optional<Error> loss = find_loss(entry.stored, lost))
       index.lost.emplace_back(entry.name, loss->message());
-    index.scenes.push_back(std::move(entry));
   }
   return index;
 }
 
 StoredScene WorldIndex::stored(std::string_view scene) const {
-  const auto found = by_name.find(scene);
-  return found != by_name.end() ? scenes[found->second].stored : StoredScene();
+  const auto found = std::partition_point(
+      scenes.begin(), scenes.end(), [&](const Entry& entry) { return entry.name.compare(scene) < 0; });
+  return found != scenes.end() && found->name == scene ? found->stored : StoredScene();
 }
 
 void WorldIndex::install(WorldData& world) const {
@@ -126,13 +184,16 @@ void WorldIndex::install(WorldData& world) const {
   world.game_time = std::chrono::microseconds(in.get("game_time", std::int64_t{0}));
   world.ids_used = std::max(world.ids_used, in.get("ids_used", std::uint64_t{0}));
   world.departures = std::max(world.departures, in.get("departures", std::uint64_t{0}));
-  // Names only serve reports, so one that finds no room is no failure.
-  for (MemberWalk name(scope_in(place_of(in), "names")); name.next();)
-    static_cast<void>(
-        world.catalog.remember(Key::from(Value(name.place()).get(std::string_view()))));
+  learn_names(world.catalog, scope_in(place_of(in), "names"));
+  world.written_at.clear();
+  for (MemberWalk walk(times ? scope_in(place_of(times->root()), "scenes") : Place());
+       walk.next();) {
+    const std::optional<Timestamp> time = time_in(Value(walk.place()));
+    if (time && walk.key().value != 0) world.note_written(Key(walk.key()), *time);
+  }
   for (const auto& scene : world.scenes) {
     scene->stored = {};
-    scene->last_save = LastSave(world.options.allocator);
+    scene->last_save.forget();
     scene->destroyed_known = false;
   }
   world.moves.clear();
@@ -140,6 +201,22 @@ void WorldIndex::install(WorldData& world) const {
   const Value emigrants = in.value("emigrants");
   world.knows_all_emigrants = emigrants && read_ids(emigrants, world.emigrants);
   for (const Entry& entry : scenes) world.scenes.named(entry.name).stored = entry.stored;
+}
+
+void WorldIndex::rewind_counters(WorldData& world, std::uint64_t least_ids_used) const {
+  const Reader in = document.root();
+  world.ids_used = std::max(least_ids_used, in.get("ids_used", world.ids_used));
+  world.departures = in.get("departures", world.departures);
+  if (!world.knows_all_emigrants) return;
+  world.emigrants.clear();
+  world.knows_all_emigrants = read_ids(in.value("emigrants"), world.emigrants);
+}
+
+void WorldIndex::rewind_names(WorldData& world) const {
+  const Place names = scope_in(place_of(document.root()), "names");
+  if (world.catalog.names.size() == size_of(names)) return;
+  world.catalog.names.clear();
+  learn_names(world.catalog, names);
 }
 
 }  // namespace hitchless::detail

@@ -112,7 +112,9 @@ bool Capturer::start(Capture& capture, SaveMode mode, SceneData* only) {
   current_ = first_;
   earlier_moves_ = world_.moves.size();
   keeps_ = only == nullptr && is_worth_keeping();
-  if (only == nullptr) write_world_index(capture, world_);
+  keeps_order_ = only == nullptr && capture.is_snapshot();
+  started_at_ = world_.now();
+  if (only == nullptr) write_world_index(capture, world_, started_at_);
   working.keep_running();
   return true;
 }
@@ -163,6 +165,7 @@ void Capturer::keep(SceneData& scene) noexcept {
   last.copy.prepare_like(last.copy);
   last.next.prepare_like(last.copy);
   scene.stored.replace({});
+  world_.note_written(scene.section_id, started_at_);
   last.mode = mode_;
   last.arrived.clear();
 }
@@ -384,7 +387,8 @@ std::size_t Capturer::sweep(SceneData& scene, std::size_t count) {
     const std::size_t index = at.next++;
     if (index < at.member_count) {
       if (index % WriteOrder::window_size == 0) [[unlikely]]
-        order_.arrange(world_.objects, scene.members, index, at.member_count);
+        order_.arrange(world_.objects, scene.members, index,
+                       keeps_order_ ? index : at.member_count);
       if (index + Lookahead::length < at.member_count) {
         const std::uint32_t coming = scene.members[order_.at(index + Lookahead::length)];
         lookahead.push(coming != no_index ? &world_.objects[coming] : nullptr);

@@ -102,6 +102,9 @@ class Capturer {
   const Clock* clock_ = nullptr;
   bool checks_ = false;
   bool keeps_ = false;
+  /// It is a snapshot of the world, from which a load takes the order of the members.
+  bool keeps_order_ = false;
+  Timestamp started_at_;
   /// The capture's scenes, and the one that the sweep is in.
   SceneData* first_ = nullptr;
   SceneData* last_ = nullptr;

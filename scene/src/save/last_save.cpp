@@ -75,6 +75,8 @@ Result<void> hand_over(SceneData& from, IdMap<MovedRecord>& records) {
       });
     });
     HITCHLESS_TRY(section);
+    if (const Timestamp* time = world.written_at.find(from.section_id.value()))
+      world.note_written(id, *time);
     group.second.front()->move.to->last_save.arrived.push_back(*section);
   }
   return {};

@@ -83,7 +83,7 @@ void write_awaiting(Writer& out, const ObjectData& object) {
 }  // namespace
 
 SavedAt saved_now(const WorldData& world, SaveMode mode) {
-  return {mode, world.game_time, clock_or_system(world.options.clock).now(), true};
+  return {mode, world.game_time, std::nullopt, true};
 }
 
 void write_saved_at(Writer& out, const SavedAt& saved) {

@@ -31,7 +31,7 @@ class IdSet {
   Vector<std::uint64_t> ids_;
 };
 
-/// Values in the order they were first set. None is ever removed.
+/// Values in the order they were first set. None is removed alone.
 template <class T>
 class IdMap {
  public:
@@ -43,6 +43,11 @@ class IdMap {
   }
   [[nodiscard]] std::span<T> values() noexcept { return values_.span(); }
   [[nodiscard]] std::size_t size() const noexcept { return values_.size(); }
+  /// Keeps the memory.
+  void clear() noexcept {
+    table_.clear();
+    values_.truncate(0);
+  }
 
   /// These are false if memory ran out.
   [[nodiscard]] bool reserve(std::size_t count) noexcept {

@@ -2,6 +2,7 @@
 // those that live elsewhere.
 #include <hitchless/core/detail/base/try.hpp>
 
+#include "load/world_index.hpp"
 #include "save/last_save.hpp"
 #include "save/scene_format.hpp"
 
@@ -127,10 +128,12 @@ Result<void> World::revert_scene(std::string_view scene) {
 }
 
 Result<void> World::revert_scene(std::string_view scene, const Save& earlier) {
-  const Section* section =
-      earlier.find_section(detail::SceneData::section_id_of(std::string(scene)));
-  return detail::revert(data_->scenes.find(scene), scene,
-                        section != nullptr ? std::optional(*section) : std::nullopt);
+  const Key id = detail::SceneData::section_id_of(std::string(scene));
+  const Section* section = earlier.find_section(id);
+  HITCHLESS_TRY(detail::revert(data_->scenes.find(scene), scene,
+                               section != nullptr ? std::optional(*section) : std::nullopt));
+  if (const auto time = detail::time_of_section(earlier, id)) data_->note_written(id, *time);
+  return {};
 }
 
 }  // namespace hitchless

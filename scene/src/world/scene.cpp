@@ -125,6 +125,7 @@ Result<void> Scene::send(Object object, std::string_view destination) {
   SceneData& to = world.scenes.named(destination);
   world.queue_load(to);
   to.stored.arrivals.push_back(*section);
+  world.note_written(id, world.now());
   for (const Object& traveller : travellers) {
     if (!traveller) continue;
     note_move(world, WorldData::slot_of(traveller), nullptr);
@@ -146,6 +147,7 @@ Result<void> Scene::leave() {
     if (!section) return section.error().within({"scene '", scene.name, "'"});
     HITCHLESS_TRY(hand_over_moved(scene, true));
     scene.stored.replace(*section);
+    world.note_written(scene.section_id, world.now());
   } else if (scene.load_was_tried) {
     fall_back_on_last_save(scene);
   } else {
@@ -164,7 +166,7 @@ Result<void> Scene::set_thumbnail(std::span<const std::byte> image) {
     data_->stored.thumbnail.reset();
     return {};
   }
-  const Key id = SceneData::thumbnail_id_of(data_->name);
+  const Key& id = data_->thumbnail_id;
   const Result<Section> section = capture_in_memory(data_->world, id, [&](Capture& capture) {
     capture.section(id, [&](Writer& out) { out.write("image", image); });
   });

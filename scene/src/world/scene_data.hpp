@@ -17,6 +17,7 @@ using Prefabs = IdMap<std::shared_ptr<Factory>>;
 struct SavedAt {
   SaveMode mode = SaveMode::normal;
   std::optional<std::chrono::microseconds> game_time;
+  /// Only older sections hold it themselves: see `WorldData::written_at`.
   std::optional<Timestamp> wall_time;
   /// Whether it has the order of siblings.
   bool ordered = false;
@@ -64,6 +65,14 @@ class WaitingChildren {
 struct LastSave {
   explicit LastSave(Allocator* allocator) noexcept
       : copy(allocator), next(allocator), departed(allocator) {}
+
+  /// Keeps the memory.
+  void forget() noexcept {
+    mode.reset();
+    arrived.clear();
+    departed.clear();
+    has_moves = false;
+  }
 
   /// The mode that `copy` was saved in. Empty while there is none.
   std::optional<SaveMode> mode;
@@ -141,7 +150,7 @@ struct SceneData : OpenScene {
   enum class State : std::uint8_t { closed, waiting, loading, ready };
 
   SceneData(WorldData& owner, std::string_view scene_name, Allocator* allocator)
-      : OpenScene(allocator), world(owner), name(scene_name), section_id(section_id_of(name)) {}
+      : OpenScene(allocator), world(owner), name(scene_name), section_id(section_id_of(name)), thumbnail_id(thumbnail_id_of(name)) {}
 
   static Key section_id_of(const std::string& scene) { return Key::from("scene/" + scene); }
   static Key thumbnail_id_of(const std::string& scene) {
@@ -159,6 +168,7 @@ struct SceneData : OpenScene {
   WorldData& world;
   std::string name;
   Key section_id;
+  Key thumbnail_id;
   State state = State::closed;
   StoredScene stored;
 

@@ -22,6 +22,8 @@ class SceneList {
   SceneData& operator[](std::size_t index) const noexcept { return *scenes_[index]; }
   [[nodiscard]] auto begin() const noexcept { return scenes_.begin(); }
   [[nodiscard]] auto end() const noexcept { return scenes_.end(); }
+  /// In an order that does not depend on how the game came by them.
+  [[nodiscard]] const auto& by_name() const noexcept { return by_name_; }
 
  private:
   WorldData& world_;

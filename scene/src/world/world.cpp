@@ -97,9 +97,9 @@ bool World::prefetch(std::string_view scene) {
 
 std::vector<std::string> World::scene_names() const {
   std::vector<std::string> names;
-  for (const auto& scene : data_->scenes) {
+  for (const auto& [name, scene] : data_->scenes.by_name()) {
     if (scene->state != SceneData::State::closed || !scene->stored.empty())
-      names.push_back(scene->name);
+      names.emplace_back(name);
   }
   return names;
 }

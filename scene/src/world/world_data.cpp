@@ -98,6 +98,14 @@ bool WorldData::change_scene(std::uint32_t slot, SceneData& scene) noexcept {
   return watch(slot);
 }
 
+void WorldData::move_member(std::uint32_t slot, std::uint32_t position) noexcept {
+  Vector<std::uint32_t>& members = objects[slot].scene->members;
+  const std::uint32_t other = std::exchange(members[position], slot);
+  const std::uint32_t old = std::exchange(positions_[slot], position);
+  members[old] = other;
+  if (other != no_index) positions_[other] = old;
+}
+
 std::uint32_t WorldData::find_from(const SceneData& scene, std::uint64_t id) const noexcept {
   const std::uint32_t stand_in = scene.stand_ins.find(id);
   return stand_in != no_index ? stand_in : slots.find(id);

@@ -94,6 +94,8 @@ struct WorldData final : Counted, WorldFlags {
   [[nodiscard]] std::uint32_t position_of(std::uint32_t slot) const noexcept {
     return positions_[slot];
   }
+  /// Swaps it with whatever is at that place among them. No capture may be running.
+  void move_member(std::uint32_t slot, std::uint32_t position) noexcept;
   /// Null if memory ran out.
   Details* details_of(std::uint32_t slot) noexcept;
   /// The same, to change rules, socket, parts or unclaimed components.
@@ -163,6 +165,14 @@ struct WorldData final : Counted, WorldFlags {
   /// How many times objects were sent, which names their sections.
   std::uint64_t departures = 0;
   std::chrono::microseconds game_time{};
+  /// By the hash of a section's id: when it was captured. Sections leave that out, so that equal
+  /// states have equal bytes.
+  IdMap<Timestamp> written_at{options.allocator};
+  [[nodiscard]] Timestamp now() const noexcept { return clock_or_system(options.clock).now(); }
+  /// Without room for it, a load is only told that no time has passed.
+  void note_written(const Key& section, Timestamp time) noexcept {
+    static_cast<void>(written_at.set(section.value(), time));
+  }
   std::vector<Move> moves;
   /// The authored objects that have changed scenes, in this run or in any save that it has loaded.
   IdSet emigrants{options.allocator};
@@ -188,6 +198,8 @@ struct WorldData final : Counted, WorldFlags {
     const SceneData* closed = nullptr;
   };
   std::optional<Loading> loading;
+  /// The lists of the last load of a snapshot, for the next.
+  Shared<Counted> load_memory;
   /// For `Loading::records`.
   Vector<std::uint32_t> record_hints{options.allocator};
 

@@ -1,6 +1,7 @@
 // The parser's index: that it finds every value, and what it and the types may cost.
 #include <hitchless/core/load_report.hpp>
 #include <hitchless/io/message.hpp>
+#include <hitchless/io/save_files.hpp>
 
 #include <gtest/gtest.h>
 
@@ -405,7 +406,7 @@ TEST(Index, ManySectionsOfManyTypesLoadWithoutHoldingThemAll) {
 
   MeteredAllocator rescue;
   SpanSource bytes(file);
-  EXPECT_TRUE(detail::salvage(bytes, LoadOptions{.limits = limits, .allocator = &rescue}));
+  EXPECT_TRUE(salvage(bytes, LoadOptions{.limits = limits, .allocator = &rescue}));
   EXPECT_LT(rescue.peak, 3 * limits.max_decoded_size);
 }
 

@@ -1,7 +1,10 @@
 #include <gtest/gtest.h>
 
 #include <hitchless/entt.hpp>
-#include <hitchless/io/streams.hpp>
+#include <hitchless/io/checkpoints.hpp>
+
+#include "reference_world.hpp"
+#include "support/allocation_counter.hpp"
 
 namespace entt_test {
 
@@ -203,6 +206,133 @@ TEST(Entt, AComponentThatPartlyFitsHasTheRestAndIsReported) {
   EXPECT_EQ(report.partly_loaded, 1U);
   EXPECT_EQ(report.refused, 0U);
   EXPECT_EQ(report.first_loss.error().code(), ErrorCode::mismatch);
+}
+
+struct Pinned {
+  static constexpr bool in_place_delete = true;
+  int number = 0;
+};
+HITCHLESS_FIELDS(Pinned, number)
+
+/// A game whose every frame follows from its input and from the order of its views.
+struct Match : Session {
+  explicit Match(bool with_group) : Session(0) {
+    EXPECT_TRUE(adapter.add<Position>("position") && adapter.add<Follows>("follows") &&
+                adapter.add<Hidden>("hidden") && adapter.add<Pinned>("pinned"));
+    registry.on_construct<Follows>().connect<&entt::registry::emplace_or_replace<Hidden>>();
+    if (with_group) static_cast<void>(registry.group<Position, Follows>());
+  }
+
+  template <class T>
+  void toggle(entt::entity entity, T component) {
+    if (registry.remove<T>(entity) == 0) registry.emplace<T>(entity, std::move(component));
+  }
+
+  void play(std::uint64_t input) {
+    reference::Random random(input);
+    for (int i = 0; i < 8; ++i) {
+      const auto& all = registry.storage<entt::entity>();
+      const std::uint32_t action = all.free_list() < 4 ? 0 : random.below(10);
+      const entt::entity entity = action < 2 ? registry.create() : all.data()[random.below(all.free_list())];
+      if (action == 2) registry.destroy(entity);
+      if (action == 3 || action == 0) toggle(entity, Position{random.unit()});
+      if (action == 4 || action == 5) toggle(entity, Follows{all.data()[0]});
+      if (action == 6) registry.remove<Hidden>(entity);
+      if (action >= 7) toggle(entity, Pinned{i});
+    }
+    float sum = 0;
+    for (auto [entity, position] : registry.view<Position>().each()) position.x = sum += position.x / 8;
+  }
+
+  /// Every pool as it lies, holes included, and the values.
+  std::string layout() {
+    std::string text = std::to_string(registry.storage<entt::entity>().free_list());
+    const auto add = [&](entt::entity entity) { text += " " + std::to_string(entt::to_integral(entity)); };
+    for (const entt::sparse_set* pool : std::initializer_list<const entt::sparse_set*>{
+             &registry.storage<entt::entity>(), &registry.storage<Position>(), &registry.storage<Follows>(),
+             &registry.storage<Hidden>(), &registry.storage<Pinned>()}) {
+      for (const entt::entity entity : *pool) add(entity);
+      text += "\n";
+    }
+    registry.view<Position>().each([&](const Position& one) { text += std::to_string(one.x); });
+    registry.view<Pinned>().each([&](const Pinned& one) { text += std::to_string(one.number); });
+    registry.view<Follows>().each([&](const Follows& one) { add(one.leader); });
+    return text;
+  }
+
+  void capture() {
+    EXPECT_TRUE(ring.capture([&](Writer& out) { adapter.write(out, registry); }));
+  }
+  void go_back(std::size_t age) {
+    EXPECT_TRUE(adapter.restore(ring.find(age)->root_document(), registry));
+    ring.drop_latest(age);
+  }
+
+  CheckpointRing ring{8};
+};
+
+TEST(Entt, AfterGoingBackTheSameInputsGiveTheSameRegistry) {
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    Match straight(seed % 2 == 0);
+    Match wayward(seed % 2 == 0);
+    reference::Random random(seed);
+    wayward.capture();
+    for (int frame = 0; frame < 40; ++frame) {
+      const std::size_t wrong_frames = random.below(5);
+      for (std::size_t i = 0; i < wrong_frames; ++i) {
+        wayward.play(random.next());
+        wayward.capture();
+      }
+      wayward.go_back(wrong_frames);
+      ASSERT_EQ(wayward.layout(), straight.layout()) << "seed " << seed << ", frame " << frame;
+      const std::uint64_t input = random.next();
+      straight.play(input);
+      wayward.play(input);
+      wayward.capture();
+    }
+  }
+}
+
+TEST(Entt, RestoringKeepsWhatWasNotSavedAndAllocatesNothingOnceWarm) {
+  Match match(false);
+  for (std::uint64_t input = 0; input < 30; ++input) match.play(input);
+  const entt::entity entity = match.registry.create();
+  const Pinned* pinned = &match.registry.emplace<Pinned>(entity, 1);
+  match.registry.emplace<int>(entity, 7);
+  const auto play = [&] {
+    for (int frame = 0; frame < 12; ++frame) {
+      match.capture();
+      match.registry.get<Pinned>(entity).number = 2;
+      match.registry.emplace<Pinned>(match.registry.create());
+      match.go_back(0);
+    }
+  };
+  play();
+  const test::AllocationCounter allocations;
+  play();
+  EXPECT_EQ(allocations.count(), 0U);
+  EXPECT_EQ(&match.registry.get<Pinned>(entity), pinned);
+  EXPECT_EQ(pinned->number, 1);
+  EXPECT_EQ(match.registry.get<int>(entity), 7);
+}
+
+TEST(Entt, RestoringKeepsUnknownComponentsAndRefusesImpossibleEntities) {
+  Match modded(false);
+  const entt::entity entity = modded.registry.create();
+  modded.registry.emplace<Pinned>(entity, 3);
+  Session plain(2);
+  EXPECT_TRUE(plain.adapter.restore(modded.save(), plain.registry)->unknown == std::vector<Key>{"pinned"});
+  ASSERT_TRUE(plain.adapter.restore(plain.save(), plain.registry));
+  modded.registry.clear();
+  ASSERT_TRUE(modded.adapter.restore(plain.save(), modded.registry));
+  EXPECT_EQ(modded.registry.get<Pinned>(entity).number, 3);
+
+  const auto twice = capture_section("registry", {}, [](Writer& out) {
+    out.scope("entities", [](Writer& list) { list.write(Key::number(5), true); });
+    out.write("released", std::vector<std::uint32_t>{5});
+  });
+  EXPECT_FALSE(modded.adapter.restore(*twice->decode(), modded.registry));
+  EXPECT_TRUE(modded.registry.valid(entity));
 }
 
 }  // namespace entt_test

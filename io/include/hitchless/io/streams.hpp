@@ -3,7 +3,6 @@
 
 #include <hitchless/core/bytes.hpp>
 #include <hitchless/core/data_version.hpp>
-#include <hitchless/core/detail/container/salvage.hpp>
 #include <hitchless/core/save.hpp>
 #include <hitchless/io/capture.hpp>
 #include <hitchless/io/load_options.hpp>
@@ -62,8 +61,6 @@ Result<void> write_save(Sink& sink, const SaveOptions& options, const StreamOpti
                         CaptureCallback write, const Metadata* exact = nullptr);
 Result<Save> take_snapshot(const SaveOptions& options, const SnapshotOptions& snapshot,
                            CaptureCallback write, const Metadata* exact = nullptr);
-
-Result<Salvaged> salvage(Source& source, const LoadOptions& options = {});
 
 /// `Sink&` for a sink, and an adapter for a `std::ostream`.
 inline Sink& sink_for(Sink& sink) noexcept { return sink; }

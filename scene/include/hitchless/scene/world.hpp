@@ -71,7 +71,8 @@ class World {
   /// In any open scene. Empty if there is none.
   [[nodiscard]] Object find(ObjectId id) const noexcept;
 
-  /// A run-time id that no save this world has loaded holds.
+  /// A run-time id that nothing in the world has, nor any file that it has loaded. Loading a
+  /// snapshot takes the counter back, so the ids given out since then come again.
   [[nodiscard]] ObjectId new_id() noexcept;
 
   /// A prefab for every scene. It replaces an earlier one with that key.
@@ -115,7 +116,7 @@ class World {
   /// Replaces the whole world with the save's, and loads the open scenes. Others are not decoded.
   /// It fails and changes nothing if the save holds no world, if an object that was destroyed since
   /// cannot be made again, or if the save has no state for a scene whose authored objects have been
-  /// in play.
+  /// in play. A snapshot is restored exactly, with its run-time ids and its order.
   Result<SceneReport> load(const Save& save);
 
   /// Starts to read a scene that an incremental save has left in its files, and says whether its
@@ -123,7 +124,7 @@ class World {
   /// for. Opening a scene does the same.
   bool prefetch(std::string_view scene);
 
-  /// The scenes that are open or have a state.
+  /// The scenes that are open or have a state, sorted.
   [[nodiscard]] std::vector<std::string> scene_names() const;
   /// `ErrorCode::not_found` if the scene has none.
   Result<std::vector<std::byte>> thumbnail(std::string_view scene) const;
