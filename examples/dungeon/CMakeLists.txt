@@ -1,4 +1,5 @@
 hitchless_program(hitchless_dungeon main.cpp)
+target_include_directories(hitchless_dungeon PRIVATE ..)
 
 if(HITCHLESS_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME dungeon_continues COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:hitchless_dungeon>

@@ -8,17 +8,11 @@
 #include <iostream>
 #include <optional>
 
+#include "program.hpp"
+
 namespace dungeon {
 
-/// A small game can afford to stop at any error.
-template <class T>
-T checked(hitchless::Result<T> result) {
-  if (!result) {
-    std::cerr << "error: " << result.error().message() << '\n';
-    std::exit(EXIT_FAILURE);
-  }
-  if constexpr (!std::is_void_v<T>) return *std::move(result);
-}
+using example::checked;
 
 /// SplitMix64. Its state is part of the save.
 struct Dice {

@@ -49,9 +49,7 @@ void Saves::load_latest(std::optional<hitchless::SaveKind> kind) {
 
 void Saves::checkpoint() {
   checkpoint_timer_.restart();
-  const Result<Save> now =
-      hitchless::snapshot([&](Capture& capture) { playground_.world().save(capture); });
-  if (succeeded(now)) checkpoints_.push(*now);
+  succeeded(checkpoints_.capture([&](Capture& capture) { playground_.world().save(capture); }));
 }
 
 void Saves::rewind() {

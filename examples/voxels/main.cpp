@@ -3,29 +3,30 @@
 #include <hitchless/hitchless.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 #include <iomanip>
 #include <iostream>
+#include <optional>
 
-#include "arguments.hpp"
+#include "program.hpp"
 #include "voxel_world.hpp"
 
 namespace voxels {
 namespace {
 
+using example::checked;
+using example::stop;
 using hitchless::Key;
 
-[[noreturn]] void stop(std::string_view reason) {
-  std::cerr << "error: " << reason << '\n';
-  std::exit(EXIT_FAILURE);
-}
-
-/// A small game can afford to stop at any error.
-template <class T>
-T checked(hitchless::Result<T> result) {
-  if (!result) stop(result.error().message());
-  if constexpr (!std::is_void_v<T>) return *std::move(result);
-}
+struct Arguments {
+  std::string_view saves;
+  /// A world that is continued keeps its size.
+  std::uint64_t chunks = 1000;
+  std::uint64_t rounds = 0;
+  std::uint64_t changed = 5;
+  std::optional<std::uint64_t> peek;
+  bool continues = false;
+  bool digest = false;
+};
 
 struct Progress {
   std::uint64_t chunks = 0;
@@ -124,5 +125,16 @@ void play(const Arguments& arguments) {
 }  // namespace voxels
 
 int main(int count, char** words) {
-  voxels::play(voxels::checked(voxels::parse({words, static_cast<std::size_t>(count)})));
+  voxels::Arguments arguments;
+  example::parse(count, words,
+                 "hitchless_voxels --saves DIR [--chunks N] [--rounds R] [--changed K] "
+                 "[--continue] [--digest] [--peek ID]",
+                 {{"--saves", &arguments.saves},
+                  {"--chunks", &arguments.chunks},
+                  {"--rounds", &arguments.rounds},
+                  {"--changed", &arguments.changed},
+                  {"--continue", &arguments.continues},
+                  {"--digest", &arguments.digest},
+                  {"--peek", &arguments.peek}});
+  voxels::play(arguments);
 }

@@ -5,7 +5,7 @@
 #include <hitchless/core/detail/base/hash_index.hpp>
 #include <hitchless/core/detail/read/loss_watch.hpp>
 #include <hitchless/core/document.hpp>
-#include <hitchless/detail/entt_pools.hpp>
+#include <hitchless/scene/detail/entt_pools.hpp>
 #include <hitchless/writer.hpp>
 
 #include <algorithm>

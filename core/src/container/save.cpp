@@ -129,6 +129,7 @@ std::optional<Document> kept_document(SaveData& save, const Key& id) noexcept {
 Result<Document> decode_section_of(const Save& save, const Key& id) {
   const SaveData& data = *data_of(save);
   if (data.contents && id == contents_section) return *data.contents;
+  if (data.times_document && id == times_section) return *data.times_document;
   if (const PackStack* stack = data.stack()) {
     if (const Location place = stack->find(id_of(id))) return decode(place);
   } else if (const Section* section = save.find_section(id)) {

@@ -51,6 +51,7 @@ Result<void> SnapshotWriter::fill(SaveData& save, const SaveOptions& options, Ca
   save.is_snapshot = exact == nullptr;
   save_ = &save;
   is_exact_ = exact != nullptr;
+  ran_out_of_memory_ = false;
   streams_.truncate(0);
   HITCHLESS_TRY(capturer_.run(*this, encoder_settings(options, settings_.limits, exact), write));
   return save.arrange(settings_);
@@ -69,8 +70,8 @@ Result<SectionData*> SnapshotWriter::section_of(const StreamInfo& stream,
 }
 
 Lane::Room SnapshotWriter::final_room(const StreamInfo& stream, std::uint32_t number) noexcept {
-  // A failure comes up again when the part is added.
   const Result<SectionData*> section = section_of(stream, number);
+  if (!section) ran_out_of_memory_ = true;
   const auto room = section ? (*section)->room() : std::span<std::byte>();
   if (room.size() < min_buffer_size) return {};
   return {room.first(std::min(room.size(), compressible_buffer_size)),
@@ -78,6 +79,7 @@ Lane::Room SnapshotWriter::final_room(const StreamInfo& stream, std::uint32_t nu
 }
 
 Result<bool> SnapshotWriter::add(const Part& part) {
+  if (ran_out_of_memory_) return out_of_memory();
   if (part.carried) {
     HITCHLESS_TRY(add_section(Section(part.carried)));
     return true;

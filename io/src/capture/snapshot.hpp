@@ -47,6 +47,8 @@ class SnapshotWriter final : private PartConsumer {
   DirectCapturer capturer_;
   SaveData* save_ = nullptr;
   bool is_exact_ = false;
+  /// In `final_room`, which leaves it to `add` to say so.
+  bool ran_out_of_memory_ = false;
   /// By their numbers, until they end.
   Vector<Shared<SectionData>> streams_;
 };

@@ -212,15 +212,12 @@ void ObjectLoader::read_components(Object object, const StoredObject* stored,
   if (stored != nullptr) remove_components(object, *stored, event.mode);
   details->unclaimed.truncate(0);
   for (Component& component : details->components) component.loaded = false;
-  // One component's `load` may add another, in a place that the first pass has left behind.
-  for (int pass = 0; pass < 2; ++pass) {
-    for (std::size_t i = 0; object && i < details->components.size(); ++i) {
-      const Component& component = details->components[i];
-      if (component.self == nullptr || component.loaded) continue;
-      read_component(*details, i,
-                     stored != nullptr ? find_stored_component(*stored, component.key) : Place(),
-                     event);
-    }
+  // One component's `load` may add another, which comes last.
+  for (std::size_t i = 0; object && i < details->components.size(); ++i) {
+    const Component& component = details->components[i];
+    if (component.self == nullptr || component.loaded) continue;
+    read_component(*details, i,
+                   stored != nullptr ? find_stored_component(*stored, component.key) : Place(), event);
   }
   if (stored == nullptr) return;
   each_stored_component(*stored, [&](KeyId key, const Place& value) {

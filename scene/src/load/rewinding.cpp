@@ -5,6 +5,24 @@
 #include "load/scene_loader.hpp"
 
 namespace hitchless::detail {
+namespace {
+
+/// Puts them in their stored order, and the entries of removed ones behind.
+void arrange_components(Details& details, const StoredObject& stored) {
+  auto rest = details.components.span();
+  for (MemberWalk walk(scope_in(stored.place(), "components")); walk.next();) {
+    const auto found = std::find_if(rest.begin(), rest.end(), [&](const Component& component) {
+      return component.self != nullptr && component.key == walk.key();
+    });
+    if (found == rest.end()) continue;
+    std::rotate(rest.begin(), found, std::next(found));
+    rest = rest.subspan(1);
+  }
+  while (!details.components.empty() && details.components.back().self == nullptr)
+    details.components.truncate(details.components.size() - 1);
+}
+
+}  // namespace
 
 SceneLoader::Memory::Memory(WorldData& world) noexcept
     : plan(world),
@@ -97,6 +115,9 @@ void SceneLoader::arrange_member(std::size_t record) {
   const std::uint32_t position = world_->position_of(slot);
   if (position > target.arranged) world_->move_member(slot, target.arranged);
   if (position >= target.arranged) ++target.arranged;
+  Details* details = world_->objects[slot].details.get();
+  if (details != nullptr && details->components.size() > 1 && details->is_unique())
+    arrange_components(*details, own.stored);
 }
 
 void SceneLoader::finish_rewinding(std::size_t /*once*/) {

@@ -124,7 +124,7 @@ void write_world_index(Capture& capture, WorldData& world, Timestamp now) {
     out.write("game_time", static_cast<std::int64_t>(world.game_time.count()));
     out.write("ids_used", world.ids_used);
     out.write("departures", world.departures);
-    if (world.knows_all_emigrants) out.write("emigrants", world.emigrants.ids());
+    if (world.knows_all_emigrants) write_ids(out, "emigrants", world.emigrants.ids());
     out.scope("names", [&](Writer& list) {
       for (const Key& key : world.catalog.names.values()) list.write(key, key.name());
     });

@@ -1,6 +1,7 @@
 #include "save/scene_format.hpp"
 
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/write/entry_header.hpp>
 
 #include <algorithm>
 
@@ -9,10 +10,15 @@ namespace {
 
 using std::chrono::microseconds;
 
+struct IdSetDefinition {
+  static constexpr Type type{
+      .kind = Kind::array, .element = type_of<std::uint64_t>(), .collection = Collection::set};
+};
+
 void write_lost_parts(Writer& out, const Details& details) {
   const auto lost = details.lost_parts.ids();
   if (lost.size() > details.lost_later)
-    out.write("lost_parts", lost.first(lost.size() - details.lost_later));
+    write_ids(out, "lost_parts", lost.first(lost.size() - details.lost_later));
 }
 
 void write_relations(Writer& out, WorldData& world, const Details& details, Journey journey) {
@@ -105,8 +111,14 @@ SavedAt read_saved_at(const Reader& in) {
   return saved;
 }
 
+void write_ids(Writer& out, const Key& key, std::span<const std::uint64_t> ids) {
+  Encoder& encoder = encoder_of(out);
+  EntryHeader<Backend::Cursor, IdSetDefinition>::put_alone(encoder, key);
+  put_value<Backend::Cursor>(encoder, ids);
+}
+
 void write_destroyed(Writer& out, const IdSet& destroyed) {
-  out.write("destroyed", destroyed.ids());
+  write_ids(out, "destroyed", destroyed.ids());
 }
 
 // It stops at the first that is no number, since those could be empty and any number of them.

@@ -11,6 +11,8 @@ SavedAt saved_now(const WorldData& world, SaveMode mode);
 void write_saved_at(Writer& out, const SavedAt& saved);
 SavedAt read_saved_at(const Reader& in);
 
+/// As a set, since the order in which they came is no part of the state.
+void write_ids(Writer& out, const Key& key, std::span<const std::uint64_t> ids);
 /// Adds those of an array. False if memory ran out.
 [[nodiscard]] bool read_ids(const Value& list, IdSet& ids);
 void write_destroyed(Writer& out, const IdSet& destroyed);

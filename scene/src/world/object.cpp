@@ -107,13 +107,14 @@ Result<void> Object::add_component(const Key& key, void* component,
   added.added_in_play = world->objects[slot_].in_play && !comes_back;
   added.awaits_restore = find_keyed(details->unclaimed, added.key) != details->unclaimed.end();
   world->objects[slot_].makeup ^= static_cast<std::uint16_t>(key.value());
-  for (detail::Component& entry : details->components) {
-    if (entry.self != nullptr) continue;
-    entry = added;
-    return {};
+  // They stay in the order in which they came. Whoever walks them pins the world or holds them.
+  auto& list = details->components;
+  if (world->pins == 0 && details->is_unique()) {
+    const auto is_removed = [](const detail::Component& entry) { return entry.self == nullptr; };
+    list.truncate(
+        static_cast<std::size_t>(std::remove_if(list.begin(), list.end(), is_removed) - list.begin()));
   }
   // Most objects have few, and a save is quicker the less memory it walks.
-  auto& list = details->components;
   if ((list.size() < 4 && !list.reserve(list.size() + 1)) || !list.push_back(added))
     return detail::out_of_memory();
   return {};

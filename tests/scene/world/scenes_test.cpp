@@ -25,7 +25,7 @@ TEST(SceneWorld, ALeftSceneKeepsItsStateVersionAndThumbnailUntilItIsReset) {
   EXPECT_EQ(data_of(*later.find_section("scene/cave")).get(),
             data_of(*earlier.find_section("scene/cave")).get());
   second.load(second.save());
-  EXPECT_EQ(second.world.scene_names(), (std::vector<std::string>{"town", "cave"}));
+  EXPECT_EQ(second.world.scene_names(), (std::vector<std::string>{"cave", "town"}));
   EXPECT_EQ(must(second.world.thumbnail("cave")).size(), 2U);
 
   second.world.set_game_time(70s);

@@ -47,11 +47,19 @@ Result<bool> SaveLoading::read_contents() {
   SaveData& save = *data_of(*save_);
   if (save.stack() == nullptr) return true;
   const Location place = save.stack()->find(id_of(contents_section));
-  if (!place.loose && place.entry == nullptr) return true;
-  if (reading_ == Reading::once_fetched && !folder_->packs().fetch(place)) return false;
+  const Location times = save.stack()->find(id_of(times_section));
+  const auto is_there = [](const Location& at) { return at.loose || at.entry != nullptr; };
+  if (!is_there(place)) return true;
+  const auto is_fetched = [&](const Location& at) {
+    return reading_ != Reading::once_fetched || !is_there(at) || folder_->packs().fetch(at);
+  };
+  if (!is_fetched(place) || !is_fetched(times)) return false;
   auto contents = decode(place);
   HITCHLESS_TRY(contents);
   save.contents = std::move(*contents);
+  // The save is whole without its times.
+  if (!is_there(times)) return true;
+  if (auto decoded = decode(times)) save.times_document = std::move(*decoded);
   return true;
 }
 

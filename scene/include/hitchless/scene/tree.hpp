@@ -36,7 +36,7 @@ namespace detail {
 
 template <class Node>
 concept TreeNode = requires(Node& node) {
-  { SceneTraits<Node>::identity(node) } -> std::same_as<Identity&>;
+  { SceneTraits<Node>::identity(node) } -> std::same_as<hitchless::Identity&>;
   SceneTraits<Node>::children(node).begin();
 };
 

@@ -17,7 +17,7 @@ struct PackStack;
 inline constexpr Key contents_section = "scene-index";
 
 /// When the other sections were written, by the calendar. That is no part of the game's state, so a
-/// snapshot keeps it apart from its sections, and comparisons pass over it.
+/// snapshot keeps it apart from its sections, and comparisons pass over it. A store loads it with the root.
 inline constexpr Key times_section = "scene-times";
 
 /// What lies behind `SaveInfo` and `Save`. Once the game has a handle, what changes is under
@@ -79,8 +79,9 @@ class SaveData final : public Counted {
   /// With `packed`, it is filled by the first `Save::sections`.
   Vector<Section> sections;
   Shared<PackedSections> packed;
-  /// With `packed`: that of `contents_section`.
+  /// With `packed`: those of `contents_section` and `times_section`.
   std::optional<Document> contents;
+  std::optional<Document> times_document;
 
   std::mutex mutex;
   /// What is kept of each of `sections`.
