@@ -6,7 +6,8 @@
 namespace reference {
 
 /// A twentieth of the entities, picked anew each time, move, turn and are hurt. Of those, one in
-/// four gains or loses an item and one in eight is renamed, which shifts all that is saved after it.
+/// four gains or loses an item and one in eight is renamed, which shifts all that is saved after
+/// it.
 inline void play_frame(std::vector<Entity>& world, Random& random) {
   constexpr std::size_t share = 20;
   for (std::size_t first = 0; first + share <= world.size(); first += share) {

@@ -25,7 +25,8 @@ constexpr std::size_t ring_size = 8;
 double microseconds_of(std::invocable auto&& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 void capture(CheckpointRing& ring, const World& world) {

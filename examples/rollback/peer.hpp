@@ -1,5 +1,5 @@
-// One player's machine. It never waits for the other's input: it guesses, and when a guess turns out
-// wrong it goes back and plays those frames again.
+// One player's machine. It never waits for the other's input: it guesses, and when a guess turns
+// out wrong it goes back and plays those frames again.
 #pragma once
 
 #include "game.hpp"

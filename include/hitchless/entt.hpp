@@ -86,7 +86,8 @@ class EnttAdapter {
       if (find(key) != nullptr)
         return Error(ErrorCode::already_exists, {"two components are named '", key.name(), "'"});
     }
-    components_.push_back({std::move(names), &write_all<T>, &read_all<T>, &find_pool<T>, &match_pool<T>});
+    components_.push_back(
+        {std::move(names), &write_all<T>, &read_all<T>, &find_pool<T>, &match_pool<T>});
     return {};
   }
 
@@ -146,9 +147,9 @@ class EnttAdapter {
   }
 
   /// Takes the registry back to the section exactly, for rollback: the same entities with the same
-  /// versions, the same ones to be created next, and each pool in the same order. Components are read
-  /// over those that are there, as by `patch`. Those of types that were not added stay, unless their
-  /// entity goes. Once warm, it allocates only for what it has to make again.
+  /// versions, the same ones to be created next, and each pool in the same order. Components are
+  /// read over those that are there, as by `patch`. Those of types that were not added stay, unless
+  /// their entity goes. Once warm, it allocates only for what it has to make again.
   Result<EnttReport> restore(const Document& section, entt::registry& registry,
                              const ReadOptions& options = {}) {
     Loading loading{section, registry, options, options.context ? *options.context : Context(), {}};
@@ -282,7 +283,8 @@ class EnttAdapter {
   };
 
   template <class T>
-  static void read_all(Loading& loading, const detail::Place& values, std::span<const Stored> entries, Reading reading) {
+  static void read_all(Loading& loading, const detail::Place& values,
+                       std::span<const Stored> entries, Reading reading) {
     entt::registry& registry = loading.registry;
     // What is only made now is read again, and counted then.
     EnttReport uncounted;
@@ -314,8 +316,8 @@ class EnttAdapter {
     return registry.storage<T>();
   }
 
-  /// Gives the pool its layout, if whether a group owns it is `owned`. Only the group may order such
-  /// a pool, so it is filled anew.
+  /// Gives the pool its layout, if whether a group owns it is `owned`. Only the group may order
+  /// such a pool, so it is filled anew.
   template <class T>
   static void match_pool(Loading& loading, const StoredPool& stored, detail::EntitySet& scratch,
                          bool owned) {
@@ -394,7 +396,8 @@ class EnttAdapter {
         if (pool == nullptr || pool->contiguous()) continue;
         list.scope(component.names.front(), [&](Writer& holes) {
           std::uint64_t count = 0;
-          detail::each_hole(*pool, [&](std::uint32_t at) { holes.write(Key::number(count++), at); });
+          detail::each_hole(*pool,
+                            [&](std::uint32_t at) { holes.write(Key::number(count++), at); });
         });
       }
     });

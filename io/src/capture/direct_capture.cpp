@@ -73,8 +73,9 @@ class DirectCapture final : public Counted, private OwnPool, public CaptureTarge
 Result<void> DirectCapturer::run(PartConsumer& consumer, const EncoderSettings& settings,
                                  CaptureCallback write) {
   if (buffer_size_ < min_buffer_size || buffer_size_ > max_block_size) {
-    return Error(ErrorCode::invalid_argument, {"buffer_size is ", buffer_size_, "; it must be from ",
-                                               min_buffer_size, " to ", max_block_size});
+    return Error(ErrorCode::invalid_argument,
+                 {"buffer_size is ", buffer_size_, "; it must be from ", min_buffer_size, " to ",
+                  max_block_size});
   }
   if (!target_ || !target_->is_unique()) {
     const PoolOptions pool{

@@ -21,8 +21,8 @@ class PartConsumer {
   ~PartConsumer() = default;
 };
 
-/// What a consumer keeps for the stream of that number, default-constructed at first. Null when memory runs
-/// out.
+/// What a consumer keeps for the stream of that number, default-constructed at first. Null when
+/// memory runs out.
 template <std::default_initializable State>
 State* state_of_stream(Vector<State>& streams, std::uint32_t number) noexcept {
   if (number >= streams.size() && !streams.resize(std::size_t{number} + 1)) return nullptr;

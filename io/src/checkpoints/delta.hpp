@@ -3,8 +3,8 @@
 //     delta = steps, until the result is whole
 //     step  = size, that many new bytes, size, shift: that many bytes of the base
 //
-// All are varints. A copy starts where the last one ended, plus the new bytes, plus the shift, whose
-// lowest bit is its sign. So a value that changed in place has a shift of 0.
+// All are varints. A copy starts where the last one ended, plus the new bytes, plus the shift,
+// whose lowest bit is its sign. So a value that changed in place has a shift of 0.
 #pragma once
 
 #include <hitchless/core/detail/base/vector.hpp>

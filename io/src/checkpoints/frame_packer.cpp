@@ -24,7 +24,8 @@ bool copy_layout(const SectionData& section, PackedPart& part) noexcept {
   if (!part.blocks.reserve(section.block_count())) return false;
   for (std::size_t i = 0; i < section.block_count(); ++i) {
     const auto recipe = section.recipe(i);
-    if (!part.blocks.push_back({section.block_size(i), static_cast<std::uint32_t>(recipe.size())}) ||
+    if (!part.blocks.push_back(
+            {section.block_size(i), static_cast<std::uint32_t>(recipe.size())}) ||
         !part.recipes.append(recipe)) {
       return false;
     }

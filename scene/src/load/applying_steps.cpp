@@ -182,7 +182,7 @@ void SceneLoader::spawn(std::size_t index) {
 
 void SceneLoader::make(LoadRecord& record) {
   SceneData& scene = *plan_.target_of(record).scene;
-  const StoredObject& stored = record.stored;
+  const ObjectRecord& stored = record.stored;
   const std::shared_ptr<Factory> factory = world_->catalog.factory_of(scene, stored.prefab);
   if (factory == nullptr || world_->slots.contains(record.id)) return;
   const std::uint32_t parent = world_->slots.find(stored.parent);

@@ -112,7 +112,7 @@ bool LoadPlan::is_remade_elsewhere(const LoadRecord& record, std::uint32_t slot)
 }
 
 Result<void> LoadPlan::decide_object(LoadRecord& record) {
-  const StoredObject& stored = record.stored;
+  const ObjectRecord& stored = record.stored;
   if (stored.part_of != 0) return {};
   if (const std::uint32_t slot = slot_of(record); slot != no_index) {
     // Two playthroughs give out the same run-time ids.

@@ -39,7 +39,7 @@ struct LoadRecord {
   LoadRecord() noexcept {}  // NOLINT(modernize-use-equals-default)
 
   std::uint64_t id = 0;
-  StoredObject stored;
+  ObjectRecord stored;
   std::uint32_t source = 0;
   /// The record of the nearest earlier sibling that is to be made, which is then made first.
   std::uint32_t made_after = no_index;

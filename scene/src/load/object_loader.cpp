@@ -54,7 +54,7 @@ HITCHLESS_INLINE Value ObjectLoader::offered(const Place& place) const {
   return Value({place.index, place.type, place.at, options.read, version});
 }
 
-void ObjectLoader::remove_lost_parts(Object object, const StoredObject& stored) {
+void ObjectLoader::remove_lost_parts(Object object, const ObjectRecord& stored) {
   const std::uint32_t slot = WorldData::slot_of(object);
   if (!stored.has_lost_parts && !world_.objects[slot].has_extras) return;
   const auto details = Shared<Details>::share(world_.extras_of(slot));
@@ -76,7 +76,7 @@ void ObjectLoader::remove_lost_parts(Object object, const StoredObject& stored) 
   }
 }
 
-void ObjectLoader::match_makeup(Object object, const StoredObject& stored) {
+void ObjectLoader::match_makeup(Object object, const ObjectRecord& stored) {
   if (!object) return;
   const std::uint32_t slot = WorldData::slot_of(object);
   world_.objects[slot].in_play = true;
@@ -89,7 +89,7 @@ void ObjectLoader::match_makeup(Object object, const StoredObject& stored) {
   });
 }
 
-void ObjectLoader::remove_components(Object object, const StoredObject& stored, SaveMode mode) {
+void ObjectLoader::remove_components(Object object, const ObjectRecord& stored, SaveMode mode) {
   const std::uint32_t slot = WorldData::slot_of(object);
   const Shared<Details> details = world_.objects[slot].details;
   const Place removed = stored.has_removed ? scope_in(stored.place(), "removed") : Place();
@@ -123,7 +123,7 @@ void ObjectLoader::remove_components(Object object, const StoredObject& stored, 
   }
 }
 
-void ObjectLoader::attach(Object object, const StoredObject& stored, bool again) {
+void ObjectLoader::attach(Object object, const ObjectRecord& stored, bool again) {
   if (!object) return;
   Object parent = world_.object_at(world_.slots.find(stored.parent));
   if (parent.scene() != object.scene()) parent = {};
@@ -167,7 +167,7 @@ void ObjectLoader::read_component(Details& details, std::size_t index, const Pla
              [&] { return component.operations->read(offered(place), component.self, event); });
 }
 
-void ObjectLoader::read(const Object& object, const StoredObject* stored, const Document* document,
+void ObjectLoader::read(const Object& object, const ObjectRecord* stored, const Document* document,
                         const LoadEvent& of_load) {
   const auto is_registered = [&] { return WorldData::of(object) != nullptr; };
   if (!is_registered()) return;
@@ -204,7 +204,7 @@ void ObjectLoader::read(const Object& object, const StoredObject* stored, const 
   if (world_.objects[slot].details) read_components(object, stored, document, event);
 }
 
-void ObjectLoader::read_components(Object object, const StoredObject* stored,
+void ObjectLoader::read_components(Object object, const ObjectRecord* stored,
                                    const Document* document, const LoadEvent& event) {
   const std::uint32_t slot = WorldData::slot_of(object);
   const Shared<Details> details = world_.objects[slot].details;
@@ -217,7 +217,8 @@ void ObjectLoader::read_components(Object object, const StoredObject* stored,
     const Component& component = details->components[i];
     if (component.self == nullptr || component.loaded) continue;
     read_component(*details, i,
-                   stored != nullptr ? find_stored_component(*stored, component.key) : Place(), event);
+                   stored != nullptr ? find_stored_component(*stored, component.key) : Place(),
+                   event);
   }
   if (stored == nullptr) return;
   each_stored_component(*stored, [&](KeyId key, const Place& value) {
@@ -235,7 +236,7 @@ void ObjectLoader::read_late(Object object, const LoadEvent& event) {
   SceneData& scene = *world_.objects[slot].scene;
   const Shared<Details> details = world_.objects[slot].details;
   if (const std::optional<Unclaimed> record = details ? details->record : std::nullopt) {
-    const StoredObject stored(record->place);
+    const ObjectRecord stored(record->place);
     match_makeup(object, stored);
     const Object parent = world_.object_at(world_.slots.find(stored.parent));
     if (!object || parent.scene() != object.scene()) {

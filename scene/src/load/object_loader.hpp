@@ -21,11 +21,11 @@ class ObjectLoader {
 
   /// Destroys the parts that the record has as lost, and has the host make the components that
   /// the object lacks.
-  void match_makeup(Object object, const StoredObject& stored);
+  void match_makeup(Object object, const ObjectRecord& stored);
   /// `again` attaches it even if it has that parent and socket, which makes it the last child.
-  void attach(Object object, const StoredObject& stored, bool again = false);
+  void attach(Object object, const ObjectRecord& stored, bool again = false);
   /// Without `stored` and its `document`, tells the object that it has no data.
-  void read(const Object& object, const StoredObject* stored, const Document* document,
+  void read(const Object& object, const ObjectRecord* stored, const Document* document,
             const LoadEvent& of_load);
   void post_load(Object object, LoadEvent event);
   /// All the steps before `post_load`, for an object that was registered too late for them.
@@ -42,12 +42,12 @@ class ObjectLoader {
  private:
   /// The value as the game is to see it.
   [[nodiscard]] Value offered(const Place& place) const;
-  void remove_lost_parts(Object object, const StoredObject& stored);
-  void remove_components(Object object, const StoredObject& stored, SaveMode mode);
+  void remove_lost_parts(Object object, const ObjectRecord& stored);
+  void remove_components(Object object, const ObjectRecord& stored, SaveMode mode);
   /// Runs `read`, which reads `source` into the object or its component `key`, and notes a refusal.
   template <std::predicate Read>
   void watch_read(ObjectId object, KeyId key, const Place& source, Read&& read);
-  void read_components(Object object, const StoredObject* stored, const Document* document,
+  void read_components(Object object, const ObjectRecord* stored, const Document* document,
                        const LoadEvent& event);
   void read_component(Details& details, std::size_t index, const Place& place, LoadEvent event);
 

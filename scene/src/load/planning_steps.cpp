@@ -11,7 +11,8 @@ void SceneLoader::add_source(std::size_t target, const Section& section, bool is
     check(document.error().within({"scene '", plan_.targets[target].scene->name, "'"}));
     return;
   }
-  plan_.sources.push_back({target, section.id().value(), *document, is_arrival, read_saved_at(document->root())});
+  plan_.sources.push_back(
+      {target, section.id().value(), *document, is_arrival, read_saved_at(document->root())});
   stored_count_ += document->root().size();
 }
 
@@ -30,8 +31,7 @@ void SceneLoader::decode(std::size_t target) {
     loaded.replaces = loaded.replaces || !loaded.saved_at.as_authored;
     check(read_destroyed(plan_.sources.back().document.root(), loaded.destroyed));
   }
-  for (const Section& arrival : loaded.stored.arrivals)
-    add_source(target, arrival, true);
+  for (const Section& arrival : loaded.stored.arrivals) add_source(target, arrival, true);
 }
 
 // A level mostly registers its objects in the order that it did before they were saved. Records of

@@ -1,5 +1,5 @@
-// What the load of a snapshot does beyond any other: it puts back what decides later ids and orders,
-// and leaves its memory for the next.
+// What the load of a snapshot does beyond any other: it puts back what decides later ids and
+// orders, and leaves its memory for the next.
 #include <algorithm>
 
 #include "load/scene_loader.hpp"
@@ -8,7 +8,7 @@ namespace hitchless::detail {
 namespace {
 
 /// Puts them in their stored order, and the entries of removed ones behind.
-void arrange_components(Details& details, const StoredObject& stored) {
+void arrange_components(Details& details, const ObjectRecord& stored) {
   auto rest = details.components.span();
   for (MemberWalk walk(scope_in(stored.place(), "components")); walk.next();) {
     const auto found = std::find_if(rest.begin(), rest.end(), [&](const Component& component) {
@@ -126,8 +126,7 @@ void SceneLoader::finish_rewinding(std::size_t /*once*/) {
   for (const std::uint32_t record : plan_.index().involved()) {
     LoadRecord& owner = plan_.records[record];
     const Object object = owner.stored.has_lost_parts ? object_of(owner) : Object();
-    Details* details =
-        object ? world_->objects[WorldData::slot_of(object)].details.get() : nullptr;
+    Details* details = object ? world_->objects[WorldData::slot_of(object)].details.get() : nullptr;
     if (details == nullptr) continue;
     for (const std::uint64_t part : details->lost_parts.ids()) {
       if (plan_.target_of(owner).gone_in_play.erase(part))

@@ -120,8 +120,7 @@ void SceneLoader::add_target(SceneData& scene) {
   // `decode` adds the scenes that have a stored state.
   const bool replaces =
       whole && (ready || scene.half_replaced || (!stored.section && scene.stored.section));
-  plan_.targets.push_back(
-      {&scene, whole, replaces, std::move(stored), take_set(), take_set()});
+  plan_.targets.push_back({&scene, whole, replaces, std::move(stored), take_set(), take_set()});
   // It stays there until a later load finds that this one has ended.
   if (index_) world_->queue_load(scene);
 }

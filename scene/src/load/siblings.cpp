@@ -20,7 +20,7 @@ std::optional<Placement> wanted_place(WorldData& world, Object child, Object par
   if (!child || child.scene() != parent.scene()) return {};
   const ObjectData& data = world.objects[WorldData::slot_of(child)];
   if (data.awaits_restore && data.details && data.details->record) {
-    const StoredObject stored(data.details->record->place);
+    const ObjectRecord stored(data.details->record->place);
     if (stored.parent != parent.id().value || is_in_place(world, child, stored)) return {};
     return Placement{{stored.order, data.id}, child, std::string(stored.socket())};
   }
@@ -95,7 +95,7 @@ void take_out(WorldData& world, Object child, Object parent) {
 
 }  // namespace
 
-bool is_in_place(WorldData& world, Object object, const StoredObject& stored) {
+bool is_in_place(WorldData& world, Object object, const ObjectRecord& stored) {
   const ObjectData& data = world.objects[WorldData::slot_of(object)];
   return object.parent().id().value == stored.parent && object.socket() == stored.socket() &&
          (!data.scene->saved_at.ordered || data.order == stored.order);

@@ -6,7 +6,7 @@
 namespace hitchless::detail {
 
 /// Whether the object is where its record says: parent, socket and order.
-[[nodiscard]] bool is_in_place(WorldData& world, Object object, const StoredObject& stored);
+[[nodiscard]] bool is_in_place(WorldData& world, Object object, const ObjectRecord& stored);
 
 /// Attaches all that wait for this parent, each in its place.
 void attach_waiting_children(WorldData& world, Object parent, ObjectLoader& loader);

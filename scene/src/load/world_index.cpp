@@ -56,7 +56,8 @@ Result<bool> find_sections(const Save& save, const Reader& in, WorldIndex::Entry
   stored.section =
       section_in(save, known != nullptr ? known->section_id : SceneData::section_id_of(name));
   if (stored.section && !data_of(save)->is_manifest) stored.save = save;
-  stored.thumbnail = section_in(save, known != nullptr ? known->thumbnail_id : SceneData::thumbnail_id_of(name));
+  stored.thumbnail =
+      section_in(save, known != nullptr ? known->thumbnail_id : SceneData::thumbnail_id_of(name));
   stored.is_missing = !stored.section && in.get("has_state", false);
   bool is_whole = !stored.is_missing;
   for (MemberWalk arrival(scope_in(place_of(in), "arrivals")); arrival.next();) {
@@ -142,7 +143,7 @@ void write_world_index(Capture& capture, WorldData& world, Timestamp now) {
 }
 
 Result<WorldIndex> WorldIndex::read(const Save& save, const SceneList& known,
- std::vector<Entry> room) {
+                                    std::vector<Entry> room) {
   const Result<Document> document = save.section_document(contents_section);
   if (!document) return document.error().within({"the save's list of scenes"});
   WorldIndex index{*document, times_of(save), std::move(room), {}, {}};
@@ -174,8 +175,9 @@ Result<WorldIndex> WorldIndex::read(const Save& save, const SceneList& known,
 }
 
 StoredScene WorldIndex::stored(std::string_view scene) const {
-  const auto found = std::partition_point(
-      scenes.begin(), scenes.end(), [&](const Entry& entry) { return entry.name.compare(scene) < 0; });
+  const auto found = std::partition_point(scenes.begin(), scenes.end(), [&](const Entry& entry) {
+    return entry.name.compare(scene) < 0;
+  });
   return found != scenes.end() && found->name == scene ? found->stored : StoredScene();
 }
 

@@ -42,7 +42,7 @@ struct MovedRecord {
 void write_moved(Writer& out, const MovedRecord& record) {
   const Move& move = record.move;
   if (record.place.type != nullptr) {
-    const StoredObject stored(record.place);
+    const ObjectRecord stored(record.place);
     const Origin origin = stored.origin == Origin::authored ? Origin::moved : stored.origin;
     write_stored_object(out, {move.id, true}, stored.place(), origin);
   } else if (move.prefab != 0) {
@@ -104,7 +104,7 @@ Result<Section> without_departed(const SceneData& scene, const std::optional<Sec
       if (id == scene.section_id) write_destroyed(out, destroyed);
       for (MemberWalk walk(place_of(in)); walk.next();) {
         if (is_stored_object(walk) && !departed.contains(walk.key().value))
-          write_stored_object(out, walk.key(), StoredObject(walk.place()).place());
+          write_stored_object(out, walk.key(), ObjectRecord(walk.place()).place());
       }
     });
   });

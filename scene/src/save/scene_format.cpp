@@ -183,7 +183,7 @@ void write_unsaved_object(Writer& out, std::uint64_t id, std::uint64_t prefab, O
   out.scope(Key::number(id), [&](Writer& fields) { write_origin(fields, prefab, origin); });
 }
 
-void StoredObject::read_entries() {
+void ObjectRecord::read_entries() {
   std::optional<std::uint8_t> stated_origin;
   for (MemberWalk walk(place()); walk.next();) {
     if (walk.key() == id_of(state_key)) {
@@ -233,7 +233,7 @@ void StoredObject::read_entries() {
                          : usual_origin(prefab);
 }
 
-bool StoredObject::read_lost_parts(IdSet& lost) const {
+bool ObjectRecord::read_lost_parts(IdSet& lost) const {
   return !has_lost_parts || read_ids(Reader(place()).value("lost_parts"), lost);
 }
 
@@ -249,7 +249,7 @@ Place value_of_unclaimed(const Place& entry) {
   return value;
 }
 
-Place find_stored_component(const StoredObject& object, KeyId key) {
+Place find_stored_component(const ObjectRecord& object, KeyId key) {
   const Reader in(object.place());
   if (const Value value = in.scope("components").value(Key(key))) return place_of(value);
   return value_of_unclaimed(place_of(in.scope("unclaimed").value(Key(key))));

@@ -74,10 +74,10 @@ inline bool is_stored_object(const MemberWalk& entry) noexcept {
 }
 
 /// A stored object. Its views are valid while the document lives.
-class StoredObject {
+class ObjectRecord {
  public:
-  StoredObject() noexcept = default;
-  explicit StoredObject(const Place& stored) { read(stored); }
+  ObjectRecord() noexcept = default;
+  explicit ObjectRecord(const Place& stored) { read(stored); }
   /// For a new one.
   HITCHLESS_INLINE void read(const Place& stored) {
     data_version_ = stored.data_version;
@@ -134,10 +134,10 @@ class StoredObject {
 /// The value in an entry of "unclaimed", with its own data version.
 Place value_of_unclaimed(const Place& entry);
 /// What a component has stored in the object, with its own data version.
-Place find_stored_component(const StoredObject& object, KeyId key);
+Place find_stored_component(const ObjectRecord& object, KeyId key);
 /// Calls `visit(key, place)` for each of them.
 template <std::invocable<KeyId, const Place&> Visit>
-void each_stored_component(const StoredObject& object, Visit&& visit) {
+void each_stored_component(const ObjectRecord& object, Visit&& visit) {
   if (!object.has_components) return;
   for (MemberWalk walk(scope_in(object.place(), "components")); walk.next();)
     visit(walk.key(), walk.place());

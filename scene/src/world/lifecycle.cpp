@@ -113,7 +113,7 @@ Result<Object> register_object(WorldData& world, SceneData& scene, void* self,
 
 bool await_restore(WorldData& world, std::uint32_t slot, const Unclaimed& record) {
   Details* details = world.extras_of(slot);
-  const StoredObject stored(record.place);
+  const ObjectRecord stored(record.place);
   if (details == nullptr || !stored.read_lost_parts(details->lost_parts) ||
       !world.objects[slot].scene->waiting_children.add(stored.parent, world.object_at(slot))) {
     return false;

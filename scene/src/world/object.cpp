@@ -111,8 +111,8 @@ Result<void> Object::add_component(const Key& key, void* component,
   auto& list = details->components;
   if (world->pins == 0 && details->is_unique()) {
     const auto is_removed = [](const detail::Component& entry) { return entry.self == nullptr; };
-    list.truncate(
-        static_cast<std::size_t>(std::remove_if(list.begin(), list.end(), is_removed) - list.begin()));
+    list.truncate(static_cast<std::size_t>(std::remove_if(list.begin(), list.end(), is_removed) -
+                                           list.begin()));
   }
   // Most objects have few, and a save is quicker the less memory it walks.
   if ((list.size() < 4 && !list.reserve(list.size() + 1)) || !list.push_back(added))

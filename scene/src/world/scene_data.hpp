@@ -150,7 +150,11 @@ struct SceneData : OpenScene {
   enum class State : std::uint8_t { closed, waiting, loading, ready };
 
   SceneData(WorldData& owner, std::string_view scene_name, Allocator* allocator)
-      : OpenScene(allocator), world(owner), name(scene_name), section_id(section_id_of(name)), thumbnail_id(thumbnail_id_of(name)) {}
+      : OpenScene(allocator),
+        world(owner),
+        name(scene_name),
+        section_id(section_id_of(name)),
+        thumbnail_id(thumbnail_id_of(name)) {}
 
   static Key section_id_of(const std::string& scene) { return Key::from("scene/" + scene); }
   static Key thumbnail_id_of(const std::string& scene) {

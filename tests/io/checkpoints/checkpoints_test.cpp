@@ -179,7 +179,8 @@ TEST(Checkpoints, AHistoryGivesBackEveryFrameWhereverTheGameGoesBackTo) {
       ASSERT_EQ(save.metadata().title, model[age].second);
       ASSERT_EQ(save.section("carried")->get("n", 0), 5);
       const auto part = save.section("title");
-      ASSERT_EQ(part ? part->get("is", "") : "", std::stoi(model[age].second) % 7 != 0 ? model[age].second : "");
+      ASSERT_EQ(part ? part->get("is", "") : "",
+                std::stoi(model[age].second) % 7 != 0 ? model[age].second : "");
       if (frame > 100 || random.below(3) != 0) continue;
       world = model[age].first;
       ring.drop_latest(age);
@@ -220,8 +221,8 @@ TEST(Checkpoints, APackedFrameIsWrittenJustAsTheWholeOneWas) {
   ASSERT_TRUE(capture(ring, world));
   reference::play_frame(world, random);
   const std::array thumbnail{std::byte{1}, std::byte{2}};
-  ASSERT_TRUE(ring.capture({.thumbnail = thumbnail},
-                           [&](Writer& out) { out.write("entities", world); }));
+  ASSERT_TRUE(
+      ring.capture({.thumbnail = thumbnail}, [&](Writer& out) { out.write("entities", world); }));
   const std::string whole = file_of(*ring.find(0));
   ASSERT_TRUE(capture(ring, 0));
   EXPECT_TRUE(file_of(*ring.find(1)) == whole);
@@ -241,7 +242,8 @@ TEST(Checkpoints, ADeltaRebuildsAnyEditAndCostsLittleMoreThanIt) {
     const std::size_t edits = random.below(5);
     for (std::size_t edit = 0; edit < edits; ++edit) {
       const auto at = edited.begin() + static_cast<std::ptrdiff_t>(random.below(edited.size() + 1));
-      const auto cut = std::min<std::ptrdiff_t>(static_cast<int>(random.below(20)), edited.end() - at);
+      const auto cut =
+          std::min<std::ptrdiff_t>(static_cast<int>(random.below(20)), edited.end() - at);
       edited.insert(edited.erase(at, at + cut), random.below(20), letter());
     }
     ASSERT_TRUE(detail::make_delta(base, edited, delta, table));

@@ -233,7 +233,8 @@ struct Match : Session {
     for (int i = 0; i < 8; ++i) {
       const auto& all = registry.storage<entt::entity>();
       const std::uint32_t action = all.free_list() < 4 ? 0 : random.below(10);
-      const entt::entity entity = action < 2 ? registry.create() : all.data()[random.below(all.free_list())];
+      const entt::entity entity =
+          action < 2 ? registry.create() : all.data()[random.below(all.free_list())];
       if (action == 2) registry.destroy(entity);
       if (action == 3 || action == 0) toggle(entity, Position{random.unit()});
       if (action == 4 || action == 5) toggle(entity, Follows{all.data()[0]});
@@ -241,16 +242,20 @@ struct Match : Session {
       if (action >= 7) toggle(entity, Pinned{i});
     }
     float sum = 0;
-    for (auto [entity, position] : registry.view<Position>().each()) position.x = sum += position.x / 8;
+    for (auto [entity, position] : registry.view<Position>().each())
+      position.x = sum += position.x / 8;
   }
 
   /// Every pool as it lies, holes included, and the values.
   std::string layout() {
     std::string text = std::to_string(registry.storage<entt::entity>().free_list());
-    const auto add = [&](entt::entity entity) { text += " " + std::to_string(entt::to_integral(entity)); };
+    const auto add = [&](entt::entity entity) {
+      text += " " + std::to_string(entt::to_integral(entity));
+    };
     for (const entt::sparse_set* pool : std::initializer_list<const entt::sparse_set*>{
-             &registry.storage<entt::entity>(), &registry.storage<Position>(), &registry.storage<Follows>(),
-             &registry.storage<Hidden>(), &registry.storage<Pinned>()}) {
+             &registry.storage<entt::entity>(), &registry.storage<Position>(),
+             &registry.storage<Follows>(), &registry.storage<Hidden>(),
+             &registry.storage<Pinned>()}) {
       for (const entt::entity entity : *pool) add(entity);
       text += "\n";
     }
@@ -321,7 +326,8 @@ TEST(Entt, RestoringKeepsUnknownComponentsAndRefusesImpossibleEntities) {
   const entt::entity entity = modded.registry.create();
   modded.registry.emplace<Pinned>(entity, 3);
   Session plain(2);
-  EXPECT_TRUE(plain.adapter.restore(modded.save(), plain.registry)->unknown == std::vector<Key>{"pinned"});
+  EXPECT_TRUE(plain.adapter.restore(modded.save(), plain.registry)->unknown ==
+              std::vector<Key>{"pinned"});
   ASSERT_TRUE(plain.adapter.restore(plain.save(), plain.registry));
   modded.registry.clear();
   ASSERT_TRUE(modded.adapter.restore(plain.save(), modded.registry));

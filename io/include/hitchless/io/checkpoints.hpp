@@ -30,8 +30,8 @@ struct CheckpointOptions {
   const Clock* clock = nullptr;
 };
 
-/// The latest snapshots. Read one like any save or give it to `World::load`; `Capture::carry` writes
-/// it to a slot or a stream. For one thread at a time.
+/// The latest snapshots. Read one like any save or give it to `World::load`; `Capture::carry`
+/// writes it to a slot or a stream. For one thread at a time.
 class CheckpointRing {
  public:
   /// It holds at least one.

@@ -151,8 +151,8 @@ struct PoolLayout {
     }
   }
 
-  /// For a trimmed pool with stable pointers. Adding what it lacks, in order, then gives the layout.
-  /// A pool fills the latest hole first, so all are stopped up and opened again in reverse.
+  /// For a trimmed pool with stable pointers. Adding what it lacks, in order, then gives the
+  /// layout. A pool fills the latest hole first, so all are stopped up and opened again in reverse.
   void lay_holes(entt::sparse_set& pool, EntitySet& scratch) const {
     scratch.clear();
     for (std::uint32_t index = 0; !pool.contiguous() || pool.size() < packed.size(); ++index) {

@@ -17,7 +17,8 @@ struct PackStack;
 inline constexpr Key contents_section = "scene-index";
 
 /// When the other sections were written, by the calendar. That is no part of the game's state, so a
-/// snapshot keeps it apart from its sections, and comparisons pass over it. A store loads it with the root.
+/// snapshot keeps it apart from its sections, and comparisons pass over it. A store loads it with
+/// the root.
 inline constexpr Key times_section = "scene-times";
 
 /// What lies behind `SaveInfo` and `Save`. Once the game has a handle, what changes is under
