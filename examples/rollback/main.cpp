@@ -1,5 +1,7 @@
 // Two peers in one process play with delayed inputs, and compare the hash of each frame that both
 // have confirmed. With --bug, the game keeps a counter out of its checkpoints, and they part.
+#include <hitchless/compare.hpp>
+
 #include <deque>
 #include <iomanip>
 #include <random>
@@ -30,7 +32,11 @@ bool agree(const std::array<Peer, 2>& peers, std::uint64_t frame) {
   const hitchless::Save& second = peers[1].confirmed_state();
   if (checked(first.state_hash()) == checked(second.state_hash())) return true;
   std::cout << "the peers parted in frame " << frame << ":\n";
-  for (const hitchless::Difference& difference : checked(differences(first, second)))
+  // A save holds the names of fields, but only the hash of a key.
+  const hitchless::CompareOptions options{.name_of = [](const hitchless::Key& key) {
+    return std::string_view(key == "game" ? "game" : "");
+  }};
+  for (const hitchless::Difference& difference : checked(differences(first, second, options)))
     std::cout << to_string(difference) << '\n';
   return false;
 }
