@@ -122,6 +122,7 @@ class ObjectKeys {
   /// 1 the first time that a name comes. Later values go under `key_of_repeat`.
   HITCHLESS_INLINE std::uint64_t count(std::uint64_t hash) { return tally_.add(hash); }
   HITCHLESS_INLINE KeyId unnamed() noexcept { return {unnamed_++, true}; }
+  HITCHLESS_INLINE void pass_unnamed_up_to(std::uint32_t count) noexcept { unnamed_ = count; }
 
   /// Each base class has a version of its own, under the count of those before it.
   std::uint32_t next_base() noexcept { return ++bases_; }

@@ -25,6 +25,24 @@ HITCHLESS_NOINLINE inline void fail_with_exception(Encoder& out, std::string_vie
   }
 }
 
+template <class T>
+HITCHLESS_INLINE const auto& without_name(const T& value) noexcept {
+  if constexpr (is_instance<T, cereal::NameValuePair>) {
+    return value.value;
+  } else {
+    return value;
+  }
+}
+template <class T>
+using Unnamed = std::remove_cvref_t<decltype(without_name(std::declval<const T&>()))>;
+
+/// So that the wait for them overlaps the values before them.
+template <class T>
+HITCHLESS_INLINE void prefetch_elements([[maybe_unused]] const T& value) noexcept {
+  if constexpr (Standard<T> && requires { value.data(), value.capacity(); })
+    Backend::prefetch(value.data(), 64, 0);
+}
+
 }  // namespace detail::bridge
 
 /// What cereal functions save into. A game makes one only for code that calls an archive directly:
@@ -53,6 +71,12 @@ class CerealOutputArchive final : public cereal::detail::OutputArchiveBase,
 
   template <class... Values>
   HITCHLESS_INLINE CerealOutputArchive& operator()(const Values&... values) {
+    using namespace detail::bridge;
+    if constexpr (sizeof...(Values) > 1 && (PlainNumber<Unnamed<Values>> && ...)) {
+      if (try_put_numbers(values...)) [[likely]]
+        return *this;
+    }
+    (prefetch_elements(without_name(values)), ...);
     (put(values), ...);
     return *this;
   }
@@ -83,6 +107,8 @@ class CerealOutputArchive final : public cereal::detail::OutputArchiveBase,
   template <class T>
   HITCHLESS_INLINE static void put_object(detail::Encoder& out, const T& object,
                                           Keys* whole = nullptr) {
+    // It is mostly one of a list, and the processor's own prefetcher stops at the end of each page.
+    if constexpr (sizeof object >= 64) detail::Backend::prefetch(std::addressof(object), 128, 2048);
     CerealOutputArchive archive(out, whole);
     if (!archive.scope_.begin()) return;
     try {
@@ -117,6 +143,27 @@ class CerealOutputArchive final : public cereal::detail::OutputArchiveBase,
     put_keyed(detail::id_of(key), key.name(), version);
   }
 
+  template <class... Values>
+  HITCHLESS_INLINE bool try_put_numbers(const Values&... values) {
+    using namespace detail::bridge;
+    std::uint32_t unnamed = scope_.keys().unnamed_count();
+    const auto key_of = [&]<class T>(const T& value) HITCHLESS_INLINE_LAMBDA -> detail::KeyId {
+      if constexpr (is_instance<T, cereal::NameValuePair>) {
+        return {hash_of(value.name), false};
+      } else {
+        return {unnamed++, true};
+      }
+    };
+    const std::array keys{key_of(values)...};
+    const bool is_put = [&]<std::size_t... Index>(std::index_sequence<Index...>)
+                            HITCHLESS_INLINE_LAMBDA {
+                              return scope_.try_put_numbers(KeyedNumber<Unnamed<Values>>{
+                                  keys[Index], without_name(values)}...);
+                            }(std::index_sequence_for<Values...>());
+    if (is_put) scope_.keys().pass_unnamed_up_to(unnamed);
+    return is_put;
+  }
+
   template <class T>
   HITCHLESS_INLINE void put(const T& value) {
     using namespace detail::bridge;
@@ -141,7 +188,7 @@ class CerealOutputArchive final : public cereal::detail::OutputArchiveBase,
   template <class T>
   HITCHLESS_INLINE void put_keyed(detail::KeyId key, std::string_view name, const T& value) {
     if constexpr (detail::bridge::PlainNumber<T>) {
-      if (scope_.try_put_number(key, value)) [[likely]]
+      if (scope_.try_put_numbers(detail::bridge::KeyedNumber<T>{key, value})) [[likely]]
         return;
     } else if constexpr (detail::bridge::Ordinary<T> && detail::bridge::BridgedAsScope<T>) {
       if (scope_.try_put_scope(key, name, value)) [[likely]]

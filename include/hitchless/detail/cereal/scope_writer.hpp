@@ -5,6 +5,12 @@
 
 namespace hitchless::detail::bridge {
 
+template <Number T>
+struct KeyedNumber {
+  KeyId key;
+  T value;
+};
+
 /// Writes the scope of one object. Most objects are small, and have the keys of the one before, so
 /// it *follows* the row that the encoder expects:
 /// - A number that has the expected key is packed ahead of the encoder, which hears of it later.
@@ -43,23 +49,27 @@ class ScopeWriter {
     if (is_entered_) static_cast<void>(out_.leave_scope());
   }
 
-  /// False has done nothing.
-  template <Number T>
-  HITCHLESS_INLINE bool try_put_number(KeyId key, T value) noexcept {
-    constexpr std::size_t size = Mapping<T>::fixed_size;
-    if (!expects(key, builtin_id<T>) || packed_ + size > room_.size()) [[unlikely]]
+  /// All of them, or else none.
+  template <Number... Ts>
+  HITCHLESS_INLINE bool try_put_numbers(KeyedNumber<Ts>... numbers) noexcept {
+    constexpr std::size_t size = (Mapping<Ts>::fixed_size + ...);
+    const TableSlot* slot = slot_;
+    if (!(is_for(*std::exchange(slot, std::next(slot)), numbers.key, builtin_id<Ts>) && ...))
+      return false;
+    if (packed_ + size > room_.size()) [[unlikely]]
       return false;
     Backend::Cursor cursor(room_, packed_);
-    Mapping<T>::pack(cursor, value);
     packed_ += size;
-    slot_ = std::next(slot_);
+    slot_ = slot;
+    (Mapping<Ts>::pack(cursor, numbers.value), ...);
     return true;
   }
 
   /// The same for a value that is stored as a scope.
   template <class T>
   HITCHLESS_INLINE bool try_put_scope(KeyId key, std::string_view name, const T& value) {
-    if (!expects(key, builtin_id<T>) || room_.empty()) [[unlikely]]
+    if (!expects(key, builtin_id<T>)) return false;
+    if (room_.empty()) [[unlikely]]
       return false;
     catch_up();
     out_.take_slot(false);
@@ -98,7 +108,16 @@ class ScopeWriter {
   static constexpr TableSlot no_slot{0, {}, TableSlot::no_tag, 0, 0, 0};
 
   [[nodiscard]] HITCHLESS_INLINE bool expects(KeyId key, std::uint16_t type) const noexcept {
-    return slot_->key == key.value && slot_->tag == wire::tag_of(type, key.is_number);
+    return is_for(*slot_, key, type);
+  }
+  // A hint for each test, since g++ takes any equality for unlikely.
+  HITCHLESS_INLINE static bool is_for(const TableSlot& slot, KeyId key,
+                                      std::uint16_t type) noexcept {
+    if (slot.key != key.value) [[unlikely]]
+      return false;
+    if (slot.tag != wire::tag_of(type, key.is_number)) [[unlikely]]
+      return false;
+    return true;
   }
   HITCHLESS_INLINE void follow(const TableSlot* slot) noexcept {
     slot_ = slot;
@@ -108,7 +127,8 @@ class ScopeWriter {
 
   /// Brings the encoder to where this has got.
   HITCHLESS_INLINE void catch_up() {
-    if (!is_entered_) enter();
+    if (!is_entered_) [[unlikely]]
+      enter();
     if (packed_ != 0) out_.take_slots(slot_, std::exchange(packed_, 0));
   }
   HITCHLESS_NOINLINE void enter() {
