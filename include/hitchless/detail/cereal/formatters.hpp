@@ -29,6 +29,10 @@ constexpr auto hitchless_describe(TypeTag<WithVersion<Stored>>) {
                                        field("value", &WithVersion<Stored>::value));
 }
 
+/// Stored as a `Stored`, though a list must not judge by that whether its elements could load.
+template <class Stored>
+struct InEitherForm {};
+
 template <class T>
 auto minimal_form(const Out& archive, const T& object) {
   if constexpr (SavesMinimal<T, std::uint32_t>) {
@@ -88,27 +92,34 @@ struct Mapping<T, Family::scoped> : ScopeMapping {
   }
 };
 
+template <class Stored>
+struct Mapping<bridge::InEitherForm<Stored>, Family::unknown> {
+  using Saved = Stored;
+};
+
 template <class T>
   requires bridge::Bridged<T>
 struct Mapping<T, Family::proxy> {
-  using Saved = typename Formatter<T>::Saved;
+  using Stored = typename Formatter<T>::Saved;
+  using Saved = std::conditional_t<bridge::SavesMinimal<T, std::uint32_t>,
+                                   bridge::InEitherForm<Stored>, Stored>;
 
-  static constexpr std::uint32_t fixed_size = Mapping<Saved>::fixed_size;
+  static constexpr std::uint32_t fixed_size = Mapping<Stored>::fixed_size;
   static constexpr Traits traits() { return {.shows_address = true}; }
 
   template <Cursor C>
   static void stream(Encoder& out, const T& object) {
     try {
       Writer writer(out);
-      put_value<C, Saved>(out, bridge::minimal_form(CerealOutputArchive(writer), object));
+      put_value<C, Stored>(out, bridge::minimal_form(CerealOutputArchive(writer), object));
     } catch (...) {
       bridge::fail_with_exception(out, bridge::class_name<T>());
     }
   }
 
   static bool load(const Place& in, T& object) {
-    Saved saved{};
-    if constexpr (bridge::is_instance<Saved, bridge::WithVersion>) {
+    Stored saved{};
+    if constexpr (bridge::is_instance<Stored, bridge::WithVersion>) {
       // Until it had a version, it was the value alone.
       return (in.has_members() ? Value(in).read(saved) : load_unreported(in, saved.value)) &&
              accept(in, object, saved.value, saved.version);
@@ -129,13 +140,6 @@ struct Mapping<T, Family::proxy> {
     }
   }
 };
-
-/// With or without a version.
-template <class T>
-  requires bridge::Bridged<T> && bridge::SavesMinimal<T, std::uint32_t>
-bool could_load(const Place& /*stored*/) {
-  return true;
-}
 
 }  // namespace detail
 }  // namespace hitchless
