@@ -130,7 +130,7 @@ class PartRows {
   void add(const Child& child, const Value& owner, std::size_t depth) {
     const Value value = part_.inside(child.value);
     const auto [type, is_new] = types_.try_emplace(StoredType(value));
-    if (is_new) type->second = json::type_text(value).substr(0, longest_page_text);
+    if (is_new) type->second = type_name_of(value).substr(0, longest_page_text);
     PageRow row{depth,        RowRole::value, part_.step_to(child, owner),
                 type->second, child.size,     text_of(child, value)};
     spent_ += 1 + ((row.label.size() + row.text.size() + row.type.size()) / text_in_a_row);

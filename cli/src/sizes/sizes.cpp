@@ -94,6 +94,10 @@ std::string Part::caption_of(const Value& owner) const {
   return std::string(start_of(prefab_in({"prefab", {}, members.value("prefab")}), longest_caption));
 }
 
+std::string type_name_of(const Value& value) {
+  return value.kind() == Kind::scope ? "scope" : json::type_text(value);
+}
+
 std::string summary_of(const Value& value, std::size_t longest_text) {
   switch (value.kind()) {
     case Kind::string: {
@@ -165,9 +169,7 @@ FieldSizes::Node* FieldSizes::node_for(const Part& part, const Child& child, con
                                        Node& parent) {
   const Kind kind = child.value.kind();
   const std::string*& type = types_of_part_[StoredType(child.value)];
-  // Scopes share a type, whatever their histories.
-  if (type == nullptr)
-    type = &*types_.insert(kind == Kind::scope ? "scope" : json::type_text(child.value)).first;
+  if (type == nullptr) type = &*types_.insert(type_name_of(child.value)).first;
 
   decltype(parent.by_key)::key_type id(std::nullopt, type->data());
   if (child.member != nullptr && (owner.kind() == Kind::record || !child.member->key.is_number())) {

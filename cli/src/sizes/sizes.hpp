@@ -108,6 +108,9 @@ class Part {
   const json::KeyNames* names_;
 };
 
+/// As a dump spells it, but scopes share a type whatever their histories.
+std::string type_name_of(const Value& value);
+
 /// A value in a few words: a number, the start of a text, or how many elements it has.
 std::string summary_of(const Value& value, std::size_t longest_text);
 

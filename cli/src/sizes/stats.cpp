@@ -126,7 +126,7 @@ class Statistics {
   }
 
   static std::string description_of(const Part& part, const Value& value) {
-    const std::string type = json::type_text(value);
+    const std::string type = type_name_of(value);
     if (value.kind() == Kind::array) return type + ", " + summary_of(value, 0);
     return type + ' ' + part.caption_of(value);
   }
