@@ -178,8 +178,11 @@ void use_program_types(std::string_view advice) noexcept {
 
 void add_program_type(std::string_view name, const TypeOperations& operations) noexcept {
   if (program_types == nullptr) return;
-  if (name.empty()) return RegistryData::add_unnamed(program_types->unnamed, operations);
-  RegistryData::add(program_types->named, name, operations);
+  if (name.empty()) {
+    RegistryData::add_unnamed(program_types->unnamed, operations);
+  } else {
+    RegistryData::add(program_types->named, name, operations);
+  }
 }
 
 SavedObject whole_object(Encoder& out, const Pointee& pointee, bool is_required) {
@@ -198,8 +201,10 @@ void put_pointee(Encoder& out, const Pointee& pointee) {
   const RegisteredType& type = static_cast<const RegistryData::Item&>(*whole.type);
   const TypeOperations& operations = operations_of(type);
   const auto is_observed = [&](const BaseCast& cast) { return out.is_observed(*cast.observed); };
-  if (std::none_of(operations.casts.begin(), operations.casts.end(), is_observed))
-    return operations.value.write(out, type.key(), whole.address);
+  if (std::none_of(operations.casts.begin(), operations.casts.end(), is_observed)) {
+    operations.value.write(out, type.key(), whole.address);
+    return;
+  }
 
   out.put_entry_header({owner_key, {}}, owner_of_pointee);
   put_owner(out, {whole.type->id, whole.address});
