@@ -84,14 +84,20 @@ HITCHLESS_INLINE std::uint64_t Digester::take(ByteView bytes, const Type& type,
       const auto size = take_number<std::uint32_t>(bytes, at);
       return checksum(bytes.subview(std::exchange(at.offset, at.offset + size), size).span(), 0);
     }
-    default: {
-      // A copy, so that the caller's position stays in a register.
-      Position inner = at;
-      const std::uint64_t word =
-          type.kind == Kind::record ? take_fields(type, inner) : take_other(type, inner);
-      at = inner;
-      return word;
-    }
+    case Kind::record:
+      if (const Salted slot = salted_[type.id % salted_.size()];
+          slot.type == type.id && slot.has_only_floats) {
+        std::uint64_t sum = 0;
+        for (std::size_t i = 0; i < type.fields.size(); ++i)
+          sum +=
+              mix(with_plain_nan(take_number<std::uint32_t>(bytes, at)) + salts_[slot.first + i]);
+        return sum;
+      }
+      [[fallthrough]];
+    default:
+      const Taken taken = type.kind == Kind::record ? take_fields(type, at) : take_other(type, at);
+      at = taken.after;
+      return taken.word;
   }
 }
 
@@ -101,96 +107,94 @@ std::uint64_t Digester::word_of(const Place& value) noexcept {
   return take(index_->bytes, *value.type, at);
 }
 
-std::uint64_t Digester::take_other(const Type& type, Position& at) noexcept {
+Digester::Taken Digester::take_other(const Type& type, Position at) noexcept {
   if (type.kind == Kind::scope) return take_scope(type, at);
-  if (type.kind == Kind::duration) return take_duration(type, at);
+  if (type.kind == Kind::duration) return {word_of_duration(type, at), skip(*index_, type, at)};
   return type.kind == Kind::reference ? take_reference(type, at) : take_elements(type, at);
 }
 
-std::uint64_t Digester::take_reference(const Type& type, Position& at) noexcept {
-  const Place reference = place(type, at);
-  const std::uint32_t object = identity_of(reference);
+HITCHLESS_NOINLINE Digester::Taken Digester::take_reference(const Type& type,
+                                                            Position at) noexcept {
+  const std::uint32_t object = identity_of(place(type, at));
   if (object != 0 && is_owner(type)) {
     at.offset += 4;
-    return mix(salt_of(no_key, sort_of(*type.element)) + 1 +
-               take(index_->bytes, *type.element, at));
+    const std::uint64_t held = take(index_->bytes, *type.element, at);
+    return {mix(salt_of(no_key, sort_of(*type.element)) + 1 + held), at};
   }
-  at = skip(*index_, type, at);
-  if (object == 0) return 0;
-  return object_words_.size() != 0 ? object_words_[object] : 1;
+  std::uint64_t word = 0;
+  if (object != 0) word = object_words_.size() != 0 ? object_words_[object] : 1;
+  return {word, skip(*index_, type, at)};
 }
 
-bool Digester::remember_salts(const Type& record, Salted& slot) noexcept {
+HITCHLESS_NOINLINE bool Digester::remember_salts(const Type& record, Salted& slot) noexcept {
   if (slot.type != 0 || record.fields.size() > salts_.size() - salt_count_) return false;
-  slot = {record.id, salt_count_};
-  for (const Field& field : record.fields)
+  slot = {record.id, salt_count_, true};
+  for (const Field& field : record.fields) {
     salts_[salt_count_++] = salt_of(field.key, sort_of(*field.type));
+    if (field.type->kind != Kind::f32) slot.has_only_floats = false;
+  }
   return true;
 }
 
-std::uint64_t Digester::take_fields(const Type& record, Position& at) noexcept {
+HITCHLESS_NOINLINE Digester::Taken Digester::take_unsalted(const Type& record,
+                                                           Position at) noexcept {
   std::uint64_t sum = 0;
+  for (const Field& field : record.fields)
+    sum += mix(take(index_->bytes, *field.type, at) + salt_of(field.key, sort_of(*field.type)));
+  return {sum, at};
+}
+
+Digester::Taken Digester::take_fields(const Type& record, Position at) noexcept {
   Salted& slot = salted_[record.id % salted_.size()];
-  if (slot.type != record.id && !remember_salts(record, slot)) [[unlikely]] {
-    for (const Field& field : record.fields) {
-      sum += term_of(place(*field.type, at), field.key);
-      at = skip(*index_, *field.type, at);
-    }
-    return sum;
-  }
+  if (slot.type != record.id && !remember_salts(record, slot)) [[unlikely]]
+    return take_unsalted(record, at);
   const ByteView bytes = index_->bytes;
-  Position next = at;
+  std::uint64_t sum = 0;
   std::size_t salt = slot.first;
   for (const Field& field : record.fields)
-    sum += mix(take(bytes, *field.type, next) + salts_[salt++]);
-  at = next;
-  return sum;
+    sum += mix(take(bytes, *field.type, at) + salts_[salt++]);
+  return {sum, at};
 }
 
-std::uint64_t Digester::take_scope(const Type& type, Position& at) noexcept {
+HITCHLESS_NOINLINE Digester::Taken Digester::take_scope(const Type& type, Position at) noexcept {
   const Place scope = place(type, at);
-  if (const Place owner = has_objects_ ? owner_in(scope) : Place(); owner.type != nullptr) {
-    at = skip(*index_, type, at);
-    return word_of(target_of(owner));
+  if (has_objects_) {
+    if (const Place owner = owner_in(scope); owner.type != nullptr)
+      return {word_of(target_of(owner)), skip(*index_, type, at)};
   }
-  if (const Type* table = table_of(scope)) {
-    at = index_->values_of(*table, at);
-    return take_fields(*table, at);
-  }
+  if (const Type* table = table_of(scope))
+    return take_fields(*table, index_->values_of(*table, at));
   std::uint64_t sum = 0;
   for (MemberWalk walk(scope); walk.next();) sum += term_of(walk.place(), walk.key());
-  if (at.offset != 0) at = skip(*index_, type, at);
-  return sum;
+  return {sum, at.offset != 0 ? skip(*index_, type, at) : at};
 }
 
-std::uint64_t Digester::take_elements(const Type& type, Position& at) noexcept {
-  const Place list = place(type, at);
+Digester::Taken Digester::take_elements(const Type& type, Position at) noexcept {
+  const ByteView bytes = index_->bytes;
   const Type& element = *type.element;
-  const std::uint32_t count = size_of(list);
-  if (count == 0) {
-    at = skip(*index_, type, at);
-    return 0;
-  }
+  // Most are short lists that the index knows nothing of, and those take no call.
+  const bool is_plain = type.kind == Kind::array && !type.steps.empty();
+  const std::uint32_t count = is_plain ? index_->u32_at(at.offset) : size_of(place(type, at));
+  if (count == 0) return {0, is_plain ? Position{at.offset + 4, at.node} : skip(*index_, type, at)};
   const std::uint64_t salt = salt_of(no_key, sort_of(element));
   const bool is_ordered = type.collection == Collection::list;
   std::uint64_t word = is_ordered ? salt + count : 0;
-  if (is_ordered && is_number(element.kind) && type.kind != Kind::optional) {
-    at = skip(*index_, type, at);
-    return add_numbers(word, list);
-  }
-  const ByteView bytes = index_->bytes;
-  for (std::uint32_t i = 0, runs = run_count(list); i < runs; ++i) {
-    Run run = run_at(list, i);
-    for (; run.count != 0; --run.count) {
-      const std::uint64_t next = take(bytes, element, run.at);
-      word = is_ordered ? mix(word + next) : word + mix(next + salt);
+  if (is_ordered && is_number(element.kind) && type.kind != Kind::optional)
+    return {add_numbers(word, place(type, at)), skip(*index_, type, at)};
+  Position next = at;
+  for (std::uint32_t i = 0, runs = is_plain ? 1 : run_count(place(type, at)); i < runs; ++i) {
+    const Run run = is_plain ? Run{{at.offset + 4, at.node}, count} : run_at(place(type, at), i);
+    next = run.at;
+    for (std::uint32_t left = run.count; left != 0; --left) {
+      const std::uint64_t one = take(bytes, element, next);
+      word = is_ordered ? mix(word + one) : word + mix(one + salt);
     }
-    at = run.at;
   }
-  return word;
+  return {word, next};
 }
 
-std::uint64_t Digester::take_duration(const Type& type, Position& at) noexcept {
+HITCHLESS_NOINLINE std::uint64_t Digester::word_of_duration(const Type& type,
+                                                            Position at) noexcept {
   constexpr std::uint64_t nanoseconds = 1'000'000'000;
   const Type& number = *type.element;
   const std::uint64_t ticks = take(index_->bytes, number, at);

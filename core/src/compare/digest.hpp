@@ -88,19 +88,28 @@ class Digester {
   struct Salted {
     std::uint16_t type = 0;
     std::uint16_t first = 0;
+    /// As in a vector or a colour. Those are the commonest structs, and take no call.
+    bool has_only_floats = false;
+  };
+  /// Small enough to come back in registers.
+  struct Taken {
+    std::uint64_t word = 0;
+    Position after;
   };
 
   [[nodiscard]] Place place(const Type& type, Position at) const noexcept {
     return {index_, &type, at, {}, 0};
   }
-  // These give the word of the value at `at`, and move that past it.
+  /// Gives the word of the value at `at`, and moves that past it.
   std::uint64_t take(ByteView bytes, const Type& type, Position& at) noexcept;
-  std::uint64_t take_other(const Type& type, Position& at) noexcept;
-  std::uint64_t take_fields(const Type& record, Position& at) noexcept;
-  std::uint64_t take_scope(const Type& type, Position& at) noexcept;
-  std::uint64_t take_elements(const Type& type, Position& at) noexcept;
-  std::uint64_t take_reference(const Type& type, Position& at) noexcept;
-  std::uint64_t take_duration(const Type& type, Position& at) noexcept;
+  Taken take_fields(const Type& record, Position at) noexcept;
+  Taken take_other(const Type& type, Position at) noexcept;
+  Taken take_scope(const Type& type, Position at) noexcept;
+  Taken take_elements(const Type& type, Position at) noexcept;
+  Taken take_reference(const Type& type, Position at) noexcept;
+  std::uint64_t word_of_duration(const Type& type, Position at) noexcept;
+  /// For a record whose salts have found no room.
+  Taken take_unsalted(const Type& record, Position at) noexcept;
 
   /// False if there is no room for them.
   bool remember_salts(const Type& record, Salted& slot) noexcept;
