@@ -1,8 +1,8 @@
 #include "report/finding_table.hpp"
 
-#include <memory>
+#include <hitchless/core/path.hpp>
 
-#include "base/key_text.hpp"
+#include <memory>
 
 namespace hitchless::detail {
 namespace {
@@ -15,24 +15,45 @@ constexpr std::size_t max_keys_per_pattern = 256;
 constexpr std::size_t max_text_size = std::size_t{4} << 20;
 constexpr std::size_t max_name_in_path = 256;
 
-enum OpenLabel : std::uint8_t { any_index, any_number, any_key };
-constexpr std::array<std::string_view, 3> open_labels{"[*]", "#*", "*"};
+enum OpenLabel : std::uint8_t { any_number, any_key };
+constexpr std::array<std::string_view, 2> open_labels{"#*", "*"};
 
-void append_label(std::string& path, std::string_view label, bool is_index) {
-  if (!is_index && !path.empty()) path += '.';
-  path += label;
+bool has_no_step(const Hop& hop) {
+  return hop.via == Hop::Via::root || hop.via == Hop::Via::optional ||
+         hop.via == Hop::Via::map_value;
 }
 
-void append_hop(std::string& path, const Hop& hop, const LearntNames& names) {
-  if (hop.via == Hop::Via::root || hop.via == Hop::Via::optional) return;
-  if (hop.via == Hop::Via::index) {
-    path.append("[").append(MessagePart(hop.key.value).text()).append("]");
-    return;
-  }
+void append_step(std::string& path, std::string_view step) {
+  path.append(path.empty() ? "" : "/").append(step);
+}
+
+std::string member_step(const Hop& hop, const LearntNames& names) {
   std::string_view name = hop.name;
   if (name.empty()) name = recorded_name(*hop.place.index, hop.key);
   if (name.empty()) name = names.find(hop.key);
-  append_label(path, KeyText({hop.key, name.substr(0, max_name_in_path)}), false);
+  return key_step(Key(hop.key), name.substr(0, max_name_in_path));
+}
+
+std::string path_through(std::span<const Hop> all, const LearntNames& names) {
+  const View<const Hop> hops(all);
+  std::string path;
+  for (std::size_t i = 1; i < hops.size(); ++i) {
+    if (hops[i].via != Hop::Via::index) {
+      if (!has_no_step(hops[i])) append_step(path, member_step(hops[i], names));
+      continue;
+    }
+    const Place& list = hops[i - 1].place;
+    const auto index = static_cast<std::size_t>(hops[i].key.value);
+    std::string step = element_step(Value(list), index);
+    // A map's key leads to its value. The way into the key itself, or past one that is too long or
+    // has no spelling, is through the pair.
+    const bool is_in_pair = is_map(list) && i + 1 != hops.size();
+    const bool is_to_value = is_in_pair && hops[i + 1].via == Hop::Via::map_value;
+    if (step.size() > max_name_in_path || (is_in_pair && !is_to_value))
+      step = '[' + std::to_string(index) + ']';
+    append_step(path, is_to_value && step.starts_with('[') ? step + "/#1" : step);
+  }
+  return path;
 }
 
 }  // namespace
@@ -60,27 +81,24 @@ std::string path_of(const Place& value, KeyView known) {
   names->learn(known);
   ValueTrail trail;
   trail.move_to(value);
-  std::string path;
-  for (const Hop& hop : trail.hops()) append_hop(path, hop, *names);
-  return path;
+  return path_through(trail.hops(), *names);
 }
 
 std::uint32_t FindingTable::pattern_after(std::uint32_t parent, const Hop& hop,
                                           const LearntNames& names) {
-  if (hop.via == Hop::Via::root || hop.via == Hop::Via::optional) return parent;
+  if (has_no_step(hop)) return parent;
   const auto next = static_cast<std::uint32_t>(patterns_.size());
   const bool is_full = text_size_ > max_text_size;
   OpenLabel label = any_key;
-  if (hop.via == Hop::Via::index) {
-    label = any_index;
-  } else if (hop.via != Hop::Via::field && hop.key.is_number && hop.name.empty()) {
+  const bool is_entry = hop.via == Hop::Via::entry || hop.via == Hop::Via::crowded_entry;
+  if (is_entry && hop.key.is_number && hop.name.empty()) {
     label = any_number;
-  } else if (hop.via != Hop::Via::crowded_entry) {
+  } else if (hop.via != Hop::Via::index && hop.via != Hop::Via::crowded_entry) {
     const auto& by_key = patterns_[parent].by_key;
     if (const auto known = by_key.find(hop.key); known != by_key.end()) return known->second;
     if (!is_full && by_key.size() < max_keys_per_pattern) {
       patterns_.push_back({patterns_[parent].text, {}, {}});
-      append_hop(patterns_.back().text, hop, names);
+      append_step(patterns_.back().text, member_step(hop, names));
       text_size_ += patterns_.back().text.size();
       return patterns_[parent].by_key[hop.key] = next;
     }
@@ -88,7 +106,7 @@ std::uint32_t FindingTable::pattern_after(std::uint32_t parent, const Hop& hop,
   if (patterns_[parent].open[label] == 0) {
     if (is_full) return parent;
     patterns_.push_back({patterns_[parent].text, {}, {}});
-    append_label(patterns_.back().text, open_labels[label], label == any_index);
+    append_step(patterns_.back().text, open_labels[label]);
     text_size_ += patterns_.back().text.size();
     patterns_[parent].open[label] = next;
   }
@@ -121,8 +139,9 @@ void FindingTable::add(FindingKind kind, const Place& value, const KeyView* memb
   const auto [finding, is_first] =
       count(kind, pattern_after(trail_patterns_.back(), last, names), detail);
   if (!is_first || text_size_ > max_text_size) return;
-  for (const Hop& hop : trail_.hops()) append_hop(finding.example, hop, names);
-  append_hop(finding.example, last, names);
+  std::vector<Hop> hops(trail_.hops().begin(), trail_.hops().end());
+  if (member != nullptr) hops.push_back(last);
+  finding.example = path_through(hops, names);
   text_size_ += finding.example.size();
 }
 

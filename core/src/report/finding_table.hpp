@@ -25,7 +25,7 @@ class LearntNames {
   std::array<std::pair<std::uint64_t, std::string>, 256> latest_;
 };
 
-/// Such as `units[17].hp`. `known` may give the name of one of its keys.
+/// Such as `units/17/hp`. `known` may give the name of one of its keys.
 std::string path_of(const Place& value, KeyView known);
 
 class FindingTable {
@@ -45,8 +45,8 @@ class FindingTable {
   struct Pattern {
     std::string text;
     std::map<KeyId, std::uint32_t> by_key;
-    /// Those that add `[*]`, `#*` and `*`; 0 for none yet.
-    std::array<std::uint32_t, 3> open{};
+    /// Those that add `#*` and `*`; 0 for none yet.
+    std::array<std::uint32_t, 2> open{};
   };
 
   std::uint32_t pattern_after(std::uint32_t parent, const Hop& hop, const LearntNames& names);

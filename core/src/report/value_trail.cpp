@@ -105,8 +105,8 @@ std::size_t ValueTrail::move_to(const Place& target) {
     // An object may have any number of holders, so its path is its type's name and its number.
     const Place place = object_at(target, object);
     const std::string_view name = place.type->name.empty() ? "object" : place.type->name;
-    hops_.push_back({Hop::Via::field, id_of(Key::from(name)), name, target.inner(nullptr, {}),
-                     UINT32_MAX});
+    hops_.push_back(
+        {Hop::Via::field, id_of(Key::from(name)), name, target.inner(nullptr, {}), UINT32_MAX});
     hops_.push_back({Hop::Via::index, {object, true}, {}, place, UINT32_MAX});
   }
   while (!is_target(hops_.back())) {
@@ -114,7 +114,9 @@ std::size_t ValueTrail::move_to(const Place& target) {
     if (owner.kind() == Kind::scope && table_of(owner) == nullptr) {
       hops_.push_back(hop_to_entry(owner, offset));
     } else if (owner.has_members()) {
-      hops_.push_back(hop_to_field(owner, offset));
+      const bool is_pair_of_map = hops_.size() > 1 && is_map(hops_[hops_.size() - 2].place);
+      Hop& field = hops_.emplace_back(hop_to_field(owner, offset));
+      if (is_pair_of_map && field.key.value == 1) field.via = Hop::Via::map_value;
     } else if (owner.has_elements() || owner.kind() == Kind::optional) {
       hops_.push_back(hop_to_element(owner, offset, hops_.size() == kept ? sibling : Hop{}));
     } else if (is_owner(*owner.type)) {

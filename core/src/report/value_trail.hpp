@@ -9,7 +9,7 @@ namespace hitchless::detail {
 
 /// One step from a value to another inside it.
 struct Hop {
-  enum class Via : std::uint8_t { root, field, entry, crowded_entry, index, optional };
+  enum class Via : std::uint8_t { root, field, entry, crowded_entry, index, optional, map_value };
 
   Via via = Via::root;
   /// An index is a numeric key.
@@ -19,6 +19,10 @@ struct Hop {
   Place place;
   std::uint32_t end = 0;
 };
+
+inline bool is_map(const Place& value) noexcept {
+  return value.type != nullptr && value.type->collection == Collection::map;
+}
 
 /// How a member or element of `owner` is reached.
 Hop::Via via_of(const Place& owner) noexcept;

@@ -91,12 +91,12 @@ TEST(Enums, ARemovedEnumeratorFailsTheReadUnlessThereIsAFallback) {
   std::vector<Fewer> fewer;
   const auto read = bag.root().try_read("v", fewer);
   ASSERT_FALSE(read);
-  EXPECT_EQ(read.error().message(), "v[1]: nothing is named \"net\"");
+  EXPECT_EQ(read.error().message(), "v/1: nothing is named \"net\"");
 
   const auto loaded = test::reload(bag, std::vector<Forgiving>());
   EXPECT_TRUE(loaded.accepted);
   EXPECT_EQ(loaded.value, (std::vector{Forgiving::hoe, Forgiving::scrap}));
-  EXPECT_EQ(loaded.report, "unknown name: v[1] (net)\n");
+  EXPECT_EQ(loaded.report, "unknown name: v/1 (net)\n");
 }
 
 }  // namespace hitchless::enums_test

@@ -276,7 +276,7 @@ TEST(Cereal, NamedValuesMayBeAddedRemovedReorderedAndConverted) {
   EXPECT_EQ(std::tie(a, c, added), std::make_tuple(1, std::list<std::int64_t>{3}, 5));
   EXPECT_EQ(run([](Out& ar) { ar(make_nvp("a", std::string("text"))); },
                 [&](In& ar) { ar(CEREAL_NVP(a)); }),
-            "v.@d24ec4f1a98c6e5b: the stored string of length 4 does not fit f64");
+            "v/@d24ec4f1a98c6e5b: the stored string of length 4 does not fit f64");
 }
 
 TEST(Cereal, VersionSurvivesTheRemovalOfItsFirstMention) {
@@ -448,7 +448,7 @@ TEST(Cereal, ExceptionsBecomeErrors) {
   int after = 0;
   Script bad{{}, [](In&) { throw 7; }};
   EXPECT_EQ(run([](Out& ar) { ar(5000, Point(), 3); }, [&](In& ar) { ar(id, bad, after); }),
-            "v.#0: the stored i32 does not fit its cereal function, which threw: too high");
+            "v/#0: the stored i32 does not fit its cereal function, which threw: too high");
   EXPECT_EQ(id, Id(1));
   EXPECT_EQ(after, 3);
 }

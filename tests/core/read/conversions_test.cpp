@@ -88,7 +88,7 @@ TEST(Conversions, OneContainerKindLoadsAsAnother) {
   EXPECT_EQ(as<Pairs>(Map{{1, 4}}), (Pairs{{1, 4}}));
   EXPECT_EQ(load_as(Pairs{{1, 4}}, Map{{8, 8}}).value, (Map{{1, 4}}));
   EXPECT_EQ(load_as(std::vector{1}, Map{{8, 8}}).report,
-            "refused: v[0] (i32 as record)\nrefused: v (array as array)\n");
+            "refused: v/0 (i32 as record)\nrefused: v (array as array)\n");
   EXPECT_EQ(as<std::vector<std::uint8_t>>(std::vector{std::byte{7}}), std::vector<std::uint8_t>{7});
 }
 

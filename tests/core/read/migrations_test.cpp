@@ -136,7 +136,7 @@ TEST(Migrations, AnOlderBuildIsToldThatTheDataMayMeanSomethingElse) {
   const auto read = newer.root().try_read("v", older);
   ASSERT_FALSE(read);
   EXPECT_EQ(read.error().message(),
-            "v[0]: saved after migration 5, which this build does not have");
+            "v/0: saved after migration 5, which this build does not have");
   EXPECT_EQ(older.at(1).money, 7);
 
   set_data_version(5);

@@ -79,11 +79,11 @@ TYPED_TEST(Updates, AddedRemovedReorderedRenamedAndRetypedFieldsLoadByEitherWay)
     EXPECT_EQ(read_by_keys(document->root().scope("v")), updated);
     EXPECT_EQ(document->root().get("v", New{}), updated);
     EXPECT_EQ(reload(*document, New{}).report,
-              "converted: v.speed (i32 as f32)\n"
-              "refused: v.ammo (i32 as u8)\n"
-              "refused: v.level (string as i32)\n"
-              "defaulted: v.d\n"
-              "never read: v.b\n");
+              "converted: v/speed (i32 as f32)\n"
+              "refused: v/ammo (i32 as u8)\n"
+              "refused: v/level (string as i32)\n"
+              "defaulted: v/d\n"
+              "never read: v/b\n");
   }
 }
 

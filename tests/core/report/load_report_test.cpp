@@ -39,10 +39,10 @@ TEST(Report, ManyAlikeAreOneLineWithAnExample) {
   std::vector<OldUnit> units(5000);
   units[37].hp = units[4000].hp = 300;
   EXPECT_EQ(load_as<std::vector<Unit>>(units).report,
-            "converted: v[*].hp (i32 as u8), 4998 times, first at v[0].hp\n"
-            "defaulted: v[*].armor, 5000 times, first at v[0].armor\n"
-            "refused: v[*].hp (i32 as u8), 2 times, first at v[37].hp\n"
-            "never read: v[*].mana, 5000 times, first at v[0].mana\n");
+            "converted: v/*/hp (i32 as u8), 4998 times, first at v/0/hp\n"
+            "defaulted: v/*/armor, 5000 times, first at v/0/armor\n"
+            "refused: v/*/hp (i32 as u8), 2 times, first at v/37/hp\n"
+            "never read: v/*/mana, 5000 times, first at v/0/mana\n");
 }
 
 TEST(Report, NumericKeysAndTheKeysOfHugeScopesCollapse) {
@@ -61,9 +61,9 @@ TEST(Report, NumericKeysAndTheKeysOfHugeScopesCollapse) {
   const Reader quests = in.scope("quests");
   for (int i = 0; i < 1500; ++i) EXPECT_EQ(quests.get(quest(i), -1.0), i < 1000 ? i : -1);
   EXPECT_EQ(report.text(),
-            "converted: quests.* (i32 as f64), 1000 times, first at quests.quest_0\n"
-            "defaulted: quests.*, 500 times, first at quests.quest_1000\n"
-            "never read: ids.#*, 2 times, first at ids.#7\n");
+            "converted: quests/* (i32 as f64), 1000 times, first at quests/quest_0\n"
+            "defaulted: quests/*, 500 times, first at quests/quest_1000\n"
+            "never read: ids/#*, 2 times, first at ids/#7\n");
 }
 
 TEST(Report, EndlessMissingKeysMakeABoundedReport) {
@@ -82,17 +82,17 @@ TEST(Report, FindsElementsOfRangesThatArrivedOutOfOrder) {
     detail::write_part<OldUnit>(out, "v", 80, 40, &units[40], 40);
     detail::write_part<OldUnit>(out, "v", 80, 0, units.data(), 40);
   });
-  EXPECT_NE(test::reload(document, std::vector<Unit>()).report.find("refused: v[59].hp"),
+  EXPECT_NE(test::reload(document, std::vector<Unit>()).report.find("refused: v/59/hp"),
             std::string::npos);
 }
 
 TEST(Report, NamesPlacesInFixedArraysTuplesAndMaps) {
   std::array<OldUnit, 40> party;
   party[33].hp = -1;
-  EXPECT_NE(load_as<std::vector<Unit>>(party).report.find("refused: v[33].hp"), std::string::npos);
-  EXPECT_EQ((load_as<std::pair<int, int>>(std::array{1}).report), "defaulted: v[1]\n");
+  EXPECT_NE(load_as<std::vector<Unit>>(party).report.find("refused: v/33/hp"), std::string::npos);
+  EXPECT_EQ((load_as<std::pair<int, int>>(std::array{1}).report), "defaulted: v/1\n");
   EXPECT_EQ((load_as<std::map<int, bool>>(std::map<int, int>{{5, 1}, {6, 2}}).report),
-            "converted: v[0].#1 (i32 as bool)\nrefused: v[1].#1 (i32 as bool)\n");
+            "converted: v/#5 (i32 as bool)\nrefused: v/#6 (i32 as bool)\n");
 }
 
 TEST(Report, NamesDuplicatesAndOutlivesItsSave) {
@@ -112,7 +112,7 @@ TEST(Report, NamesDuplicatesAndOutlivesItsSave) {
   EXPECT_EQ(findings[1].kind, FindingKind::never_read);
   EXPECT_EQ(findings[1].path.size(), 17U) << "the save has no name for it, so @ and its hash";
   EXPECT_EQ(load_as<std::set<int>>(std::vector{1, 2, 1}).report,
-            "duplicated: v[2] (the first element was kept)\n");
+            "duplicated: v/2 (the first element was kept)\n");
 }
 
 TEST(Report, RecordedNamesShowUnreadKeysAndCollisions) {
@@ -128,7 +128,7 @@ TEST(Report, RecordedNamesShowUnreadKeysAndCollisions) {
       {.encoder = {.record_names = true}});
   LoadReport report;
   EXPECT_EQ(document.root({.report = &report}).get("gold", 0), 1);
-  EXPECT_EQ(report.text(), "hash collision: silver (same key as gold)\nnever read: line?break\n");
+  EXPECT_EQ(report.text(), "hash collision: silver (same key as gold)\nnever read: line%0abreak\n");
 }
 
 TEST(Report, StrictReadsFailOnAnyFinding) {
@@ -163,11 +163,11 @@ TEST(Report, TakesFindingsOfTheGamesOwn) {
   LoadReport report;
   const Reader in = document.root({.report = &report});
   for (const Value id : in.value("v").elements()) in.report()->add(FindingKind::other, id, "odd");
-  report.add(FindingKind::broken_reference, "objects.#*", "target", "objects.#4");
-  report.add(FindingKind::broken_reference, "objects.#*", "target", "objects.#5");
+  report.add(FindingKind::broken_reference, "objects/#*", "target", "objects/#4");
+  report.add(FindingKind::broken_reference, "objects/#*", "target", "objects/#5");
   EXPECT_EQ(report.text(),
-            "other: v[*] (odd), 2 times, first at v[0]\n"
-            "broken reference: objects.#* (target), 2 times, first at objects.#4\n");
+            "other: v/* (odd), 2 times, first at v/0\n"
+            "broken reference: objects/#* (target), 2 times, first at objects/#4\n");
 }
 
 TEST(Report, RunningOutOfMemoryIsAFindingAndTheLoadGoesOn) {

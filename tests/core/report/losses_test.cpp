@@ -75,7 +75,7 @@ TEST(Losses, ARefusalAtAnyDepthFailsTheReadAndTheRestLoads) {
   EXPECT_FALSE(document.root().read("v", loaded));
   EXPECT_EQ(loaded[7].at(37).rank, 2);
   EXPECT_EQ(loaded[7].at(38).hp, 1);
-  EXPECT_EQ(cause(document, loaded), "mismatch v[0].#1[37].hp: the stored i32 does not fit u8");
+  EXPECT_EQ(cause(document, loaded), "mismatch v/#7/37/hp: the stored i32 does not fit u8");
   EXPECT_TRUE(document.root().read("v", armies)) << "a later read starts afresh";
 }
 
@@ -83,14 +83,14 @@ TEST(Losses, TheCauseTellsAMissingKeyAndADroppedDuplicate) {
   std::set<int> set;
   EXPECT_EQ(cause(test::written([](Writer& /*out*/) {}), set), "not_found v: nothing is stored");
   EXPECT_EQ(cause(holding(std::vector{4, 5, 4}), set),
-            "mismatch v[2]: an earlier element has the same key");
+            "mismatch v/2: an earlier element has the same key");
   EXPECT_EQ(set.size(), 2U);
 }
 
 TEST(Losses, WhatAFormatterDropsCountsUnlessItReadsItAnotherWay) {
   const Document document = holding(std::vector<Unit<int>>(40, {300, 0}));
   std::vector<Careless> careless;
-  EXPECT_EQ(cause(document, careless), "mismatch v[0].hp: the stored i32 does not fit u8");
+  EXPECT_EQ(cause(document, careless), "mismatch v/0/hp: the stored i32 does not fit u8");
   std::vector<Probing> probing;
   EXPECT_EQ(cause(document, probing), "none");
   EXPECT_EQ(probing.at(39).hp, "300");

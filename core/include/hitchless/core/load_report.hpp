@@ -32,10 +32,10 @@ enum class FindingKind : std::uint8_t {
 /// Everything alike that a load found.
 struct Finding {
   FindingKind kind = FindingKind::other;
-  /// Such as `units[*].hp`. `[*]` is any index, `#*` any numeric key, `*` any of very many keys.
+  /// Such as `units/*/hp`. `*` is any element or any of very many keys, and `#*` any numeric key.
   /// A key whose name is known neither to the save nor to the code is `@` and its hash.
   std::string path;
-  /// The path of the first of them, such as `units[17].hp`.
+  /// The path of the first of them, such as `units/17/hp`, which `find_value` takes.
   std::string example;
   /// Such as "i32 as u8". May be empty.
   std::string detail;
