@@ -72,7 +72,7 @@ class EditSearch {
       diagonal = edit.from_diagonal;
     }
     std::vector<Gap> gaps;
-    for (auto gap = backwards.rbegin(); gap != backwards.rend(); ++gap) append_gap(gaps, *gap);
+    for (; !backwards.empty(); backwards.pop_back()) append_gap(gaps, backwards.back());
     return gaps;
   }
 
@@ -174,8 +174,8 @@ std::vector<Anchor> anchors_in(Words a, Words b, const Gap& within) {
   }
   std::vector<Anchor> longest(ends.size());
   std::uint32_t last = ends.empty() ? 0 : ends.back();
-  for (auto anchor = longest.rbegin(); anchor != longest.rend(); ++anchor)
-    *anchor = common[std::exchange(last, previous[last])];
+  for (std::size_t length = longest.size(); length != 0; --length)
+    longest[length - 1] = common[std::exchange(last, previous[last])];
   return longest;
 }
 

@@ -56,7 +56,10 @@ void Differ::compare(const Place& a, const Place& b, const Way& way) {
   } else if (sort == Sort::members) {
     const Place owner_in_a = owner_in(a);
     const Place owner_in_b = owner_in(b);
-    if (owner_in_a.type == nullptr && owner_in_b.type == nullptr) return compare_members(a, b, way);
+    if (owner_in_a.type == nullptr && owner_in_b.type == nullptr) {
+      compare_members(a, b, way);
+      return;
+    }
     compare_held(owner_in_a.type != nullptr ? owner_in_a : a,
                  owner_in_b.type != nullptr ? owner_in_b : b, way);
   } else if (sort == Sort::elements) {
@@ -77,7 +80,10 @@ void Differ::compare_held(const Place& a, const Place& b, const Way& way) {
   const std::uint32_t in_b = identity_of(b);
   if (objects_differ_ && in_a != 0 && in_b != 0) {
     // An observer has led there first.
-    if (a_.paired_at[in_a] != 0 || b_.paired_at[in_b] != 0) return compare_references(a, b, way);
+    if (a_.paired_at[in_a] != 0 || b_.paired_at[in_b] != 0) {
+      compare_references(a, b, way);
+      return;
+    }
     pair_objects(meet(in_a, in_b, way));
   }
   compare(a.has_members() ? a : content_of(a), b.has_members() ? b : content_of(b), way);

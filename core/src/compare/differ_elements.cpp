@@ -51,7 +51,10 @@ void Differ::compare_elements(const Elements& a, const Elements& b, const Way& w
   const auto either_is = [&](Collection collection) {
     return type_a.collection == collection || type_b.collection == collection;
   };
-  if (!either_is(Collection::set) && !either_is(Collection::map)) return compare_lists(a, b, way);
+  if (!either_is(Collection::set) && !either_is(Collection::map)) {
+    compare_lists(a, b, way);
+    return;
+  }
   if (either_is(Collection::list) && a.size() != 0 && b.size() != 0)
     report_retyped(type_a, type_b, way);
   compare_unordered(a, b, either_is(Collection::map) && holds_pairs(a) && holds_pairs(b), way);
@@ -59,8 +62,10 @@ void Differ::compare_elements(const Elements& a, const Elements& b, const Way& w
 
 void Differ::compare_lists(const Elements& a, const Elements& b, const Way& way) {
   // With nothing to choose from, nothing need be digested.
-  if (a.size() <= 1 && b.size() <= 1 && !is_like_a_map(a))
-    return compare_pairs(a, b, {0, a.size(), 0, b.size()}, way);
+  if (a.size() <= 1 && b.size() <= 1 && !is_like_a_map(a)) {
+    compare_pairs(a, b, {0, a.size(), 0, b.size()}, way);
+    return;
+  }
 
   const bool is_fixed = a.list().kind() == Kind::fixed_array && a.size() == b.size();
   const std::vector<Gap> gaps = (is_fixed ? gaps_in_place : gaps_between)(

@@ -76,7 +76,10 @@ void ObjectGraph::add_edges(const Place& value, std::uint32_t from, std::uint64_
 void ObjectGraph::add_owned(const Place& owner, std::uint32_t from, std::uint64_t label) noexcept {
   const std::uint32_t object = identity_of(owner);
   if (object == 0) return;
-  if (holds_[object] == Hold::owned_and_observed) return add_reference(owner, from, label);
+  if (holds_[object] == Hold::owned_and_observed) {
+    add_reference(owner, from, label);
+    return;
+  }
   holds_[object] = Hold::owned;
   add_edges(target_of(owner), from, label);
 }

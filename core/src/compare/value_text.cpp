@@ -120,7 +120,10 @@ void append_value(std::string& line, const Place& value, const CompareOptions& o
     line += ']';
   } else if (sort_of(*value.type) == Sort::optional && content_of(value).type != nullptr) {
     const Place held = unwrapped(value);
-    if (held.type != nullptr) return append_value(line, held, options);
+    if (held.type != nullptr) {
+      append_value(line, held, options);
+      return;
+    }
     line += "[null]";
   } else if (value.kind() == Kind::reference && identity_of(value) != 0) {
     line += line.size() < line_size ? "&" : "&...";

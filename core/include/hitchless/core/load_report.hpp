@@ -35,7 +35,7 @@ struct Finding {
   /// Such as `units/*/hp`. `*` is any element or any of very many keys, and `#*` any numeric key.
   /// A key whose name is known neither to the save nor to the code is `@` and its hash.
   std::string path;
-  /// The path of the first of them, such as `units/17/hp`, which `find_value` takes.
+  /// The path of the first of them, such as `units/17/hp`.
   std::string example;
   /// Such as "i32 as u8". May be empty.
   std::string detail;
