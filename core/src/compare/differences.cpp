@@ -30,7 +30,7 @@ class SaveComparison {
 
  private:
   Result<void> add(const Section& section, const Section* other, Difference::Change if_lone) {
-    if (found_.size() >= options_.most || section.id() == Key("scene-times")) return {};
+    if (found_.size() >= options_.most || section.id() == detail::times_section) return {};
     if (other != nullptr && known_equal(section, *other)) return {};
     const auto own = section.decode();
     HITCHLESS_TRY(own);

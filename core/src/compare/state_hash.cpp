@@ -25,7 +25,7 @@ Result<std::uint64_t> Save::state_hash() const {
   auto hash = term_of_section(root(), no_key, Sort::elements);
   HITCHLESS_TRY(hash);
   for (const Section& section : sections()) {
-    if (section.id() == Key("scene-times")) continue;
+    if (section.id() == detail::times_section) continue;
     // A save keeps what it decodes, which is only worth it where that takes little more memory.
     const bool is_compressed = section.stored_size() < section.size();
     const auto document = is_compressed ? section.decode() : section_document(section.id());
