@@ -3,10 +3,12 @@
 
 #include <hitchless/core/fields.hpp>
 #include <hitchless/core/limits.hpp>
+#include <hitchless/pointers.hpp>
 
 #include <chrono>
 #include <cstdlib>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +48,15 @@ struct Outline {
   bool operator==(const Outline&) const = default;
 };
 HITCHLESS_FIELDS(Outline, number, title, notes, parts)
+
+/// No shared pointer leads back to a room, so that no input makes a cycle that leaks.
+struct Room {
+  std::shared_ptr<const Point> light;
+  std::weak_ptr<Room> next;
+  Room* seen = nullptr;
+  std::vector<std::unique_ptr<Room>> closets;
+};
+HITCHLESS_FIELDS(Room, light, next, seen, closets)
 
 /// Small enough that no allowed input runs the fuzzer out of memory or stack.
 inline constexpr Limits limits{

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "fuzz/column_seeds.hpp"
+#include "fuzz/frame_seeds.hpp"
 #include "fuzz/sample.hpp"
 #include "support/golden_save.hpp"
 #include "support/raw_section.hpp"
@@ -44,6 +45,22 @@ void write_rows(Writer& out) {
       });
     }
   });
+}
+
+void write_rooms(Writer& out) {
+  const auto outside = std::make_shared<Room>();
+  std::vector<std::shared_ptr<Room>> rooms{std::make_shared<Room>()};
+  rooms[0]->light = std::make_shared<Point>();
+  rooms[0]->closets.push_back(std::make_unique<Room>());
+  rooms[0]->closets[0]->next = outside;
+  while (rooms.size() < 30) {
+    rooms.push_back(std::make_shared<Room>());
+    rooms[rooms.size() - 2]->next = rooms.back();
+  }
+  rooms[1]->light = rooms[0]->light;
+  rooms[1]->seen = rooms[0]->closets[0].get();
+  out.scope("player", [&](Writer& player) { player.write("seen", rooms[1]->seen); });
+  out.write("rooms", rooms);
 }
 
 void write_sections(Capture& capture) {
@@ -132,7 +149,12 @@ void write_seeds(const std::filesystem::path& folder) {
   make_column_seeds([&](const std::string& name, std::span<const std::byte> bytes) {
     put_seed(folder / "columns" / name, bytes);
   });
+  put_seed(folder / "frames/alone", frame_seed({}));
+  put_seed(folder / "frames/once", frame_seed({.send_shapes_once = true}));
+  put_seed(folder / "frames/named",
+           frame_seed({.data_version = 3, .record_names = true, .send_shapes_once = true}));
   put_seed(folder / "values/odd", odd_shapes());
+  put_seed(folder / "values/rooms", *test::encode(write_rooms));
   put_seed(folder / "values/rows", *test::encode(write_rows));
   put_seed(folder / "values/plain", *test::encode(write_values));
   put_seed(folder / "values/named",

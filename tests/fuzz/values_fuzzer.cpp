@@ -1,6 +1,8 @@
 // Parses a section, walks it, reads it into structs and copies it.
 #include <hitchless/core/load_report.hpp>
 
+#include <set>
+
 #include "fuzz/sample.hpp"
 #include "read/document_builder.hpp"
 #include "support/section.hpp"
@@ -23,6 +25,33 @@ void walk(const Value& value) {
     require(place_of(value[index++]).at.offset == place_of(element).at.offset);
     walk(element);
   }
+}
+
+/// A room whose pointers have become plain values, which a cycle would make endless.
+struct PlainRoom {
+  Point light;
+  std::vector<PlainRoom> closets;
+  std::unique_ptr<PlainRoom> next;
+};
+HITCHLESS_FIELDS(PlainRoom, light, closets, next)
+
+/// Visits whatever the pointers lead to, so that a sanitizer sees one that dangles.
+void read_rooms(const Document& document, LoadReport* report) {
+  ObjectGraph graph;
+  Context context;
+  context.add(graph);
+  const Reader root = document.root({.context = &context, .report = report});
+  std::vector<const Room*> ahead{root.scope("player").get<Room*>("seen", nullptr)};
+  const auto rooms = root.get("rooms", std::vector<std::shared_ptr<Room>>());
+  for (const auto& room : rooms) ahead.push_back(room.get());
+  for (std::set<const Room*> visited{nullptr}; !ahead.empty();) {
+    const Room* room = ahead.back();
+    ahead.pop_back();
+    if (!visited.insert(room).second) continue;
+    ahead.insert(ahead.end(), {room->seen, room->next.lock().get()});
+    for (const auto& closet : room->closets) ahead.push_back(closet.get());
+  }
+  static_cast<void>(root.get("rooms", std::vector<PlainRoom>()));
 }
 
 /// A load checks a section block by block, which must come to the same.
@@ -50,6 +79,13 @@ void read_section(std::span<const std::byte> bytes) {
   }
   static_cast<void>(document->root({.report = &report}).get("squad", Squad{}));
   static_cast<void>(document->root({.report = &report}).get("points", std::vector<Point>()));
+  const Reader whole = document->root();
+  const detail::Place& root = place_of(whole);
+  for (std::uint32_t number = 1; number <= detail::object_count(*root.index); ++number) {
+    walk(Value(detail::object_at(root, number)));
+  }
+  read_rooms(*document, nullptr);
+  read_rooms(*document, &report);
   // With a report, the general path does the reading.
   require(document->root().get("outline", Outline{}) ==
           document->root({.report = &report}).get("outline", Outline{}));

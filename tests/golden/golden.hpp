@@ -30,6 +30,10 @@ void check_scenes(const hitchless::Save& save);
 void write_forms(hitchless::Capture& capture);
 void check_forms(const hitchless::Save& save);
 
+/// Shared, weak, raw and observed unique pointers.
+void write_graphs(hitchless::Capture& capture);
+void check_graphs(const hitchless::Save& save);
+
 /// A block with every kind of column.
 void write_columns(hitchless::Capture& capture);
 void check_columns(const hitchless::Save& save);

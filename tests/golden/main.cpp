@@ -35,6 +35,7 @@ constexpr std::array samples{
     Sample{.name = "encrypted", .encrypted = true},
     Sample{.name = "scenes", .write = write_scenes, .check = check_scenes},
     Sample{.name = "forms", .write = write_forms, .check = check_forms, .format = 2},
+    Sample{.name = "graphs", .write = write_graphs, .check = check_graphs, .format = 2},
     Sample{.name = "columns",
            .write = write_columns,
            .check = check_columns,

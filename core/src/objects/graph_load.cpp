@@ -46,10 +46,13 @@ void for_each_reference(const Place& value, const Site& site, const Visit& visit
     visit(site, value);
   } else if (value.has_members()) {
     for (MemberWalk walk(value); walk.next();) {
-      // Numbers in a scope mostly count its values, as indices do.
-      const bool is_counted = value.kind() == Kind::scope && walk.key().is_number;
-      if (walk.place().type->has_references)
-        for_each_reference(walk.place(), is_counted ? site : Site{value.type, walk.key()}, visit);
+      if (!walk.place().type->has_references) continue;
+      // All scopes are of one type, so only the way to them tells them apart.
+      const std::uint64_t way = (std::rotl(site.way, 23) + 1) * 0x9E3779B97F4A7C15ULL;
+      for_each_reference(walk.place(),
+                         value.kind() == Kind::scope ? Site{site.record, way + walk.key().value}
+                                                     : Site{value.type, walk.key().value},
+                         visit);
     }
   } else {
     for (ElementWalk walk(value); walk.next();) for_each_reference(walk.place(), site, visit);
@@ -216,16 +219,16 @@ void GraphLoad::forget_read_of(std::uint32_t offset) noexcept {
   if (read != reads_.size()) forget_reads(read + 1);
 }
 
-void GraphLoad::note_outer_pointer(std::uint32_t offset) {
+HITCHLESS_INLINE void GraphLoad::note_outer_pointer(std::uint32_t offset) {
   const std::uint32_t bit = 1U << (offset / 4 % 32);
   if (!has_met_pointer_) {
     if ((met_pointers_[offset / 128] & bit) != 0) forget_read_of(offset);
     reads_.emplace_back();
     has_met_pointer_ = true;
   }
-  if (copy_depth_ == 0) stack_start_ = stack_position();
   // What lies inside an object is met again whenever another pointer to that is copied.
   if (copy_depth_ != 0) return;
+  stack_start_ = stack_position();
   met_pointers_[offset / 128] |= bit;
   reads_.back().first = std::min(reads_.back().first, offset);
   reads_.back().last = std::max(reads_.back().last, offset);
@@ -350,16 +353,49 @@ bool GraphLoad::may_take(Id id, const Place& reference) {
   return true;
 }
 
+// Pointers that lie side by side are probably a list, and what follows them more of it.
+HITCHLESS_INLINE void GraphLoad::foresee(std::uint32_t offset) noexcept {
+  if (offset - std::exchange(last_offset_, offset) != 4 || section_->bytes.size() - offset < 100)
+    return;
+  made_.foresee(section_->u32_at(offset + 96), section_->u32_at(offset + 64),
+                section_->u32_at(offset + 32));
+}
+
+HITCHLESS_INLINE LoadedObject GraphLoad::hand_over(Id id, Hold hold, void* address) {
+  if (hold == Hold::unique || hold == Hold::shared) {
+    made_.meet(id);
+    if (frame_ != nullptr) made_.add_hold(frame_->id, id);
+  }
+  MadeObjects::Object& object = made_[id];
+  if (hold == Hold::shared || hold == Hold::weak) return {true, address, *object.share()};
+  if (hold == Hold::unique) object.owner = Owner::unique;
+  if (hold == Hold::observer) object.is_observed = true;
+  return {true, address};
+}
+
 LoadedObject GraphLoad::load(const Place& reference, const PointerType& pointer,
                              const Pointee& present) {
   if (frame_ == nullptr) note_outer_pointer(reference.at.offset);
+  foresee(reference.at.offset);
+  // A further pointer to a shared object needs nothing of what is stored.
   const std::uint32_t number = section_->u32_at(reference.at.offset);
+  if (pointer.maker != nullptr && pointer.hold != Hold::unique && number <= made_.numbers()) {
+    const Id id = made_.find(number, *pointer.maker);
+    if (id != 0 && made_[id].owner == Owner::shared && made_[id].progress == Progress::loaded)
+      return hand_over(id, pointer.hold, made_[id].address);
+  }
+  return load_first(reference, pointer, present);
+}
+
+LoadedObject GraphLoad::load_first(const Place& reference, const PointerType& pointer,
+                                   const Pointee& present) {
+  const std::uint32_t number = identity_of(reference);
+  if (number == 0) return {!is_lost(reference)};
   const Choice choice = choose(object_at(reference, number), pointer, present);
   if (choice.unknown) report_unknown(reference, *choice.unknown);
   if (choice.maker == nullptr) return {choice.unknown.has_value()};
 
   Id id = find_or_make(number, pointer, choice);
-  const Id holder = frame_ != nullptr ? frame_->id : 0;
   if (pointer.hold == Hold::unique) {
     // The very same pointer is read again, as by a migration, and gets an object of its own.
     if (made_[id].taken_at == reference.at.offset && made_[id].progress != Progress::loading &&
@@ -381,15 +417,16 @@ LoadedObject GraphLoad::load(const Place& reference, const PointerType& pointer,
   }
   if (made_[id].progress == Progress::refused) return {};
   if (pointer.hold == Hold::unique && made_[id].progress == Progress::waiting) return {};
-  if (pointer.hold == Hold::unique || pointer.hold == Hold::shared) made_.add_hold(holder, id);
-  MadeObjects::Object& object = made_[id];
-  if (pointer.hold == Hold::unique) object.owner = Owner::unique;
-  if (pointer.hold == Hold::observer) object.is_observed = true;
-  return {true, choice.address_of(object.address),
-          pointer.hold != Hold::observer ? object.share : nullptr};
+  return hand_over(id, pointer.hold, choice.address_of(made_[id].address));
 }
 
 LoadedObject load_object(const Place& in, const PointerType& pointer, const Pointee& present) {
+  if (in.kind() == Kind::reference) [[likely]] {
+    if (in.index->u32_at(in.at.offset) == 0) return {true};
+    if (GraphLoad* open = GraphLoad::open_for(in)) return open->load(in, pointer, present);
+    const LossWatch watch(in);
+    return GraphLoad::open(in).load(in, pointer, present);
+  }
   Place stored = in;
   while (stored.kind() == Kind::optional) stored = find_element(stored, 0);
   if (stored.kind() == Kind::scope && pointer.maker == nullptr) {
@@ -401,11 +438,8 @@ LoadedObject load_object(const Place& in, const PointerType& pointer, const Poin
     }
   }
   if (stored.type == nullptr) return {true};
-  if (stored.kind() != Kind::reference) return load_unshared(in, stored, pointer, present);
-  if (identity_of(stored) == 0) return {!is_lost(stored)};
-  if (GraphLoad* open = GraphLoad::open_for(stored)) return open->load(stored, pointer, present);
-  const LossWatch watch(stored);
-  return GraphLoad::open(stored).load(stored, pointer, present);
+  return stored.kind() == Kind::reference ? load_object(stored, pointer, present)
+                                          : load_unshared(in, stored, pointer, present);
 }
 
 CopiedValue::CopiedValue(const Place& in) : place_(unwrapped(in)) {

@@ -27,7 +27,7 @@ class GraphLoad {
   static GraphLoad& open(const Place& in);
   static void end_read(GraphLoad*& open, const Index& section) noexcept;
 
-  /// For a reference that has an object.
+  /// For a reference that is not null.
   LoadedObject load(const Place& reference, const PointerType& pointer, const Pointee& present);
 
   /// Whether the object may be read as a plain value. Each success is matched by `end_copy`.
@@ -47,10 +47,10 @@ class GraphLoad {
     Id last_made = 0;
   };
 
-  /// Where a reference lies in an object: under this key of the innermost struct or scope.
+  /// Where a reference lies in an object: the innermost record, and a hash of the keys from there.
   struct Site {
-    const Type* owner = nullptr;
-    KeyId key;
+    const Type* record = nullptr;
+    std::uint64_t way = 0;
 
     friend bool operator==(const Site&, const Site&) = default;
   };
@@ -69,6 +69,11 @@ class GraphLoad {
   void forget_read_of(std::uint32_t offset) noexcept;
   void forget_reads(std::size_t end) noexcept;
 
+  void foresee(std::uint32_t offset) noexcept;
+  LoadedObject load_first(const Place& reference, const PointerType& pointer,
+                          const Pointee& present);
+  /// Notes who has the object, and gives it.
+  LoadedObject hand_over(Id id, Hold hold, void* address);
   Id find_or_make(std::uint32_t number, const PointerType& pointer, const Choice& choice);
   bool may_take(Id id, const Place& reference);
   bool charge(const Place& object) noexcept;
@@ -90,6 +95,8 @@ class GraphLoad {
   bool has_met_pointer_ = false;
   bool was_interrupted_ = false;
   Frame* frame_ = nullptr;
+  /// Where the last pointer lay.
+  std::uint32_t last_offset_ = 0;
   std::uint32_t copy_depth_ = 0;
   std::uint64_t copied_size_ = 0;
   std::uintptr_t stack_start_ = 0;

@@ -12,11 +12,13 @@ struct KeptObject {
 };
 
 /// They stay where a leak checker finds them, and no destructor of theirs runs at exit.
-void keep_for_good(MadeObjects::Object& object) noexcept {
+void keep_for_good(const MadeObjects::Object& object) noexcept {
   static std::mutex mutex;
   static auto* const kept = new (std::nothrow) Vector<KeptObject>();
   const std::lock_guard lock(mutex);
-  if (kept != nullptr) static_cast<void>(kept->push_back({std::move(object.share), object.address}));
+  const std::shared_ptr<void>* share = object.share();
+  if (kept != nullptr)
+    static_cast<void>(kept->push_back({share != nullptr ? *share : nullptr, object.address}));
 }
 
 }  // namespace
@@ -24,22 +26,44 @@ void keep_for_good(MadeObjects::Object& object) noexcept {
 MadeObjects::MadeObjects(std::uint32_t numbers, bool keeps_all)
     : latest_(numbers), keeps_all_(keeps_all) {}
 
-HITCHLESS_INLINE void MadeObjects::meet(Id id) {
-  if ((*this)[id].is_met) return;
-  met_.push_back(id);
-  (*this)[id].is_met = true;
+MadeObjects::~MadeObjects() {
+  release(last());
+  for (; !objects_.empty(); objects_.pop_back()) {
+    if (last() > lookahead) prefetch_counts((*this)[last() - lookahead].address);
+  }
 }
 
-MadeObjects::Id MadeObjects::find(std::uint32_t number, const ObjectMaker& maker) {
-  for (Id id = latest_[number - 1]; id > forgotten_; id = (*this)[id].earlier) {
-    Object& object = (*this)[id];
-    if (object.maker != &maker && object.maker->id != maker.id) continue;
-    if (object.owner != Owner::shared) return id;
-    meet(id);
-    if (!object.share) object.share = object.life.lock();
-    return object.share ? id : 0;
+MadeObjects::Grip& MadeObjects::Grip::operator=(Grip&& other) noexcept {
+  if (other.is_firm_) {
+    hold(std::move(other.share_));
+  } else {
+    loosen();
+    life_ = std::move(other.life_);
   }
-  return 0;
+  return *this;
+}
+
+HITCHLESS_INLINE void MadeObjects::Grip::hold(std::shared_ptr<void> share) noexcept {
+  std::exchange(is_firm_, true) ? std::destroy_at(&share_) : std::destroy_at(&life_);
+  new (&share_) std::shared_ptr<void>(std::move(share));
+}
+
+bool MadeObjects::Grip::tighten() noexcept {
+  if (is_firm_) return true;
+  if (auto locked = life_.lock()) hold(std::move(locked));
+  return is_firm_;
+}
+
+HITCHLESS_INLINE void MadeObjects::Grip::loosen() noexcept {
+  if (!std::exchange(is_firm_, false)) return;
+  const std::shared_ptr<void> share = std::move(share_);
+  std::destroy_at(&share_);
+  new (&life_) std::weak_ptr<void>(share);
+}
+
+bool MadeObjects::meet_again(Id id) {
+  meet(id);
+  return (*this)[id].tighten();
 }
 
 MadeObjects::Id MadeObjects::make(std::uint32_t number, const ObjectMaker& maker, bool is_shared,
@@ -55,9 +79,8 @@ MadeObjects::Id MadeObjects::make(std::uint32_t number, const ObjectMaker& maker
   if (present != nullptr) {
     object.address = present;
   } else if (is_shared && maker.create_shared != nullptr) {
-    meet(id);
-    object.share = maker.create_shared();
-    object.address = object.share.get();
+    object.hold(maker.create_shared());
+    object.address = object.share()->get();
     object.owner = Owner::shared;
   } else {
     object.address = maker.create();
@@ -73,13 +96,7 @@ void MadeObjects::share(Id id, const ObjectMaker& maker) {
   Object& object = (*this)[id];
   // If sharing throws, it has freed the object, which then counts as one that died.
   object.owner = Owner::shared;
-  object.share = maker.share(object.address);
-}
-
-void MadeObjects::add_hold(Id holder, Id held) {
-  if (holder == 0) return;
-  holds_.push_back({held, (*this)[holder].last_hold});
-  (*this)[holder].last_hold = static_cast<std::uint32_t>(holds_.size());
+  object.hold(maker.share(object.address));
 }
 
 MadeObjects::Id MadeObjects::top_of(Id id) noexcept {
@@ -90,19 +107,21 @@ MadeObjects::Id MadeObjects::top_of(Id id) noexcept {
 }
 
 void MadeObjects::end_read() noexcept {
-  for (const Id id : met_) {
-    Object& object = (*this)[id];
-    object.is_met = false;
-    if (object.share.use_count() <= 1) continue;
-    object.life = object.share;
-    object.share.reset();
+  const auto let_go = [](Object& object) {
+    if (object.share() != nullptr && object.share()->use_count() > 1) object.loosen();
+  };
+  for (const Id id : met_) let_go((*this)[id]);
+  while (last_earlier_ != last()) {
+    if (last() - last_earlier_ > lookahead) prefetch_counts((*this)[last_earlier_ + lookahead].address);
+    let_go((*this)[++last_earlier_]);
   }
   met_.clear();
 }
 
 void MadeObjects::release_orphan(Id id, Id end, Vector<Id>& unchecked) noexcept {
   Object& orphan = (*this)[id];
-  if (orphan.owner != Owner::none && orphan.share.use_count() != 1) return;
+  const bool is_only_share = orphan.share() != nullptr && orphan.share()->use_count() == 1;
+  if (orphan.owner != Owner::none && !is_only_share) return;
 
   // What it holds through unique pointers goes with it, and what those share may be orphans next.
   bool is_observed = false;
@@ -127,18 +146,16 @@ void MadeObjects::release_orphan(Id id, Id end, Vector<Id>& unchecked) noexcept 
     orphan.maker->destroy(orphan.address);
   }
   orphan.owner = Owner::shared;
-  orphan.share.reset();
+  orphan.loosen();
 }
 
 void MadeObjects::release(Id end) noexcept {
   const auto objects = std::span(objects_).first(end);
-  const auto is_held = [](const Object& one) { return one.share || one.owner == Owner::none; };
+  const auto is_held = [](const Object& one) { return one.share() != nullptr || one.owner == Owner::none; };
   if (std::none_of(objects.begin(), objects.end(), is_held)) return;
 
   // With a share of each, destroying one destroys no other.
-  for (Object& object : objects) {
-    if (!object.share) object.share = object.life.lock();
-  }
+  for (Object& object : objects) object.tighten();
   Vector<Id> unchecked;
   for (Id id = 1; id <= end; ++id) {
     release_orphan(id, end, unchecked);
@@ -148,7 +165,7 @@ void MadeObjects::release(Id end) noexcept {
       release_orphan(next, end, unchecked);
     }
   }
-  for (Object& object : objects) object.share.reset();
+  for (Object& object : objects) object.loosen();
 }
 
 MadeObjects::Id MadeObjects::forget_up_to(Id id) noexcept {
@@ -158,6 +175,7 @@ MadeObjects::Id MadeObjects::forget_up_to(Id id) noexcept {
   if (keeps_all_ || forgotten_ < last() - forgotten_) return 0;
   const Id gone = std::exchange(forgotten_, 0);
   release(gone);
+  last_earlier_ -= gone;
   for (const Object& object : objects_) latest_[object.number - 1] = 0;
   objects_.erase(objects_.begin(), std::next(objects_.begin(), static_cast<std::ptrdiff_t>(gone)));
 

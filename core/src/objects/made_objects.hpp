@@ -5,6 +5,8 @@
 
 #include <vector>
 
+#include "objects/prefetch.hpp"
+
 namespace hitchless::detail {
 
 /// The C++ objects that have been made for a section's numbers, and who keeps them alive.
@@ -25,12 +27,40 @@ class MadeObjects {
   };
   enum class Progress : std::uint8_t { waiting, loading, loaded, refused };
 
-  struct Object {
+  /// A share of an object, or else a weak pointer to it. Most of a load's own time goes into memory
+  /// that is new, so the two have one place.
+  class Grip {
+   public:
+    Grip() noexcept : life_() {}
+    Grip(Grip&& other) noexcept : Grip() { *this = std::move(other); }
+    Grip& operator=(Grip&& other) noexcept;
+    ~Grip() { is_firm_ ? std::destroy_at(&share_) : std::destroy_at(&life_); }
+
+    /// Null unless it has one.
+    [[nodiscard]] const std::shared_ptr<void>* share() const noexcept {
+      return is_firm_ ? &share_ : nullptr;
+    }
+    void hold(std::shared_ptr<void> share) noexcept;
+    /// False if the object has died.
+    bool tighten() noexcept;
+    void loosen() noexcept;
+
+   private:
+    union {
+      std::shared_ptr<void> share_;
+      std::weak_ptr<void> life_;
+    };
+    bool is_firm_ = false;
+  };
+
+  /// Its small members lie in the padding of its base.
+  struct Object : Grip {
+    Owner owner = Owner::none;
+    Progress progress = Progress::waiting;
+    bool is_observed = false;
+    std::uint32_t number = 0;
     void* address = nullptr;
     const ObjectMaker* maker = nullptr;
-    std::shared_ptr<void> share;
-    std::weak_ptr<void> life;
-    std::uint32_t number = 0;
     /// The one made before it for that number, as another type or in an earlier load.
     Id earlier = 0;
     /// The last of its smart pointers, in `holds_`.
@@ -38,33 +68,58 @@ class MadeObjects {
     /// Of a unique one: the object that holds it, or one further up. Also where its pointer lies.
     Id above = 0;
     std::uint32_t taken_at = 0;
-    Owner owner = Owner::none;
-    Progress progress = Progress::waiting;
-    bool is_observed = false;
-    /// It is in `met_`.
-    bool is_met = false;
   };
 
   /// With `keeps_all`, no orphan goes before this does, and then all do.
   MadeObjects(std::uint32_t numbers, bool keeps_all);
   MadeObjects(const MadeObjects&) = delete;
   MadeObjects& operator=(const MadeObjects&) = delete;
-  ~MadeObjects() { release(last()); }
+  ~MadeObjects();
 
   Object& operator[](Id id) noexcept { return objects_[id - 1]; }
   [[nodiscard]] Id last() const noexcept { return static_cast<Id>(objects_.size()); }
 
+  /// The highest of the section.
+  [[nodiscard]] std::size_t numbers() const noexcept { return latest_.size(); }
+
   /// 0 if there is none, or if it has died.
-  Id find(std::uint32_t number, const ObjectMaker& maker);
+  HITCHLESS_INLINE Id find(std::uint32_t number, const ObjectMaker& maker) {
+    for (Id id = latest_[number - 1]; id > forgotten_; id = (*this)[id].earlier) {
+      const Object& object = (*this)[id];
+      if (object.maker != &maker && object.maker->id != maker.id) continue;
+      return object.owner != Owner::shared || object.share() != nullptr || meet_again(id) ? id : 0;
+    }
+    return 0;
+  }
+  /// Fetches what `find` will need for the numbers that come after so many other pointers.
+  HITCHLESS_INLINE void foresee(std::uint32_t after_24, std::uint32_t after_16,
+                                std::uint32_t after_8) const noexcept {
+    const auto latest = [&](std::uint32_t number) {
+      return number - 1 < latest_.size() ? latest_[number - 1] : 0;
+    };
+    if (after_24 - 1 < latest_.size()) HITCHLESS_PREFETCH(&latest_[after_24 - 1]);
+    if (const Id id = latest(after_16); id != 0) {
+      HITCHLESS_PREFETCH(&objects_[id - 1]);
+      HITCHLESS_PREFETCH(&objects_[id - 1].earlier);
+    }
+    if (const Id id = latest(after_8); id != 0) prefetch_counts(objects_[id - 1].address);
+  }
   /// `present` is an object to use instead, which a unique pointer holds.
   Id make(std::uint32_t number, const ObjectMaker& maker, bool is_shared, void* present);
   /// Gives one without an owner its first share.
   void share(Id id, const ObjectMaker& maker);
   /// Notes that an object has a smart pointer to another.
-  void add_hold(Id holder, Id held);
+  void add_hold(Id holder, Id held) {
+    holds_.push_back({held, (*this)[holder].last_hold});
+    (*this)[holder].last_hold = static_cast<std::uint32_t>(holds_.size());
+  }
   /// The outermost of the objects that hold this one through unique pointers, or itself.
   Id top_of(Id id) noexcept;
 
+  /// A smart pointer is about to take this object, which may have been an orphan.
+  void meet(Id id) {
+    if (id <= last_earlier_) met_.push_back(id);
+  }
   void end_read() noexcept;
   /// They are not found any more. Returns by how much the ids of the others have gone down.
   Id forget_up_to(Id id) noexcept;
@@ -76,7 +131,8 @@ class MadeObjects {
     std::uint32_t earlier = 0;
   };
 
-  void meet(Id id);
+  /// For a shared object of an earlier read. False if it has died.
+  bool meet_again(Id id);
   /// Lets go of the objects up to `end`.
   void release(Id end) noexcept;
   void release_orphan(Id id, Id end, Vector<Id>& unchecked) noexcept;
@@ -85,7 +141,8 @@ class MadeObjects {
   /// By number less one.
   std::vector<Id> latest_;
   std::vector<HoldOf> holds_;
-  /// The shared objects that this read has met.
+  /// The last that an earlier read made, and those of them that this read may have a share of.
+  Id last_earlier_ = 0;
   std::vector<Id> met_;
   Id forgotten_ = 0;
   bool keeps_all_;

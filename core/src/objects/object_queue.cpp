@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "objects/prefetch.hpp"
 #include "read/document_data.hpp"
 #include "write/buffer_runs.hpp"
 #include "write/copy_entry.hpp"
@@ -14,7 +15,7 @@ namespace {
 constinit std::atomic<std::uint32_t> observed_type_count{0};
 
 /// Objects within so many bytes have one hash.
-constexpr std::uintptr_t granule = 16;
+constexpr std::uintptr_t granule = 64;
 /// No section has an object with this number.
 constexpr std::uint32_t lost_number = UINT32_MAX;
 
@@ -61,6 +62,8 @@ ObjectQueue::ObjectQueue(Allocator* allocator) noexcept
       latest_(allocator),
       queued_(allocator),
       groups_(allocator),
+      types_(allocator),
+      shared_more_(allocator),
       copies_(allocator),
       unowned_copies_(allocator),
       sources_(allocator),
@@ -83,10 +86,16 @@ void ObjectQueue::clear() noexcept {
     std::fill(latest_.begin(), latest_.end(), 0);
   }
   queued_.truncate(0);
-  objects_.truncate(0);
+  for (std::size_t left = objects_.size(); left != 0; objects_.truncate(--left)) {
+    if (left <= std::size_t{8} * lookahead) continue;
+    Backend::prefetch(&objects_[left - (std::size_t{8} * lookahead)], 1);
+    prefetch_counts(objects_[left - (std::size_t{3} * lookahead)].identity.address);
+  }
   copies_.truncate(0);
   unowned_copies_.truncate(0);
   sources_.truncate(0);
+  types_.truncate(0);
+  shared_more_.truncate(0);
   paths_.clear();
   holder_ = {};
   unowned_count_ = 0;
@@ -97,8 +106,10 @@ void ObjectQueue::clear() noexcept {
 // Neighbours in memory are neighbours in the table. Objects are mostly met in about the order in
 // which they were made, so that spares most cache misses.
 HITCHLESS_INLINE std::size_t ObjectQueue::home_of(std::uintptr_t address) const noexcept {
-  const std::uint64_t region = std::uint64_t{address >> 20} * 0x9E3779B97F4A7C15ULL;
-  return static_cast<std::size_t>((address / granule) + (region >> 32)) & (latest_.size() - 1);
+  const std::uint64_t region = std::uint64_t{address >> 24} * 0x9E3779B97F4A7C15ULL;
+  // Without the page, objects at the starts of pages would use few cells.
+  const std::uintptr_t nearby = (address / granule) + (address / 4096);
+  return (nearby + static_cast<std::size_t>(region >> 32)) & (latest_.size() - 1);
 }
 
 bool ObjectQueue::grow() noexcept {
@@ -120,6 +131,15 @@ HITCHLESS_INLINE std::uint32_t ObjectQueue::find(Identity identity) const noexce
   return 0;
 }
 
+HITCHLESS_INLINE void ObjectQueue::foresee(const void* later, const void* sooner) const noexcept {
+  HITCHLESS_PREFETCH(&latest_[home_of(address_of({{}, later}))]);
+  prefetch_counts(sooner);
+  if (const std::uint32_t number = latest_[home_of(address_of({{}, sooner}))]; number != 0) {
+    HITCHLESS_PREFETCH(&objects_[number - 1]);
+    HITCHLESS_PREFETCH(&objects_[number - 1].has_life);
+  }
+}
+
 HITCHLESS_INLINE std::uint32_t ObjectQueue::add(Encoder& out, Identity identity) {
   Object* object = 2 * objects_.size() < latest_.size() || grow() ? objects_.add() : nullptr;
   if (object == nullptr) [[unlikely]] {
@@ -127,6 +147,7 @@ HITCHLESS_INLINE std::uint32_t ObjectQueue::add(Encoder& out, Identity identity)
     return 0;
   }
   const auto number = static_cast<std::uint32_t>(objects_.size());
+  prefetch_past(object);
   object->identity = identity;
   object->next = std::exchange(latest_[home_of(address_of(identity))], number);
   ++unowned_count_;
@@ -148,6 +169,8 @@ HITCHLESS_INLINE void ObjectQueue::set_state(Object& object, State state) noexce
 
 HITCHLESS_INLINE void ObjectQueue::note_path(Encoder& out, Object& object) {
   out.pointer_depth_ = std::max(out.pointer_depth_, out.depth_ + 1);
+  // A program that saves no raw pointer does not pay for paths.
+  if (out.observed_types_ == 0) return;
   object.path = paths_.add(holder_, out.members_, out.depth_);
   if (object.path == 0) out.fail(out_of_memory());
 }
@@ -168,6 +191,7 @@ HITCHLESS_INLINE std::shared_ptr<const void>* ObjectQueue::put_shared(Encoder& o
     out.fail(out_of_memory());
     return nullptr;
   }
+  prefetch_past(queued);
   queued->type = object.type;
   queued->number = number;
   return &queued->share;
@@ -282,6 +306,7 @@ void ObjectQueue::write_queued(Encoder& out) {
 bool ObjectQueue::group_wave(std::size_t first, std::size_t end) noexcept {
   groups_.truncate(0);
   for (auto at = static_cast<std::uint32_t>(first); at != end; ++at) {
+    prefetch_past(&queued_[at]);
     const SavedType* type = queued_[at].type;
     auto* group = std::find_if(groups_.begin(), groups_.end(),
                                [&](const Group& one) { return one.type == type; });
@@ -297,12 +322,16 @@ bool ObjectQueue::group_wave(std::size_t first, std::size_t end) noexcept {
 
 void ObjectQueue::write_group(Encoder& out, const Group& group) {
   const SavedType& type = *group.type;
+  if (std::find(types_.begin(), types_.end(), &type) == types_.end() && !types_.push_back(&type))
+    out.fail(out_of_memory());
   out.put_objects_header({type.stored}, group.count);
   // Values are noted a stretch at a time, since any of them may end the buffer.
   const auto put_each = [&](const Type* stored, const auto& put) HITCHLESS_INLINE_LAMBDA {
     std::uint64_t start = out.position();
     std::uint32_t noted = 0;
     for (std::uint32_t done = 1, at = group.first; done <= group.count && !out.failed(); ++done) {
+      prefetch_past(&queued_[at]);
+      Backend::prefetch(out.bytes().data(), 1, out.used() + 1024);
       put(at);
       at = queued_[at].next;
       if (out.position() - start >= min_run_size || (done == group.count && noted != 0)) {
@@ -314,8 +343,18 @@ void ObjectQueue::write_group(Encoder& out, const Group& group) {
   put_each(builtin_type(Kind::u32),
            [&](std::uint32_t at) { put_object_number(out, queued_[at].number); });
   if (!out.enter()) return;
+  std::uint32_t ahead = group.first;
   put_each(type.stored, [&](std::uint32_t at) {
+    // Two at a time, until it is far enough ahead.
+    for (int i = 0; i < 2 && ahead != group.last && ahead - at < lookahead; ++i) {
+      ahead = queued_[ahead].next;
+      prefetch_counts(queued_[ahead].share.get());
+      Backend::prefetch(queued_[ahead].share.get(), std::min<std::size_t>(type.size + 63, 256));
+      // What it holds was often made at the same time.
+      prefetch_past(queued_[ahead].share.get());
+    }
     Object& object = objects_[queued_[at].number - 1];
+    prefetch_past(&object);
     const std::shared_ptr<const void> share = std::move(queued_[at].share);
     const long shares = share.use_count();
     if (!object.has_life && shares != 0) {
@@ -323,8 +362,8 @@ void ObjectQueue::write_group(Encoder& out, const Group& group) {
       object.has_life = true;
     }
     object.size = static_cast<std::uint32_t>(std::min<std::size_t>(type.size, UINT32_MAX));
-    // This share and the one that led here.
-    object.has_other_shares = shares > 2;
+    // Besides this share and the one that led here.
+    if (shares > 2 && !shared_more_.push_back(queued_[at].number)) out.fail(out_of_memory());
     holder_ = {type.stored, object.path, out.depth_ + 1};
     type.write(out, type, object.identity.address);
   });
@@ -362,24 +401,25 @@ void ObjectQueue::write_copies(Encoder& out) {
   copies_.truncate(0);
 }
 
-// A shared pointer to a member or a plain base of a saved object would come back as a second
-// object.
-void ObjectQueue::check_overlaps(Encoder& out) const {
-  for (const Object& outer : objects_) {
-    if (!outer.has_other_shares && unowned_count_ == 0) continue;
-    const std::uintptr_t start = address_of(outer.identity);
-    for (std::uintptr_t at = start / granule * granule; at < start + outer.size; at += granule) {
-      for (std::uint32_t number = latest_[home_of(at)]; number != 0;) {
-        const Object& inner = objects_[number - 1];
-        number = inner.next;
-        if (address_of(inner.identity) - start < outer.size && &inner != &outer && inner.has_life &&
-            inner.size <= outer.size && !inner.has_died() && !outer.has_died()) [[unlikely]] {
-          return out.fail(paths_.error_at(
-              inner.path,
-              "it points to a member of another saved object, or to a base without virtual "
-              "functions. Point to the whole object"));
-        }
+// A pointer to a member or a plain base of a saved object would come back as a second object.
+void ObjectQueue::check_overlap(Encoder& out, const Object& outer) const {
+  if (out.failed()) return;
+  const std::uintptr_t start = address_of(outer.identity);
+  for (std::uintptr_t at = start / granule * granule; at < start + outer.size; at += granule) {
+    for (std::uint32_t number = latest_[home_of(at)]; number != 0;) {
+      const Object& inner = objects_[number - 1];
+      number = inner.next;
+      if (address_of(inner.identity) - start >= outer.size || &inner == &outer || !inner.has_life ||
+          inner.size > outer.size || inner.has_died() || outer.has_died()) [[likely]] {
+        continue;
       }
+      const auto has_type = [&](const SavedType* one) { return one->id == outer.identity.type; };
+      const std::string_view name = (*std::find_if(types_.begin(), types_.end(), has_type))->stored->name;
+      return out.fail(paths_.within_path(
+          inner.path, {ErrorCode::invalid_argument,
+                       {"a shared or weak pointer points to a member of a saved ",
+                        name.empty() ? "object" : name,
+                        ", or to a base without virtual functions. Point to the whole object"}}));
     }
   }
 }
@@ -393,7 +433,15 @@ void ObjectQueue::settle_unowned(Encoder& out) {
     if (!copies_.push_back(unowned_copies_[i])) out.fail(out_of_memory());
     write_queued(out);
   }
-  if (has_several_types_ && !out.failed()) check_overlaps(out);
+  // A shared pointer into an object has a share of it. A weak one has none, and no owner either.
+  if (has_several_types_ && unowned_count_ == 0) {
+    for (const std::uint32_t number : shared_more_) {
+      prefetch_past(&objects_[number - 1]);
+      check_overlap(out, objects_[number - 1]);
+    }
+  } else if (has_several_types_) {
+    for (const Object& object : objects_) check_overlap(out, object);
+  }
   if (unowned_count_ == 0 || out.failed()) return;
 
   out.put_objects_header({}, unowned_count_);
@@ -401,11 +449,12 @@ void ObjectQueue::settle_unowned(Encoder& out) {
     const Object& object = objects_[number - 1];
     if (object.state == State::watched) put_object_number(out, number);
     if (object.state != State::observed) continue;
-    out.fail(object.path == 0
-                 ? Error(ErrorCode::invalid_argument, {"object ", number, " was never written"})
-                 : paths_.error_at(object.path,
-                                   "this raw pointer's target is not in the save. A shared_ptr or "
-                                   "unique_ptr to its type, in the same section, must own it"));
+    if (!object.identity.type || object.identity.type == type_id<StoredObject>)
+      return out.fail({ErrorCode::invalid_argument, {"object ", number, " was never written"}});
+    out.fail(paths_.within_path(object.path,
+                                {ErrorCode::invalid_argument,
+                                 "a raw pointer's target is not in the save. A shared_ptr or "
+                                 "unique_ptr to its type, in the same section, must own it"}));
   }
 }
 
@@ -423,6 +472,10 @@ void ObjectQueue::finish(Encoder& out) noexcept {
 std::shared_ptr<const void>* put_shared(Encoder& out, SavedObject object) {
   ObjectQueue* queue = queue_for(out, object.address);
   return queue != nullptr ? queue->put_shared(out, object) : nullptr;
+}
+
+void foresee_objects(Encoder& out, const void* later, const void* sooner) {
+  if (const ObjectQueue* queue = ObjectQueue::of(out)) queue->foresee(later, sooner);
 }
 
 void put_weak(Encoder& out, Identity object, const std::shared_ptr<const void>& locked) {

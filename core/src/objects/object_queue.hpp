@@ -27,6 +27,7 @@ class ObjectQueue final : public Counted {
   void clear() noexcept;
 
   // As in detail/write/objects.hpp, for pointers that are not null.
+  void foresee(const void* later, const void* sooner) const noexcept;
   std::shared_ptr<const void>* put_shared(Encoder& out, SavedObject object);
   void put_weak(Encoder& out, Identity object, const std::shared_ptr<const void>& locked);
   void put_observer(Encoder& out, Identity object);
@@ -65,7 +66,6 @@ class ObjectQueue final : public Counted {
     std::uint32_t size = 0;
     State state = State::watched;
     bool has_life = false;
-    bool has_other_shares = false;
 
     [[nodiscard]] bool has_died() const noexcept { return has_life && life.expired(); }
     [[nodiscard]] bool is_owned() const noexcept { return state >= State::shared; }
@@ -106,7 +106,7 @@ class ObjectQueue final : public Counted {
   void write_group(Encoder& out, const Group& group);
   void write_copies(Encoder& out);
   void settle_unowned(Encoder& out);
-  void check_overlaps(Encoder& out) const;
+  void check_overlap(Encoder& out, const Object& outer) const;
 
   /// By number less one.
   Vector<Object> objects_;
@@ -114,6 +114,9 @@ class ObjectQueue final : public Counted {
   Vector<std::uint32_t> latest_;
   Vector<Queued> queued_;
   Vector<Group> groups_;
+  /// Of the shared objects that have been written, and the numbers of those with several owners.
+  Vector<const SavedType*> types_;
+  Vector<std::uint32_t> shared_more_;
   Vector<Copy> copies_;
   /// Copied objects that follow an owner, which may or may not be copied too.
   Vector<Copy> unowned_copies_;

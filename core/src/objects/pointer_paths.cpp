@@ -25,8 +25,8 @@ bool PointerPaths::end_entry(std::uint32_t depth, KeyView key, const Type& type)
 
 void PointerPaths::append_path(std::string& path, Id id) const {
   const Pointer& pointer = pointers_[id - 1];
-  const auto append_key = [&](KeyView key) {
-    path.append(path.empty() ? "" : ".").append(KeyText(key));
+  const auto append = [&](std::string_view step) {
+    path.append(path.empty() ? "" : "/").append(step);
   };
   const Type* type =
       pointer.holder.type != nullptr ? pointer.holder.type : builtin_type(Kind::scope);
@@ -40,21 +40,22 @@ void PointerPaths::append_path(std::string& path, Id id) const {
       if (entry == entries_.end()) continue;
       type = entry->type;
       const auto name = names_.span().subspan(entry->name_start, entry->name_size);
-      if (!is_owner(*type)) append_key({entry->key, {name.data(), name.size()}});
+      if (!is_owner(*type)) append(KeyText({entry->key, {name.data(), name.size()}}));
     } else if (type->kind == Kind::record && member < type->fields.size()) {
-      append_key({type->fields[member].key, type->fields[member].name});
+      append(KeyText({type->fields[member].key, type->fields[member].name}));
       type = type->fields[member].type;
     } else {
       // A part of a range counts from its own start.
       if (type->kind == Kind::array || type->kind == Kind::fixed_array)
-        path += type->is_range ? "[*]" : "[" + std::to_string(member) + "]";
+        append(type->is_range ? "*" : std::to_string(member));
       type = type->element;
     }
   }
-  if (type == nullptr || type->kind != Kind::reference) path += "...";
+  if (type == nullptr || type->kind != Kind::reference) append("...");
 }
 
-Error PointerPaths::error_at(Id id, std::string_view problem) const noexcept {
+Error PointerPaths::within_path(Id id, const Error& error) const noexcept {
+  if (id == 0) return error;
   const auto spelled = without_exceptions([&]() -> Result<void> {
     std::vector<Id> way;
     for (Id one = id; one != 0; one = pointers_[one - 1].holder.pointer) way.push_back(one);
@@ -63,12 +64,12 @@ Error PointerPaths::error_at(Id id, std::string_view problem) const noexcept {
     std::string path;
     for (std::size_t i = 0; i < way.size(); ++i) {
       if (i == shown && way.size() > 2 * shown) {
-        path += ".(" + std::to_string(way.size() - (2 * shown)) + " more)";
+        path += "/(" + std::to_string(way.size() - (2 * shown)) + " more)";
         i = way.size() - shown;
       }
       append_path(path, way[way.size() - 1 - i]);
     }
-    return Error(ErrorCode::invalid_argument, {path, ": ", problem});
+    return error.within({path});
   });
   return spelled.error();
 }

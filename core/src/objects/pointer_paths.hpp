@@ -6,6 +6,8 @@
 
 #include <string>
 
+#include "objects/prefetch.hpp"
+
 namespace hitchless::detail {
 
 /// Where pointers were met in a section. It turns out only at the end that one has no owner, when
@@ -31,7 +33,8 @@ class PointerPaths {
   void clear() noexcept;
 
   /// `members` has the index for each depth, modulo its size. Gives 0 if memory ran out.
-  HITCHLESS_INLINE Id add(const Holder& holder, std::span<const std::uint32_t> members,
+  template <std::size_t Size>
+  HITCHLESS_INLINE Id add(const Holder& holder, const std::array<std::uint32_t, Size>& members,
                           std::uint32_t depth) noexcept {
     const auto first = static_cast<std::uint32_t>(members_.size());
     // The outer indices of a deeper value have been overwritten.
@@ -41,15 +44,18 @@ class PointerPaths {
     }
     Pointer* pointer = pointers_.add();
     if (pointer == nullptr) return 0;
-    *pointer = {holder, first, static_cast<std::uint32_t>(members_.size())};
+    prefetch_past(pointer);
+    pointer->holder = holder;
+    pointer->first = first;
+    pointer->end = static_cast<std::uint32_t>(members_.size());
     return static_cast<Id>(pointers_.size());
   }
 
   /// Names the pointers that were added inside this entry.
   [[nodiscard]] bool end_entry(std::uint32_t depth, KeyView key, const Type& type) noexcept;
 
-  /// An error that starts with the pointer's path.
-  Error error_at(Id id, std::string_view problem) const noexcept;
+  /// The error, after the pointer's path if `id` is not 0.
+  Error within_path(Id id, const Error& error) const noexcept;
 
  private:
   struct Pointer {

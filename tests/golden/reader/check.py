@@ -8,7 +8,7 @@ from pathlib import Path
 
 from container import GAME_METADATA, METADATA, ROOT, SECTION, THUMBNAIL, Save
 from packs import read_sections, read_table
-from values import Section, key
+from values import Reference, Section, key
 
 CIPHER_KEY = bytes([1, 2, 3]).ljust(32, b"\0")
 
@@ -81,6 +81,17 @@ FORMS = keyed({"guards": numbered(*map(guard, range(40))), "loot": [keyed(i32=i)
                "wide text": [0xE9, 0x1F5E1], "copied": keyed(open=True)})
 HISTORIES = [(0xFFFFFFFF, [(9, key("Hero")[1] & 0xFFFFFFFF)]), (1, [])]
 
+
+def beast(name, held=0, rival=0, bag=0):
+    return keyed(name=name, held=Reference(held), rival=Reference(rival), bag=Reference(bag))
+
+
+GRAPHS = keyed(wanted=Reference(1), pack=[Reference(2), Reference(3), Reference(0), Reference(2)],
+               forgotten=Reference(5), altar=keyed(spell=Reference(6), school=Reference(6)),
+               scroll=numbered(Reference(7)), read=Reference(7))
+GRAPH_OBJECTS = {1: keyed(worth=5), 2: beast("wolf", held=4, rival=3), 3: beast("bear", held=4, rival=2, bag=1),
+                 4: keyed(worth=90), 5: None, 6: keyed(fireball=keyed(heat=40)), 7: keyed(fireball=keyed(heat=7))}
+
 METADATA_VALUES = keyed(parent=bytes(range(1, 17)), time=4102444800123456, play_time=5_000_000_000,
                         title="Château 世界", game_version="1.2.3", scene_name="cave", thumbnail_size=4)
 
@@ -139,6 +150,11 @@ def check(path):
     if path.stem == "columns":
         expect(root.root, keyed(crates=list(crates())), f"{path}: root")
         expect(save.stream(ROOT).regrouped_blocks, 1, f"{path}: columns")
+        return
+    if path.stem == "graphs":
+        section = Section(save.stream(SECTION, key("graph")).data)
+        expect(section.root, GRAPHS, f"{path}: pointers")
+        expect(keyed(section.objects), keyed(GRAPH_OBJECTS), f"{path}: objects")
         return
     if path.stem == "forms":
         expect(root.root, FORMS, f"{path}: root")

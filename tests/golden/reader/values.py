@@ -6,10 +6,11 @@ from fractions import Fraction
 
 import xxhash
 
-END, DEFINITION, NAME = 0, 1, 2
+END, DEFINITION, NAME, OBJECTS = 0, 1, 2, 30
 BOOL, STRING, BLOB, SCOPE, CHAR = 3, 14, 15, 16, 17
 ARRAY, FIXED_ARRAY, OPTIONAL, RECORD, DURATION, RANGE, HISTORY, SET, MAP = range(17, 26)
-TABLE = 28
+TABLE, OWNER = 28, 30
+REFERENCE = 29
 NUMBERS = dict(enumerate("bBhHiIqQfd", start=4)) | {CHAR: "b"}
 FIRST_DEFINED_ID = 32
 NUMBER_FLAG = 0x8000
@@ -74,6 +75,13 @@ class Type:
     history: tuple = ()
 
 
+@dataclass(frozen=True)
+class Reference:
+    """The number of an object, or 0 for null."""
+
+    number: int
+
+
 class Section:
     """Scopes and records become dicts by key, durations seconds, and other sequences lists."""
 
@@ -82,6 +90,9 @@ class Section:
         self.types = []
         self.names = {}
         self.rows = 0
+        # By number. One that is gone is None.
+        self.objects = {}
+        self._is_in_object = False
         self.root = self._scope(is_root=True)
 
     def _keyed_type(self, tag):
@@ -94,7 +105,7 @@ class Section:
             require(1 <= len(keys) <= 128, "a table has a wrong number of keys")
             return Type(kind, fields=[(entry_key, type_id) for type_id, entry_key in keys])
         if kind != HISTORY:
-            require(ARRAY <= kind <= MAP, f"unknown kind {kind}")
+            require(ARRAY <= kind <= MAP or kind == OWNER, f"unknown kind {kind}")
             return self._definition_of(kind)
         data_version, count = self.input.unpack("IH")
         steps = [self.input.unpack("II") for _ in range(count)]
@@ -143,6 +154,8 @@ class Section:
                 break
             if tag == DEFINITION:
                 self.types.append(self._definition())
+            elif tag == OBJECTS:
+                self._objects()
             elif tag == NAME:
                 named = False, self.input.unpack("Q")
                 self.names[named] = self.input.name()
@@ -154,6 +167,20 @@ class Section:
                     entries[entry_key] = self._value(type_id)
         require(not ranges, "a range lacks elements")
         return entries
+
+    def _object(self, number, type_id):
+        require(number != 0 and number not in self.objects, "an object has no number of its own")
+        self.objects[number] = None
+        if type_id != 0:
+            self.objects[number] = self._value(type_id)
+
+    def _objects(self):
+        require(not self._is_in_object, "objects inside an object")
+        type_id, count = self.input.unpack("HI")
+        self._is_in_object = True
+        for number in [self.input.unpack("I") for _ in range(count)]:
+            self._object(number, type_id)
+        self._is_in_object = False
 
     def _part(self, type_id, entry_key, entries, ranges):
         total, first, count = self.input.unpack("III")
@@ -175,12 +202,19 @@ class Section:
             return data if type_id == BLOB else data.decode(errors="surrogateescape")
         if type_id == SCOPE:
             return self._nested_scope()
+        if type_id == REFERENCE:
+            return Reference(self.input.unpack("I"))
         defined = self._defined(type_id)
         require(defined.kind not in (RANGE, TABLE), "a range or a table as the type of a value")
         if defined.kind == SCOPE:
             return self._nested_scope()
         if defined.kind == RECORD:
             return self._fields(defined)
+        if defined.kind == OWNER:
+            number = self.input.unpack("I")
+            if number != 0:
+                self._object(number, defined.element)
+            return Reference(number)
         if defined.kind == DURATION:
             return self._value(defined.element) * defined.unit
         count = defined.length or self.input.unpack("B" if defined.kind == OPTIONAL else "I")

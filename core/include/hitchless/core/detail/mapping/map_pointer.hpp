@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hitchless/core/detail/mapping/map_polymorphic.hpp>
+#include <hitchless/core/detail/mapping/put_elements.hpp>
 
 #include <memory>
 
@@ -88,6 +89,32 @@ struct Mapping<std::shared_ptr<T>, Family::unknown> : PointerMapping<std::remove
     return loaded.accepted;
   }
 };
+
+/// Fetches what the pointers to these two objects will need, which come in that order backwards.
+void foresee_objects(Encoder& out, const void* later, const void* sooner);
+
+template <class T>
+inline constexpr bool is_shared_pointer = false;
+template <class T>
+inline constexpr bool is_shared_pointer<std::shared_ptr<T>> =
+    family_of<std::shared_ptr<T>>() == Family::unknown;
+
+/// A list of shared pointers, in which each would otherwise wait for its cache misses in turn.
+template <class Element, Cursor C, class Iterator>
+  requires is_shared_pointer<Element> && std::random_access_iterator<Iterator>
+void put_elements(Encoder& out, Iterator at, std::size_t count) {
+  std::uint64_t start = out.position();
+  std::size_t noted = 0;
+  for (std::size_t done = 1; done <= count && !out.failed(); ++done, ++at) {
+    if (count - done >= 24) foresee_objects(out, at[24].get(), at[12].get());
+    out.at_member(done - 1);
+    Mapping<Element>::template stream<C>(out, *at);
+    if (out.position() - start >= min_run_size || (done == count && noted != 0)) [[unlikely]] {
+      out.note_values(type_of<Element>(), start, done - std::exchange(noted, done));
+      start = out.position();
+    }
+  }
+}
 
 template <class T>
 struct Mapping<std::weak_ptr<T>, Family::unknown> : PointerMapping<std::remove_cv_t<T>> {

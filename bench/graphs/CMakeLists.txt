@@ -1,0 +1,13 @@
+find_package(cereal QUIET)
+if(NOT TARGET cereal::cereal)
+  if(HITCHLESS_BUILD_TESTS)
+    hitchless_skipped_test(bench_graphs "cereal is not installed")
+  endif()
+  return()
+endif()
+
+hitchless_program(hitchless_graphs main.cpp)
+target_link_libraries(hitchless_graphs PRIVATE cereal::cereal)
+if(HITCHLESS_BUILD_TESTS)
+  add_test(NAME bench_graphs COMMAND hitchless_graphs --quick)
+endif()
