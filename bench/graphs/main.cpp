@@ -101,7 +101,8 @@ void measure(const char* name, const List<T>& list, std::size_t samples, const C
     flush();
     const auto start = std::chrono::steady_clock::now();
     work();
-    const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+    const std::chrono::duration<double, std::milli> taken =
+        std::chrono::steady_clock::now() - start;
     times.at(column).push_back(taken.count());
   };
   const auto time_load = [&](std::size_t column, auto&& load) {

@@ -69,8 +69,8 @@ void write_graphs(hitchless::Capture& capture) {
   const std::unique_ptr<graphs::Spell> scroll = std::move(written);
 
   const graphs::Spells spells;
-  const auto section =
-      hitchless::capture_section("graph", {.context = &spells.context}, [&](hitchless::Writer& out) {
+  const auto section = hitchless::capture_section(
+      "graph", {.context = &spells.context}, [&](hitchless::Writer& out) {
         out.write("wanted", bear->bag.get());
         out.write("pack", graphs::Pack{wolf, bear, nullptr, wolf});
         out.write("forgotten", std::weak_ptr(unsaved));

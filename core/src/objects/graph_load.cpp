@@ -271,7 +271,9 @@ void GraphLoad::learn_links() {
     if (frame->lessons++ >= max_lessons) continue;
     const ObjectMaker* holder = made_[frame->id].maker;
     for_each_reference(*frame->value, Site(), [&](const Site& site, const Place& reference) {
-      const auto is_same = [&](const Link& one) { return one.holder == holder && one.site == site; };
+      const auto is_same = [&](const Link& one) {
+        return one.holder == holder && one.site == site;
+      };
       if (reference.at.offset == frame->offset && links_.size() < max_links &&
           std::none_of(links_.begin(), links_.end(), is_same)) {
         links_.push_back({holder, site, pointer});

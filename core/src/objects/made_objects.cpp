@@ -112,7 +112,8 @@ void MadeObjects::end_read() noexcept {
   };
   for (const Id id : met_) let_go((*this)[id]);
   while (last_earlier_ != last()) {
-    if (last() - last_earlier_ > lookahead) prefetch_counts((*this)[last_earlier_ + lookahead].address);
+    if (last() - last_earlier_ > lookahead)
+      prefetch_counts((*this)[last_earlier_ + lookahead].address);
     let_go((*this)[++last_earlier_]);
   }
   met_.clear();
@@ -128,7 +129,8 @@ void MadeObjects::release_orphan(Id id, Id end, Vector<Id>& unchecked) noexcept 
   Vector<Id> parts;
   for (Id part = id; part != 0;) {
     is_observed = is_observed || (*this)[part].is_observed;
-    for (auto at = std::exchange((*this)[part].last_hold, 0); at != 0; at = holds_[at - 1].earlier) {
+    for (auto at = std::exchange((*this)[part].last_hold, 0); at != 0;
+         at = holds_[at - 1].earlier) {
       const Id held = holds_[at - 1].held;
       if (held == 0) continue;
       if ((*this)[held].owner == Owner::unique) {
@@ -151,7 +153,9 @@ void MadeObjects::release_orphan(Id id, Id end, Vector<Id>& unchecked) noexcept 
 
 void MadeObjects::release(Id end) noexcept {
   const auto objects = std::span(objects_).first(end);
-  const auto is_held = [](const Object& one) { return one.share() != nullptr || one.owner == Owner::none; };
+  const auto is_held = [](const Object& one) {
+    return one.share() != nullptr || one.owner == Owner::none;
+  };
   if (std::none_of(objects.begin(), objects.end(), is_held)) return;
 
   // With a share of each, destroying one destroys no other.

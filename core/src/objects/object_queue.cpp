@@ -414,7 +414,8 @@ void ObjectQueue::check_overlap(Encoder& out, const Object& outer) const {
         continue;
       }
       const auto has_type = [&](const SavedType* one) { return one->id == outer.identity.type; };
-      const std::string_view name = (*std::find_if(types_.begin(), types_.end(), has_type))->stored->name;
+      const std::string_view name =
+          (*std::find_if(types_.begin(), types_.end(), has_type))->stored->name;
       return out.fail(paths_.within_path(
           inner.path, {ErrorCode::invalid_argument,
                        {"a shared or weak pointer points to a member of a saved ",

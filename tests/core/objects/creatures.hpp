@@ -4,6 +4,7 @@
 #include <hitchless/core/type_registry.hpp>
 #include <hitchless/pointers.hpp>
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>

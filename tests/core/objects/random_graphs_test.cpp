@@ -63,9 +63,8 @@ Lists<Node> make_graph(std::mt19937& random) {
     if (below(3) == 0) continue;
     nodes[i]->part = std::make_unique<Part>(Part{nodes[i]->id, nodes[i].get(), {}});
   }
-  const std::array<std::shared_ptr<graphs::Burn>, 3> effects{nullptr,
-                                                             std::make_shared<graphs::Burn>(),
-                                                             std::make_shared<graphs::Burn>()};
+  const std::array<std::shared_ptr<graphs::Burn>, 3> effects{
+      nullptr, std::make_shared<graphs::Burn>(), std::make_shared<graphs::Burn>()};
   const std::size_t reach = 1 + below(4);
   const std::size_t sparseness = 1 + below(6);
   Lists<Node> lists;
