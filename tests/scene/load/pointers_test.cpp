@@ -30,7 +30,7 @@ struct Castle final : SceneHost {
     }
   }
   Save save() {
-    return *snapshot([&](Capture& capture) { world.capture(capture); });
+    return *snapshot([&](Capture& capture) { world.save(capture); });
   }
   void destroy(Object /*object*/) override {}
 
