@@ -320,14 +320,14 @@ void GraphLoad::fill_from_the_end(Id id, const Place& value) {
 
 // What a unique pointer takes cannot wait in the queue: it may be gone by then.
 void GraphLoad::fill(Id id, const Place& value, bool is_urgent) {
-  if (!is_past(max_plain_depth, max_plain_stack)) [[likely]] {
-    read_into(id, value);
-  } else if (!is_past(max_graph_depth, max_graph_stack)) {
+  const bool is_deep = is_past(max_plain_depth, max_plain_stack);
+  if (is_deep && !is_past(max_graph_depth, max_graph_stack)) {
     fill_from_the_end(id, value);
-  } else if (!is_urgent) {
+  } else if (is_deep && !is_urgent) {
     queued_.push_back({id, value});
-  } else if (follows_owner(value, made_[id].number)) {
-    read_into(id, value);  // These lie inside one another, so `max_depth` bounds them.
+  } else if (!is_deep || follows_owner(value, made_[id].number)) {
+    // Owners lie inside one another, so `max_depth` bounds them.
+    read_into(id, value);
   }
   while (frame_ == nullptr && !queued_.empty()) {
     const Waiting next = queued_.back();

@@ -24,8 +24,10 @@ std::uintptr_t address_of(Identity identity) noexcept {
 }
 
 HITCHLESS_INLINE void put_object_number(Encoder& out, std::uint32_t number) {
-  if (out.room() < sizeof number) [[unlikely]]
-    return out.put_number(number, sizeof number);
+  if (out.room() < sizeof number) [[unlikely]] {
+    out.put_number(number, sizeof number);
+    return;
+  }
   const Encoder::Mark end = out.mark_after(sizeof number);
   Backend::Cursor(out.bytes(), out.used()).put(number);
   out.advance_to(end);
@@ -199,8 +201,9 @@ HITCHLESS_INLINE std::shared_ptr<const void>* ObjectQueue::put_shared(Encoder& o
 
 HITCHLESS_INLINE void ObjectQueue::put_weak(Encoder& out, Identity object,
                                             const std::shared_ptr<const void>& locked) {
-  std::uint32_t number = find(object);
-  if (number == 0 && (number = add(out, object)) != 0) {
+  const std::uint32_t known = find(object);
+  const std::uint32_t number = known != 0 ? known : add(out, object);
+  if (number != known) {
     objects_[number - 1].life = locked;
     objects_[number - 1].has_life = true;
     note_path(out, objects_[number - 1]);
@@ -234,11 +237,19 @@ Identity ObjectQueue::identity_of_copy(Encoder& out, const Index& index, std::ui
 }
 
 void ObjectQueue::put_copied(Encoder& out, const Place& reference) {
-  if (identity_of(reference) == 0)
-    return put_object_number(out, is_lost(reference) ? lost_number : 0);
+  if (identity_of(reference) == 0) {
+    put_object_number(out, is_lost(reference) ? lost_number : 0);
+    return;
+  }
   const Identity identity = identity_of_copy(out, *reference.index, identity_of(reference));
-  if (is_owner(*reference.type)) return put_owner(out, identity);
-  if (const std::uint32_t known = find(identity); known != 0) return put_object_number(out, known);
+  if (is_owner(*reference.type)) {
+    put_owner(out, identity);
+    return;
+  }
+  if (const std::uint32_t known = find(identity); known != 0) {
+    put_object_number(out, known);
+    return;
+  }
 
   const std::uint32_t number = add(out, identity);
   put_object_number(out, number);
@@ -267,9 +278,9 @@ void ObjectQueue::begin_objects(Encoder& out, std::span<const std::uint32_t> num
   ElementRuns runs(out, *builtin_type(Kind::u32));
   for (const std::uint32_t number : numbers) {
     if (is_in_object_ || number == 0 || number > count() || objects_[number - 1].is_owned()) {
-      return out.fail(
-          {ErrorCode::invalid_argument,
-           {"object ", number, " is unknown, is written twice, or lies inside another"}});
+      out.fail({ErrorCode::invalid_argument,
+                {"object ", number, " is unknown, is written twice, or lies inside another"}});
+      return;
     }
     set_state(objects_[number - 1], State::shared);
     put_object_number(out, number);
@@ -416,11 +427,12 @@ void ObjectQueue::check_overlap(Encoder& out, const Object& outer) const {
       const auto has_type = [&](const SavedType* one) { return one->id == outer.identity.type; };
       const std::string_view name =
           (*std::find_if(types_.begin(), types_.end(), has_type))->stored->name;
-      return out.fail(paths_.within_path(
+      out.fail(paths_.within_path(
           inner.path, {ErrorCode::invalid_argument,
                        {"a shared or weak pointer points to a member of a saved ",
                         name.empty() ? "object" : name,
                         ", or to a base without virtual functions. Point to the whole object"}}));
+      return;
     }
   }
 }
@@ -450,8 +462,10 @@ void ObjectQueue::settle_unowned(Encoder& out) {
     const Object& object = objects_[number - 1];
     if (object.state == State::watched) put_object_number(out, number);
     if (object.state != State::observed) continue;
-    if (!object.identity.type || object.identity.type == type_id<StoredObject>)
-      return out.fail({ErrorCode::invalid_argument, {"object ", number, " was never written"}});
+    if (!object.identity.type || object.identity.type == type_id<StoredObject>) {
+      out.fail({ErrorCode::invalid_argument, {"object ", number, " was never written"}});
+      return;
+    }
     out.fail(paths_.within_path(object.path,
                                 {ErrorCode::invalid_argument,
                                  "a raw pointer's target is not in the save. A shared_ptr or "

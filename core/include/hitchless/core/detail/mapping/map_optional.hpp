@@ -46,7 +46,8 @@ struct Mapping<T, Family::optional> {
     if constexpr (Mapping<Element>::fixed_size != 0) {
       const Traits element = traits_of<Element>;
       // Only the encoder knows in which form a pointer is stored.
-      return {element.packable && !UniquePointer<T>, element.unpackable, false, 1, element.shows_address};
+      return {element.packable && !UniquePointer<T>, element.unpackable, false, 1,
+              element.shows_address};
     } else {
       // A pointee does not move with its pointer, and may be of a type that holds this one.
       if constexpr (UniquePointer<T>)

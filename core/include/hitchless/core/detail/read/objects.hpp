@@ -1,4 +1,5 @@
-// Loading pointers, and the objects that they lead to. core/src/objects/graph_load.hpp has the rules.
+// Loading pointers, and the objects that they lead to. core/src/objects/graph_load.hpp has the
+// rules.
 #pragma once
 
 #include <hitchless/core/detail/base/type_id.hpp>
