@@ -116,7 +116,10 @@ class ValuePrinter {
   /// Objects are labelled in the order of their first mention.
   void print_reference(const Value& reference) {
     const Value target = reference.target();
-    if (!target) return print(target);
+    if (!target) {
+      print(target);
+      return;
+    }
     const auto [found, is_new] = labels_.try_emplace(reference.identity(), labels_.size() + 1);
     if (is_new) objects_.push_back(target);
     out_.open('{', Printer::one_line);

@@ -40,8 +40,10 @@ Result<void> put_number(ValueWriter& out, StoredType type, const Node& value) {
 
 void SectionPacker::pack_plain(Writer& out, const Node& values) {
   mark_loosely_typed(out);
-  if (values.is(Syntax::object) || values.is(Syntax::array))
-    return fail_unless(out, put_entries(out, values));
+  if (values.is(Syntax::object) || values.is(Syntax::array)) {
+    fail_unless(out, put_entries(out, values));
+    return;
+  }
   write_value(out, "value", schema_.infer(values), [&](ValueWriter& lone) { put(lone, values); });
 }
 
@@ -195,7 +197,10 @@ Result<void> SectionPacker::put_elements(ValueWriter& out, const Node& list) {
   out.parts(list.size(), [&](ValueWriter& element, std::size_t /*index*/) {
     const Node value = *next;
     ++next;
-    if (!is_keyed) return put(element, value);
+    if (!is_keyed) {
+      put(element, value);
+      return;
+    }
     element.parts(
         2, [&](ValueWriter& half, std::size_t i) { put(half, i == 0 ? value.key() : value); });
   });

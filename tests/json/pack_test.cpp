@@ -40,6 +40,53 @@ TEST(Json, AnEditedDumpLoadsInTheGame) {
   EXPECT_EQ(edited.root().get("player", Player{}), expected);
 }
 
+TEST(Json, OneValueIsWrittenAsTheTypeThatIsWanted) {
+  const Save save = *packed(dumped(*snapshot([](Writer& out) { out.write("player", zoe); })));
+  const auto changed = [&](std::string_view path, std::string_view text) {
+    return snapshot([&](Writer& out) {
+      write_changed(out, save.root(), path, [&](ValueWriter& value) {
+        json::write(value, std::as_bytes(std::span(text)));
+      });
+    });
+  };
+  Player expected = zoe;
+  expected.scores = {{"wolf", 1}};
+  const Save after = *changed("player/scores", R"({"wolf": 1})");
+  EXPECT_EQ(after.root().get("player", Player{}), expected);
+  EXPECT_EQ(json::type_text(*find_value(after.root(), "player/scores")), "tuple[map]");
+  const auto refused = changed("player/items/0/count", " -1");
+  EXPECT_EQ(refused.error().message(),
+            "line 1, column 2: expected a number that fits u16, found -1");
+}
+
+TEST(Json, ImpossibleTypesAreRefusedWhereTheyStand) {
+  const auto problem = [](const std::string& types) {
+    return problem_with(R"({"$hitchless": 1, "root": {"types": )" + types + "}}");
+  };
+  EXPECT_EQ(problem(R"({"A": {"fields": {"a": "A[2][]", "b": "B"}}, "B": "A?"})"), "none");
+  EXPECT_TRUE(problem(R"({"A": {"fields": {"a": "A[2]"}}})").ends_with("or in itself"));
+  EXPECT_TRUE(problem(R"({"A": "u8[map]"})").ends_with("records with the keys 0 and 1"));
+  EXPECT_TRUE(problem(R"x({"A": "string(1/1s)"})x").ends_with("a duration counts in numbers"));
+}
+
+TEST(Json, ScenesAndTheLibrarysOwnKeysAreDumpedByName) {
+  const std::string text = dumped(*snapshot([&](Capture& capture) {
+    capture.section("scene-index", [&](Writer& out) {
+      out.write("departures", std::uint64_t{2});
+      out.scope("names", [](Writer& names) { names.write("shield", "shield"); });
+      out.scope("scenes", [](Writer& scenes) {
+        scenes.scope(Key::number(0), [](Writer& scene) { scene.write("name", "cave"); });
+      });
+    });
+    for (const Key& id : {Key("scene/cave"), Key("scene-arrival/1")}) {
+      capture.section(id, [](Writer& out) {
+        out.scope("components", [](Writer& components) { components.write("shield", 1); });
+      });
+    }
+  }));
+  EXPECT_EQ(text.find('@'), std::string::npos) << text;
+}
+
 TEST(Json, PlainJsonLoadsIntoDescribedStructs) {
   const Save save = *packed(R"({"player": {"health": 72.5, "items": [{"name": "rope", "count": 2}],
       "target": null, "scores": {"a:b#c": 3}, "rank": [4, "gold"], "unknown": [[], {}]}})");

@@ -106,7 +106,7 @@ class Rewriter {
   const WriteValue* body_;
 };
 
-/// Whether the route ends in what tells an element of a map or set from the others.
+/// Whether the route leads into the key of a map.
 bool ends_in_key(const Route& route) {
   for (std::size_t i = 1; i < route.turns.size(); ++i) {
     if (route.turns[i - 1].owner.type->collection == Collection::map &&
@@ -118,7 +118,10 @@ bool ends_in_key(const Route& route) {
 }
 
 void write_nothing(ValueWriter& out) {
-  if (out.type().kind() == Kind::reference) return out.reference(0);
+  if (out.type().kind() == Kind::reference) {
+    out.reference(0);
+    return;
+  }
   out.parts(0, [](ValueWriter& /*element*/, std::size_t /*index*/) {});
 }
 
@@ -136,6 +139,10 @@ Result<void> rewrite(Writer& out, const Reader& root, std::string_view path,
     return wrong("the path is empty, and so names no value");
   if (ends_in_key(*route))
     return wrong("the key of a map cannot change; remove its entry and add another");
+  if (body != nullptr && !route->new_key && !route->turns.empty() &&
+      route->turns.back().owner.type->collection == Collection::set) {
+    return wrong("an element of a set cannot change; remove it, or write the whole set");
+  }
 
   const auto emptier = [](ValueWriter& value) { write_nothing(value); };
   const WriteValue empty(emptier);

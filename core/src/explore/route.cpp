@@ -141,7 +141,7 @@ class RouteFinder {
     for (const Field& field : owner.type->fields) {
       if (field.key.is_number && !name.empty() && field.name == name) return field.key.value;
     }
-    if (const auto index = bracketed(step)) return *index;
+    if (const auto index = bracketed(step)) return index;
     return parse_whole<std::uint64_t>(step);
   }
 

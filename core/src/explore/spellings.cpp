@@ -38,7 +38,7 @@ class StandIn {
   }
 
   /// False too if `load` dropped anything.
-  bool load(const Place& in, LoadErased load, void* object) {
+  bool hand_to(const Place& in, LoadErased load, void* object) {
     for (std::size_t i = 0; has_room_ && i < 4; ++i)
       bytes_[count_at_ + i] = static_cast<std::byte>(count_ >> (8 * i));
     if (has_room_) {
@@ -123,13 +123,12 @@ bool load_respelled(const Place& in, const Type& wanted, LoadErased load, void* 
     const bool is_spelled =
         is_guid(wanted) ? add_guid(list, text)
                         : wanted.role == Role::color && add_color(list, text, wanted.fields.size());
-    return is_spelled && list.load(in, load, object);
+    return is_spelled && list.hand_to(in, load, object);
   }
   StandIn list(wanted.element->kind);
-  const bool is_spelled = !wants_bits ? add_code_units(list, text, wanted.element->kind)
-                          : is_text   ? add_bits(list, text)
-                                      : add_bits(list, in);
-  return is_spelled && list.load(in, load, object);
+  if (!wants_bits)
+    return add_code_units(list, text, wanted.element->kind) && list.hand_to(in, load, object);
+  return (is_text ? add_bits(list, text) : add_bits(list, in)) && list.hand_to(in, load, object);
 }
 
 bool load_name(const MemberWalk& member, LoadErased load, void* object) {
@@ -138,7 +137,7 @@ bool load_name(const MemberWalk& member, LoadErased load, void* object) {
   if (Xxh64::of(name) != member.key().value) return false;
   StandIn text(Kind::string);
   for (const char c : name) text.add(static_cast<std::uint8_t>(c));
-  return text.load(member.place(), load, object);
+  return text.hand_to(member.place(), load, object);
 }
 
 KeyId key_of_named_field(const MemberWalk& member, const Type& record) noexcept {

@@ -185,7 +185,7 @@ Result<Key> parse_key(std::string_view step) {
   const std::size_t mark = step.find_first_of("#@");
   const auto name = detail::unescaped(step.substr(0, mark));
   if (!name) return wrong("% needs two hex digits; write % itself as %25");
-  const Key named = Key::from(*name);
+  Key named = Key::from(*name);
   if (mark == std::string_view::npos) return named;
   const std::string_view digits = step.substr(mark + 1);
   if (step[mark] == '#') {
@@ -209,7 +209,7 @@ std::string map_step(const Value& key) {
 
 std::string element_step(const Value& list, std::size_t index) {
   const detail::Type* type = place_of(list).type;
-  const std::string digits = std::to_string(index);
+  std::string digits = std::to_string(index);
   if (type == nullptr || index >= list.size()) return digits;
   if (type->collection != Collection::list) {
     std::string step = map_step(Value(detail::key_of_element(*type, place_of(list[index]))));

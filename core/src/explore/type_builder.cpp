@@ -79,6 +79,8 @@ Result<void> check_definition(const TypeBuilder::Definition& type) {
   }
 }
 
+}  // namespace
+
 /// A type, and all that it points to but other types.
 struct BuiltType {
   void fill(const TypeBuilder::Definition& from) {
@@ -121,7 +123,6 @@ struct BuiltType {
   bool must_be_pair = false;
 };
 
-}  // namespace
 }  // namespace detail
 
 class TypeBuilder::Types final : public detail::Counted {

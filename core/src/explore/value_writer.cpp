@@ -76,17 +76,25 @@ bool ValueWriter::failed() const noexcept { return slot_.out.failed(); }
 
 void ValueWriter::put_number(Kind kind, std::uint64_t bits) {
   const detail::Type& type = slot_.type.kind == Kind::duration ? *slot_.type.element : slot_.type;
-  if (!detail::is_number(type.kind)) return slot_.fail_unsuited({"a number"});
+  if (!detail::is_number(type.kind)) {
+    slot_.fail_unsuited({"a number"});
+    return;
+  }
   const bool is_same = kind == type.kind || is_char_and_byte(type, *detail::builtin_type(kind));
   const auto fitting = is_same ? bits : detail::number_as(type.kind, kind, bits);
-  if (!fitting) return slot_.fail_unsuited({"this ", to_string(kind)});
+  if (!fitting) {
+    slot_.fail_unsuited({"this ", to_string(kind)});
+    return;
+  }
   if (slot_.begin(type.fixed_size)) slot_.out.put_number(*fitting, type.fixed_size);
   slot_.end();
 }
 
 void ValueWriter::bytes(std::span<const std::byte> value) {
-  if (slot_.type.kind != Kind::string && slot_.type.kind != Kind::blob)
-    return slot_.fail_unsuited({"text or bytes"});
+  if (slot_.type.kind != Kind::string && slot_.type.kind != Kind::blob) {
+    slot_.fail_unsuited({"text or bytes"});
+    return;
+  }
   if (slot_.begin(4 + value.size()) && slot_.out.put_length(value.size()))
     slot_.out.put_bytes(value);
   slot_.end();
@@ -95,7 +103,10 @@ void ValueWriter::bytes(std::span<const std::byte> value) {
 void ValueWriter::parts(std::size_t count, detail::WritePart part) {
   const detail::Type& type = slot_.type;
   detail::Encoder& out = slot_.out;
-  if (!detail::takes_parts(type, count)) return slot_.fail_unsuited({count, " parts"});
+  if (!detail::takes_parts(type, count)) {
+    slot_.fail_unsuited({count, " parts"});
+    return;
+  }
   if (!slot_.begin(type.fixed_size) || !put_count(out, type, count)) return;
   detail::Encoder::Unfinished unfinished(out);
   const detail::Nesting nesting(out, type);
@@ -117,7 +128,10 @@ void ValueWriter::parts(std::size_t count, detail::WritePart part) {
 }
 
 void ValueWriter::scope(detail::CallbackRef<Writer&> body) {
-  if (slot_.type.kind != Kind::scope) return slot_.fail_unsuited({"a scope"});
+  if (slot_.type.kind != Kind::scope) {
+    slot_.fail_unsuited({"a scope"});
+    return;
+  }
   if (!slot_.begin(0)) return;
   detail::Encoder::Unfinished unfinished(slot_.out);
   detail::put_scope<detail::Backend::Cursor>(slot_.out, body);
@@ -126,21 +140,31 @@ void ValueWriter::scope(detail::CallbackRef<Writer&> body) {
 }
 
 void ValueWriter::reference(std::uint32_t object) {
-  if (slot_.type.kind != Kind::reference) return slot_.fail_unsuited({"a reference"});
-  if (object != 0 && (is_owner(slot_.type) || !is_object(slot_.out, object)))
-    return slot_.fail_unsuited({"object ", object});
+  if (slot_.type.kind != Kind::reference) {
+    slot_.fail_unsuited({"a reference"});
+    return;
+  }
+  if (object != 0 && (is_owner(slot_.type) || !is_object(slot_.out, object))) {
+    slot_.fail_unsuited({"object ", object});
+    return;
+  }
   if (slot_.begin(sizeof object)) slot_.out.put_number(object, sizeof object);
   slot_.end();
 }
 
 void ValueWriter::copy(const Value& value) {
   const detail::Place& place = place_of(value);
-  if (place.type != &slot_.type) return slot_.fail_unsuited({"a stored value of another type"});
+  if (place.type != &slot_.type) {
+    slot_.fail_unsuited({"a stored value of another type"});
+    return;
+  }
   // The type has been defined for this section's version, which decides what migrations are due.
   const bool has_version =
       !detail::is_builtin(place.kind()) && place.type->id != detail::reference_id;
-  if (has_version && place.data_version != slot_.out.settings().data_version)
-    return slot_.fail_unsuited({"a value of data version ", place.data_version});
+  if (has_version && place.data_version != slot_.out.settings().data_version) {
+    slot_.fail_unsuited({"a value of data version ", place.data_version});
+    return;
+  }
   if (slot_.begin(slot_.type.fixed_size)) copy_value(slot_.out, place);
   slot_.end();
 }
@@ -160,9 +184,10 @@ void write_objects(Writer& out, std::span<const std::uint32_t> objects, StoredTy
   detail::Encoder& encoder = encoder_of(out);
   if (!detail::check_type(encoder, type) || objects.empty()) return;
   const detail::Type& its_type = *definition_of(type);
-  if (its_type.is_range)
-    return out.fail(
-        {ErrorCode::invalid_argument, "an array that was written in parts is no object"});
+  if (its_type.is_range) {
+    out.fail({ErrorCode::invalid_argument, "an array that was written in parts is no object"});
+    return;
+  }
   detail::Encoder::Unfinished unfinished(encoder);
   begin_objects(encoder, objects, its_type);
   detail::ElementRuns runs(encoder, its_type);

@@ -2,7 +2,9 @@
 
 #include <hitchless/core/detail/base/assert.hpp>
 #include <hitchless/core/detail/base/hash.hpp>
+#include <hitchless/core/detail/mapping/load_elements.hpp>
 #include <hitchless/core/detail/mapping/scratch.hpp>
+#include <hitchless/core/detail/read/spellings.hpp>
 
 #include <algorithm>
 #include <new>
@@ -44,7 +46,9 @@ void match_members(const Place& in, const RecordPlan& plan, const Note& note) {
   std::size_t next = 0;
   for (MemberWalk walk(in); walk.next();) {
     if (next == fields.size() || fields[next].key != walk.key()) {
-      const auto key = find_key(plan, walk.key());
+      auto key = find_key(plan, walk.key());
+      if (!key && in.kind() == Kind::scope)
+        key = find_key(plan, key_of_named_field(walk, *plan.type));
       if (!key || (key->rank != 0 && has_newer_key(in, plan, *key))) continue;
       next = key->field;
     }
@@ -64,6 +68,13 @@ bool is_choice(const Place& in, const RecordPlan& plan) {
   const Type& held = *entry.place().type;
   return entry.key() ==
          KeyId{hash_name(held.name.empty() ? to_string(held.kind) : held.name), false};
+}
+
+/// Whether a loosely typed section gives the fields in order. A list of unlike values is a scope.
+bool lists_fields(const Place& in, const RecordPlan& plan) {
+  if (in.kind() == Kind::record || !is_loose(in) || plan.base_field < plan.fields.size())
+    return false;
+  return in.kind() == Kind::array || (size_of(in) != 0 && is_numbered_scope(in));
 }
 
 /// Whether the numbers in a record convert by scale.
@@ -144,7 +155,11 @@ HITCHLESS_NOINLINE bool load_gathered(const Place& in, const RecordPlan& plan,
     by_field[field] = {stored.type, stored.at.offset, stored.at.node};
   };
   const bool is_list = plan.type->role != Role::none && in.has_elements();
-  if (in.has_members()) {
+  if (lists_fields(in, plan)) {
+    std::size_t field = 0;
+    if (size_of(in) > sources.size()) return false;
+    for_each_element(in, [&](const Place& stored) { note(field++, stored); });
+  } else if (in.has_members()) {
     match_members(in, plan, note);
   } else if (is_list && size_of(in) <= sources.size()) {
     std::size_t field = 0;
@@ -192,13 +207,25 @@ HITCHLESS_NO_FRAME bool load_fields(const Place& in, const RecordPlan& plan,
   };
   if (is_choice(in, plan)) return false;
   // Mostly the fields can load as they come, and need not be gathered first.
-  if (in.has_members() && in.options.missing != Missing::reset && in.options.report == nullptr &&
-      !is_color(*in.type, *plan.type) &&
+  if (in.has_members() && !lists_fields(in, plan) && in.options.missing != Missing::reset &&
+      in.options.report == nullptr && !is_color(*in.type, *plan.type) &&
       (!plan.is_ordered || same_keys(*in.index, *in.type, *plan.type))) {
     match_members(in, plan, load);
     return true;
   }
   return load_gathered(in, plan, enclosing, sources, addresses);
+}
+
+/// A `Guid` or a colour from text.
+HITCHLESS_NOINLINE bool load_from_text(const Place& in, const RecordPlan& plan,
+                                       std::span<FieldSource> sources, std::span<void*> addresses) {
+  auto load = [&](const Place& list) {
+    return load_gathered(list, plan, nullptr, sources, addresses);
+  };
+  const auto call = [](const Place& list, void* erased) {
+    return (*static_cast<decltype(load)*>(erased))(list);
+  };
+  return load_respelled(in, *plan.type, call, &load);
 }
 
 /// What becomes of one stored field of every element. Without a loader it is skipped.
@@ -216,7 +243,8 @@ bool load_record(const Place& in, const RecordPlan& plan, void* object, const De
                  std::span<FieldSource> sources, std::span<void*> addresses) {
   HITCHLESS_ASSERT(sources.size() == plan.fields.size() && addresses.size() == 2 * sources.size());
   if (plan.locate != nullptr) plan.locate(object, addresses);
-  if (!load_fields(in, plan, enclosing, sources, addresses)) return false;
+  if (!load_fields(in, plan, enclosing, sources, addresses))
+    return load_from_text(in, plan, sources, addresses);
   if (!in.type->migrations.empty()) [[unlikely]] {
     if (const std::uint32_t version = unknown_migration(in, *in.type, *plan.type); version != 0)
       report_unknown_migration(in, version);

@@ -3,6 +3,7 @@
 #include <hitchless/core/detail/mapping/load_elements.hpp>
 #include <hitchless/core/detail/read/load_watch.hpp>
 #include <hitchless/core/detail/read/loss_watch.hpp>
+#include <hitchless/core/detail/read/spellings.hpp>
 
 #include <new>
 
@@ -71,7 +72,7 @@ bool could_load_any_element(const Place& in, CouldLoad could_load) {
     while (walk.next()) {
       if (could_load(walk.place())) return true;
     }
-    return size_of(in) == 0;
+    return size_of(in) == 0 || is_loose(in);
   };
   if (in.has_elements()) return any_in(ElementWalk(in));
   return is_numbered_scope(in) && any_in(MemberWalk(in));
@@ -117,6 +118,12 @@ bool split_entry(const Place& entry, const Type& wanted, StoredEntry& parts) {
                                : find_element(entry, index);
   };
   parts = {part(0), part(1)};
+  if (parts.key.type == nullptr && size_of(entry) == 2) {
+    for (MemberWalk walk(entry); walk.next();) {
+      const KeyId key = key_of_named_field(walk, wanted);
+      if (key.is_number && key.value < 2) (key.value == 0 ? parts.key : parts.value) = walk.place();
+    }
+  }
   if (parts.key.type != nullptr && parts.value.type != nullptr && size_of(entry) == 2) return true;
   report_refused(entry, wanted);
   return false;

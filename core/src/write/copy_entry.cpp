@@ -123,10 +123,15 @@ void copy_elements(Encoder& out, const Place& list, std::uint32_t first, std::ui
 
 void copy_value(Encoder& out, const Place& value) {
   const Type& type = *value.type;
-  if (type.kind == Kind::reference) return copy_reference(out, value);
+  if (type.kind == Kind::reference) {
+    copy_reference(out, value);
+    return;
+  }
   if (is_copied_whole(type)) {
-    if (const std::uint32_t size = size_at(value); !may_hold_run(value, size))
-      return copy_bytes(out, value, size);
+    if (const std::uint32_t size = size_at(value); !may_hold_run(value, size)) {
+      copy_bytes(out, value, size);
+      return;
+    }
   }
   if (type.kind == Kind::scope) {
     if (!out.enter_scope()) return;

@@ -13,6 +13,12 @@ bool has_shape(const PackedRun& piece, PieceShape shape) {
   return piece.type == nullptr && piece.first_piece == static_cast<std::uint32_t>(shape);
 }
 
+Kind kind_of(const PackedRun& piece) {
+  if (has_shape(piece, PieceShape::bytes)) return Kind::u8;
+  if (has_shape(piece, PieceShape::array)) return Kind::array;
+  return has_shape(piece, PieceShape::optional) ? Kind::optional : Kind::fixed_array;
+}
+
 class PieceSpeller {
  public:
   struct OpenList {
@@ -157,10 +163,7 @@ const Type* PieceTypes::take_field(std::span<const PackedRun>& pieces,
   const auto take = [&] { return std::exchange(pieces, pieces.subspan(1)).front(); };
   const PackedRun piece = take();
   if (piece.type != nullptr) return piece.type;
-  Type* type = add(has_shape(piece, PieceShape::bytes)      ? Kind::u8
-                   : has_shape(piece, PieceShape::array)    ? Kind::array
-                   : has_shape(piece, PieceShape::optional) ? Kind::optional
-                                                            : Kind::fixed_array);
+  Type* type = add(kind_of(piece));
   if (type == nullptr) return nullptr;
   if (type->kind == Kind::u8) {
     type->fixed_size = piece.size;

@@ -3,6 +3,7 @@
 
 #include <hitchless/core/detail/mapping/put_elements.hpp>
 #include <hitchless/core/detail/mapping/record_fields.hpp>
+#include <hitchless/core/detail/read/spellings.hpp>
 
 namespace hitchless::detail {
 
@@ -21,6 +22,12 @@ bool for_each_element(const Place& in, Visit&& visit) {
     visit(member.place);
   }
   return true;
+}
+
+/// For the calls of spellings.hpp.
+template <class T>
+bool load_spelled(const Place& in, void* object) {
+  return load_unreported(in, *static_cast<T*>(object));
 }
 
 /// An empty optional where a plain value is wanted: that element is defaulted, not refused.
@@ -328,8 +335,10 @@ HITCHLESS_NOINLINE bool add_members(const Place& in, const MapFiller<MapKey>& fi
   bool any = size_of(in) == 0;
   for (MemberWalk walk(in); walk.next();) {
     auto key = key_for_map<MapKey>(walk);
-    if (!key) return false;
-    any = filler.add(std::move(*key), walk.place(), walk.place()) || any;
+    Scratch<MapKey> spelled;
+    if (!key && !load_name(walk, &load_spelled<MapKey>, std::addressof(spelled.emplace())))
+      return false;
+    any = filler.add(std::move(key ? *key : *spelled), walk.place(), walk.place()) || any;
   }
   return any;
 }

@@ -106,6 +106,10 @@ struct Mapping<T, Family::sequence> {
   }
 
   HITCHLESS_NO_FRAME static bool load(const Place& in, T& list) {
+    if constexpr (std::same_as<T, std::u16string> || std::same_as<T, std::u32string>) {
+      if (in.kind() == Kind::string)
+        return load_respelled(in, *type_of<T>(), &load_spelled<T>, &list);
+    }
     if constexpr (SetOrMap<T>) {
       return load_keyed(in, list);
     } else if constexpr (!Growable<T>) {

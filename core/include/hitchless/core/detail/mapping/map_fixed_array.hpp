@@ -82,6 +82,8 @@ struct Mapping<T, Family::bits> {
 
   /// Bits that the save lacks are clear. A longer list fits if none of its further bits is set.
   static bool load(const Place& in, T& bits) {
+    if (!in.has_elements() && !in.has_members())
+      return load_respelled(in, *type_of<T>(), &load_spelled<T>, &bits);
     Scratch<T> room;
     T& loaded = room.emplace();
     std::size_t count = 0;

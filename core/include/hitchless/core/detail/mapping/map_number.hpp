@@ -17,19 +17,14 @@ inline bool convert_number(const Place& in, Kind wanted, std::uint64_t& bits) {
 bool convert_character(const Place& in, const Type& wanted, std::uint32_t most,
                        std::uint64_t& bits);
 
-/// For the calls of spellings.hpp.
-template <class T>
-bool load_erased(const Place& in, void* object) {
-  return load_unreported(in, *static_cast<T*>(object));
-}
-
 /// The highest code point that one `T` can be, or 0 if it is no character.
 template <class T>
-inline constexpr std::uint32_t last_code_point =
-    std::same_as<T, char> || std::same_as<T, char8_t> ? 0x7F
-    : std::same_as<T, wchar_t> || std::same_as<T, char16_t> || std::same_as<T, char32_t>
-        ? (sizeof(T) == 2 ? 0xFFFF : 0x10FFFF)
-        : 0;
+constexpr std::uint32_t last_code_point() {
+  if (std::same_as<T, char> || std::same_as<T, char8_t>) return 0x7F;
+  if (std::same_as<T, wchar_t> || std::same_as<T, char16_t> || std::same_as<T, char32_t>)
+    return sizeof(T) == 2 ? 0xFFFF : 0x10FFFF;
+  return 0;
+}
 
 // Plain char and wchar_t differ between platforms, so their bits are those of a u8 and a u32.
 template <class T>
@@ -99,9 +94,9 @@ struct Mapping<T, Family::number> {
   static bool load(const Place& in, T& value) {
     check_type();
     std::uint64_t bits = 0;
-    const bool fits = last_code_point<T> != 0
-                          ? convert_character(in, *type_of<T>(), last_code_point<T>, bits)
-                          : convert_number(in, *type_of<T>(), bits);
+    constexpr std::uint32_t most = last_code_point<T>();
+    const bool fits = most != 0 ? convert_character(in, *type_of<T>(), most, bits)
+                                : convert_number(in, *type_of<T>(), bits);
     if (!fits || (!holds_all && bits > 0xFFFF)) return false;
     value = static_cast<T>(detail::bit_cast<Stored>(static_cast<Bits>(bits)));
     return true;

@@ -186,7 +186,8 @@ struct Mapping<T, Family::wide_text> {
 
   static bool load(const Place& in, T& text) {
     static_assert(is_string || std::is_array_v<T>, "Read wide text into a std::wstring.");
-    if (in.kind() == Kind::string) return load_respelled(in, *type_of<T>(), &load_erased<T>, &text);
+    if (in.kind() == Kind::string)
+      return load_respelled(in, *type_of<T>(), &load_spelled<T>, &text);
     std::wstring loaded;
     bool fits = true;
     const bool is_list = for_each_element(in, [&](const Place& element) {
