@@ -202,7 +202,7 @@ class Treemap {
       event.stopPropagation();
       this.#open(node.isMadeUp ? node.parent : node);
     };
-    if (width < 24 || height < 18) return tile;
+    if (width < 40 || height < 18) return tile;
     const hint = node.children.length && node.text ? `${node.text} · ` : "";
     tile.append(element("span", {className: "caption"}, element("b", {}, nameOf(node)), hint + sizeText(node.stored)));
     const inside = {x: 3, y: Treemap.captionHeight, width: width - 6, height: height - Treemap.captionHeight - 3};

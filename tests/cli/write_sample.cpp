@@ -46,9 +46,9 @@ void write_photo(Capture& capture) {
 
 /// One of 200 characters holds half the file.
 void write_village(Capture& capture) {
-  std::vector<Character> characters;
-  for (int i = 0; i < 200; ++i)
-    characters.push_back({"Villager " + std::to_string(i), 1, {}, noise(400)});
+  std::vector<Character> characters(200);
+  for (std::size_t i = 0; i < characters.size(); ++i)
+    characters[i] = {"Villager " + std::to_string(i), 1, {}, noise(400)};
   characters[117] = {"Mira", 9, "Bard", noise(92'000)};
   capture.root().write("characters", characters);
   capture.root().write("quests", std::map<std::string, int>{{"bear", 1}, {"wolf", 2}});
@@ -82,7 +82,10 @@ void write_scene(Capture& capture) {
     registrations.push_back(*into.add(people.back(), options));
     return {};
   };
-  if (!scene.add_prefab("goblin", make) || !world.load()) return capture.cancel();
+  if (!scene.add_prefab("goblin", make) || !world.load()) {
+    capture.cancel();
+    return;
+  }
   for (int i = 0; i < 500; ++i) static_cast<void>(*scene.spawn("goblin"));
   world.save(capture);
 }

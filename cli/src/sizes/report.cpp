@@ -115,10 +115,12 @@ class PartRows {
     PageRow rest{depth, RowRole::rest, {}, {}, {}, {}};
     std::size_t rest_count = 0;
     part_.for_each_child(owner, [&](const Child& child) {
-      if (spent_ <= budget_ && depth <= max_walk_depth && sample.has(child))
-        return add(child, owner, depth);
-      rest.size += child.size;
-      ++rest_count;
+      if (spent_ <= budget_ && depth <= max_walk_depth && sample.has(child)) {
+        add(child, owner, depth);
+      } else {
+        rest.size += child.size;
+        ++rest_count;
+      }
     });
     if (rest_count == 0) return;
     left_out += rest_count;
@@ -140,7 +142,7 @@ class PartRows {
 
   std::string text_of(const Child& child, const Value& value) {
     if (value.kind() == Kind::record || value.kind() == Kind::scope) {
-      const std::string caption = part_.caption_of(value);
+      std::string caption = part_.caption_of(value);
       if (child.value.kind() != Kind::reference) return caption;
       return summary_of(child.value, 0) + (caption.empty() ? "" : ": ") + caption;
     }

@@ -106,6 +106,7 @@ bool Footprint::transfer_objects() noexcept {
   for (ObjectFinder::Found& each : found.span().subspan(1)) {
     if (!by_start.push_back(&each)) return false;
   }
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): not by address
   std::sort(by_start.begin(), by_start.end(),
             [](const auto* a, const auto* b) { return a->start < b->start; });
   for (ObjectFinder::Found* each : by_start) {

@@ -121,7 +121,10 @@ Result<void> repack_to(Sink& out, const Save& save, const StreamOptions& stream)
     write_all(capture.root(), save.root());
     for (const Section& section : save.sections()) {
       const Result<Document> document = section.decode();
-      if (!document) return capture.fail(document.error());
+      if (!document) {
+        capture.fail(document.error());
+        return;
+      }
       capture.section(section.id(), section.data_version(),
                       [&](Writer& values) { write_all(values, document->root()); });
     }

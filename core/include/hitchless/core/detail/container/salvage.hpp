@@ -19,10 +19,4 @@ struct SalvagedFile : Salvaged {
 /// codec, past a limit, and where both the header and the trailer are gone. May throw.
 Result<SalvagedFile> salvage_file(Source& source, const ReadSettings& settings);
 
-// Until streams.hpp has dropped its own.
-using Salvaged = SalvagedFile;
-inline Result<Salvaged> salvage(Source& source, const ReadSettings& settings) {
-  return salvage_file(source, settings);
-}
-
 }  // namespace hitchless::detail
