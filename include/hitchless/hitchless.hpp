@@ -12,6 +12,7 @@
 #include <hitchless/core/reader.hpp>
 #include <hitchless/core/type_registry.hpp>
 #include <hitchless/io/autosave_timer.hpp>
+#include <hitchless/io/capture_profile.hpp>
 #include <hitchless/io/checkpoints.hpp>
 #include <hitchless/io/save_folder.hpp>
 #include <hitchless/io/save_store.hpp>

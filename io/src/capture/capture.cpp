@@ -1,5 +1,6 @@
 #include <hitchless/core/detail/container/save_data.hpp>
 #include <hitchless/io/capture.hpp>
+#include <hitchless/io/capture_profile.hpp>
 
 #include "capture/capture_target.hpp"
 
@@ -63,6 +64,7 @@ void SectionWriter::abandon() noexcept {
 Capture::Capture(detail::CaptureTarget* target, const detail::EncoderSettings& settings) noexcept
     : target_(target), settings_(settings) {
   if (target_ != nullptr) target_->hold();
+  if (settings_.profile != nullptr) detail::begin_profile(*settings_.profile);
 }
 
 Capture::Capture(Capture&& other) noexcept { *this = std::move(other); }
@@ -85,8 +87,11 @@ void Capture::abandon() noexcept {
   cancel();
 }
 
-SectionWriter Capture::begin(const detail::StreamInfo& stream) {
-  return {target_, stream, settings_};
+SectionWriter Capture::begin(const detail::StreamInfo& stream, std::string_view name) {
+  SectionWriter section(target_, stream, settings_);
+  if (settings_.profile != nullptr && section.encoder_ != nullptr)
+    section.encoder_->watch(detail::watch_section(*settings_.profile, stream, name));
+  return section;
 }
 
 Writer& Capture::root() {
@@ -100,7 +105,7 @@ SectionWriter Capture::begin_section(const Key& id) {
 }
 
 SectionWriter Capture::begin_section(const Key& id, std::uint32_t data_version) {
-  return begin({detail::StreamRole::section, detail::id_of(id), data_version});
+  return begin({detail::StreamRole::section, detail::id_of(id), data_version}, id.name());
 }
 
 void Capture::carry(const Section& section) {
@@ -136,6 +141,7 @@ void Capture::finish() {
   // Even an empty root has the save's data version.
   if (!carried_root_ && !target_->takes_changes()) static_cast<void>(root());
   root_.finish();
+  if (settings_.profile != nullptr) detail::end_profile(*settings_.profile);
   std::exchange(target_, nullptr)->let_go();
 }
 

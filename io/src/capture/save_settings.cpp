@@ -48,7 +48,8 @@ EncoderSettings encoder_settings(const SaveOptions& options, const Limits& limit
           .context = options.context,
           .data_version =
               exact != nullptr ? options.data_version : inherited_version(options.data_version),
-          .record_names = options.record_names};
+          .record_names = options.record_names,
+          .profile = options.profile};
 }
 
 std::shared_ptr<const Codec> writing_codec(bool compress,

@@ -116,7 +116,7 @@ class Capture {
     write(section.writer());
     section.finish();
   }
-  SectionWriter begin(const detail::StreamInfo& stream);
+  SectionWriter begin(const detail::StreamInfo& stream, std::string_view name = {});
   void abandon() noexcept;
 
   detail::CaptureTarget* target_ = nullptr;

@@ -9,6 +9,8 @@
 
 namespace hitchless {
 
+class CaptureProfile;
+
 /// What differs from one save to the next. Text and thumbnail are copied before the call that
 /// takes them returns.
 struct SaveOptions {
@@ -31,6 +33,8 @@ struct SaveOptions {
   /// The character or campaign, which then has its own autosaves, listing and "continue". In a
   /// store, empty means that of the save which this one descends from.
   std::string_view playthrough = {};
+  /// Records where the capture's time goes. It must outlive the capture and its sections.
+  CaptureProfile* profile = nullptr;
 };
 
 }  // namespace hitchless
