@@ -11,14 +11,15 @@ function(hitchless_compile_check name)
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(${name} PRIVATE hitchless::hitchless $<TARGET_NAME_IF_EXISTS:hitchless_json>
-    $<TARGET_NAME_IF_EXISTS:hitchless_glm> $<TARGET_NAME_IF_EXISTS:hitchless_entt>)
+    $<TARGET_NAME_IF_EXISTS:hitchless_glm> $<TARGET_NAME_IF_EXISTS:hitchless_entt>
+    $<TARGET_NAME_IF_EXISTS:hitchless_cereal> hitchless::meter)
   hitchless_warnings(${name})
 endfunction()
 
 # Writes `code` to a file and adds it to `list`, unless `text` includes a package that is missing.
 function(hitchless_add_generated list name code text)
-  foreach(package glm entt)
-    if(text MATCHES "#include <${package}/" AND NOT TARGET hitchless_${package})
+  foreach(package glm entt cereal)
+    if(text MATCHES "#include <(hitchless/)?${package}[/.]" AND NOT TARGET hitchless_${package})
       hitchless_skipped_test("compile ${name}" "${package} is not installed")
       return()
     endif()
@@ -56,9 +57,10 @@ endfunction()
 
 hitchless_find_optional(glm)
 hitchless_find_optional(entt)
+hitchless_find_optional(cereal)
 
 set(header_sources "")
-set(header_folders ${hitchless_include_folders})
+set(header_folders ${hitchless_include_folders} ${PROJECT_SOURCE_DIR}/meter/include)
 if(TARGET hitchless_json)
   list(APPEND header_folders ${PROJECT_SOURCE_DIR}/json/include)
 endif()

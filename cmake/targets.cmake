@@ -12,7 +12,7 @@
 #   hitchless_needs(PACKAGE [ARG...])   find_package; if it fails, says so and leaves out the rest
 #                                       of the calling file.
 #   hitchless_find_optional(PACKAGE)    Defines the target hitchless_<PACKAGE> if the header-only
-#                                       <PACKAGE/PACKAGE.hpp> is installed, as for glm and entt.
+#                                       <PACKAGE/PACKAGE.hpp> is installed, as for glm.
 #   hitchless_glob(VARIABLE PATTERN...) The matching files, searched recursively, without those in
 #                                       a threaded/ folder if the backend is the safe one.
 #   hitchless_add_projects(PATTERN [EXCEPT FOLDER...])
@@ -93,6 +93,9 @@ macro(hitchless_needs package)
 endmacro()
 
 function(hitchless_find_optional package)
+  if(package STREQUAL cereal AND CMAKE_CXX_FLAGS MATCHES "-fno-(exceptions|rtti)")
+    return() # cereal itself needs both.
+  endif()
   string(TOUPPER HITCHLESS_${package}_INCLUDE_DIR folder)
   find_path(${folder} ${package}/${package}.hpp)
   if(${folder} AND NOT TARGET hitchless_${package})

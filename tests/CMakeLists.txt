@@ -11,6 +11,7 @@ set(HITCHLESS_TESTS_LEFT_OUT "" CACHE STRING "Test files whose path in tests/ ma
 if(HITCHLESS_TESTS_LEFT_OUT)
   hitchless_skipped_test("${HITCHLESS_TESTS_LEFT_OUT}" "slow to compile, and other builds cover them")
 endif()
+set(HITCHLESS_TESTS_ONLY "" CACHE STRING "Only test files whose path in tests/ matches are built")
 
 # One program per layer of the library. <area>/optional/<package>_test.cpp is part of it where that
 # header-only package is installed.
@@ -19,6 +20,7 @@ foreach(area core io scene)
   if(HITCHLESS_TESTS_LEFT_OUT)
     list(FILTER sources EXCLUDE REGEX "${HITCHLESS_TESTS_LEFT_OUT}")
   endif()
+  list(FILTER sources INCLUDE REGEX "${HITCHLESS_TESTS_ONLY}.*")
   set(optional_sources ${sources})
   list(FILTER sources EXCLUDE REGEX /optional/)
   list(FILTER optional_sources INCLUDE REGEX /optional/)
@@ -51,6 +53,9 @@ if(MINGW AND TARGET core_tests)
 endif()
 
 hitchless_add_projects(api)
+if(NOT CMAKE_CROSSCOMPILING)
+  hitchless_add_projects(meter)
+endif()
 hitchless_add_projects(golden)
 if(EMSCRIPTEN)
   hitchless_add_projects(browser)

@@ -1,4 +1,4 @@
-"""Runs the hitch meter as a user would. Usage: hitch_test.py METER MODES"""
+"""Runs the hitch meter as a user would. Usage: hitch_test.py METER MODES HAS_SODIUM"""
 
 import json
 import subprocess
@@ -10,7 +10,9 @@ from xml.etree import ElementTree
 
 METER = sys.argv[1]
 MODES = sys.argv[2].split(",")
-SAVE = Path(__file__).resolve().parents[2] / "tests/golden/format-1/plain.sav"
+HAS_SODIUM = sys.argv[3] == "1"
+GOLDEN = Path(__file__).resolve().parents[2] / "tests/golden"
+SAVE = GOLDEN / "format-1/plain.sav"
 
 
 class HitchMeter(unittest.TestCase):
@@ -42,6 +44,29 @@ class HitchMeter(unittest.TestCase):
         done = self.meter("--workload", SAVE, "--mode", ",".join(MODES), "--json")
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertEqual([run["saves_checked"] for run in json.loads(done.stdout)], [2] * len(MODES))
+
+    def test_a_users_save_keeps_its_size(self):
+        for name in ("plain.sav", "compressed.sav", "columns.sav"):
+            save = GOLDEN / "format-2" / name
+            done = self.meter("--workload", save, "--json")
+            self.assertEqual(done.returncode, 0, done.stderr)
+            self.assertAlmostEqual(json.loads(done.stdout)["file_bytes"] / save.stat().st_size, 1,
+                                   delta=0.1, msg=name)
+
+    @unittest.skipUnless(HAS_SODIUM, "this build has no libsodium")
+    def test_an_encrypted_save_needs_its_key(self):
+        save = GOLDEN / "format-2/encrypted.sav"
+        self.assertIn("encrypted", self.meter("--workload", save).stderr)
+        (self.folder / "key").write_text("010203".ljust(64, "0") + "\n")
+        done = self.meter("--workload", save, "--key-file", "key")
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_a_profile_and_a_trace(self):
+        done = self.meter("--objects", "3000", "--profile", "--trace", "trace.json")
+        self.assertIn("entities  Entity[]", done.stdout)
+        events = json.loads((self.folder / "trace.json").read_text())["traceEvents"]
+        tracks = {event["args"]["name"] for event in events if event["name"] == "thread_name"}
+        self.assertLessEqual({"game thread", "queue"}, tracks)
 
     def test_a_scene_is_the_workload(self):
         done = self.meter("--scene", "--objects", "3000", "--changed", "50", "--budget", "0.01",

@@ -1,21 +1,35 @@
 // The hitch meter: a paced frame loop that saves while it runs.
+#include <hitchless/io/save_files.hpp>
+#include <hitchless/trace.hpp>
+
 #include <CLI/CLI.hpp>
 
 #include <fstream>
 #include <iostream>
+#include <sstream>
 
-#include "hitch/frame_loop.hpp"
-#include "hitch/report.hpp"
-#include "scratch_folder.hpp"
+#include "hitch/workload.hpp"
 
 namespace hitch {
 namespace {
 
+void write_file(const std::string& path, const std::string& text) {
+  if (!(std::ofstream(path) << text).flush()) throw std::runtime_error("cannot write " + path);
+}
+
+std::shared_ptr<const hitchless::Cipher> cipher_in(const std::string& key_path) {
+  std::ostringstream contents;
+  contents << std::ifstream(key_path, std::ios::binary).rdbuf();
+  return checked(hitchless::cipher_from_key_file(contents.str()));
+}
+
 int run(int argc, char** argv) {
   Settings settings;
   std::vector<std::string> modes{"oneshot"};
-  std::string parent = ".";
+  std::string key_path;
   std::string plot_path;
+  std::string trace_path;
+  bool profile = false;
   bool json = false;
   bool scene = false;
 
@@ -47,13 +61,17 @@ int run(int argc, char** argv) {
                    ->check(CLI::ExistingFile)
                    ->excludes(objects)
                    ->excludes(changed);
-  app.add_option("--folder", parent, "Where the scratch folder goes, and so which disk is used")
+  app.add_option("--key-file", key_path, "Opens that save, and encrypts: 32 bytes or 64 hex digits")
+      ->check(CLI::ExistingFile);
+  app.add_option("--folder", settings.folder, "Where the scratch folder goes, and so which disk")
       ->check(CLI::ExistingDirectory);
   app.add_option("--svg", plot_path, "Also plot the frames to this file");
+  app.add_option("--trace", trace_path, "Also write a Chrome trace, for Perfetto, to this file");
+  app.add_flag("--profile", profile, "Also print where the time of a capture goes");
   app.add_flag("--batch", settings.batch, "Announce a frame's changes in one call, not one by one");
   app.add_flag("--scene", scene, "Save the entities as the objects of a scene, not as an array")
       ->excludes(file);
-  app.add_flag("--json", json, "Print JSON instead of a table");
+  app.add_flag("--json", json, "Print JSON instead of a table")->excludes("--profile");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -67,21 +85,35 @@ int run(int argc, char** argv) {
   if (scene && std::any_of(modes.begin(), modes.end(), needs_array))
     throw std::runtime_error("--scene has no parallel or safe mode");
 
-  const bench::ScratchFolder scratch(parent);
-  settings.folder = scratch.path();
+  hitchless::Trace trace;
+  if (!trace_path.empty()) settings.hooks = &trace;
+  if (!key_path.empty()) settings.cipher = cipher_in(key_path);
+  const bool is_reference = settings.workload.empty();
   const auto make_world = scene ? scene_workload : reference_workload;
-  const auto workload = (settings.workload.empty() ? make_world : file_workload)(settings);
-  std::vector<Measurement> runs;
+  const auto workload = (is_reference ? make_world : file_workload)(settings);
+  const double positional_ms = workload->positional_ms();
+  const auto note = [&](auto number) {
+    return is_reference ? std::optional(static_cast<double>(number)) : std::nullopt;
+  };
+  std::vector<hitchless::HitchReport> runs;
   for (const std::string& name : modes) {
     const auto index = std::find(mode_names.begin(), mode_names.end(), name) - mode_names.begin();
     runs.push_back(measure(*workload, static_cast<Mode>(index), settings));
+    runs.back().notes = {{"objects", note(settings.objects)},
+                         {"changed", note(settings.changed)},
+                         {"positional_ms", note(positional_ms)}};
   }
-  (json ? print_json : print_table)(std::cout, runs, settings);
-  if (!plot_path.empty()) {
-    std::ofstream plot(plot_path);
-    print_plot(plot, runs, settings);
-    if (!plot.flush()) throw std::runtime_error("cannot write " + plot_path);
+
+  std::cout << (json ? hitch_json(runs) : hitch_table(runs));
+  if (!json && is_reference)
+    std::cout << "A hand-written positional loop takes " << positional_ms
+              << " ms for this world.\n";
+  for (const hitchless::HitchReport& report : runs) {
+    if (profile) std::cout << '\n' << report.name << ":\n" << report.profile;
   }
+  const std::string subject = is_reference ? std::to_string(settings.objects) + " objects" : "";
+  if (!plot_path.empty()) write_file(plot_path, hitch_plot(runs, subject));
+  if (!trace_path.empty()) write_file(trace_path, trace.json());
   return 0;
 }
 

@@ -29,7 +29,11 @@ class ReferenceWorkload final : public ChangingWorld {
       out.write("entities", bench::share_of(world(), share, shares));
     });
   }
-  void write_safely(SafeWriter& out) const override { out.write("entities", world()); }
+  void write_safely(hitchless::Capture& capture) const override {
+    capture.section(hitchless::Key::number(0), [&](hitchless::Writer& out) {
+      SafeWriter(encoder_of(out)).write("entities", world());
+    });
+  }
 
   void begin_budgeted(hitchless::Capture& capture) override {
     capture_.begin(capture.begin_section(hitchless::Key::number(0)), "entities");

@@ -31,7 +31,7 @@ class SceneWorkload final : public ChangingWorld {
     if (shares != 1) throw std::runtime_error("a scene is captured by one thread");
     scene_.world().save(capture);
   }
-  void write_safely(SafeWriter& /*out*/) const override {
+  void write_safely(hitchless::Capture& /*capture*/) const override {
     throw std::runtime_error("a scene is written by the writer of its build's backend");
   }
 

@@ -1,15 +1,16 @@
-// What the hitch meter is asked to do, and what it finds.
+// What the hitch meter is asked to do.
 #pragma once
 
 #include <hitchless/io/budget.hpp>
+#include <hitchless/io/store_options.hpp>
 
 #include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace hitch {
 
@@ -31,27 +32,12 @@ struct Settings {
   int disk_delay_ms = 0;
   int saves = 5;
   int threads = 2;
-  std::string folder;
+  std::string folder = ".";
   /// A save of the user's, to be written instead of the reference world.
   std::string workload;
-};
-
-struct Frame {
-  /// Zero where saving did no work.
-  double saving_ms = 0;
-  double total_ms = 0;
-};
-
-/// One mode's run.
-struct Measurement {
-  Mode mode = Mode::oneshot;
-  std::vector<Frame> frames;
-  std::vector<double> durable_ms;
-  /// Zero for a user's save, which has no hand-written loop.
-  double positional_ms = 0;
-  std::uint64_t file_bytes = 0;
-  std::uint64_t peak_memory_bytes = 0;
-  std::uint64_t pool_growth = 0;
+  /// Opens that save, and encrypts those of the meter.
+  std::shared_ptr<const hitchless::Cipher> cipher;
+  hitchless::StoreHooks* hooks = nullptr;
 };
 
 }  // namespace hitch

@@ -143,8 +143,8 @@ class WorldRun {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  const long chunks = argc > 1 ? std::stol(argv[1]) : 5000;
-  const long saves = argc > 2 ? std::stol(argv[2]) : 3000;
+  const long chunks = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 5000;
+  const long saves = argc > 2 ? std::strtol(argv[2], nullptr, 10) : 3000;
   if (argc > 3 || chunks < 15 || saves < 1) {
     std::fputs("usage: hitchless_worlds [CHUNKS, at least 15 [SAVES]]\n", stderr);
     return 2;

@@ -31,6 +31,11 @@ class Environment {
   [[nodiscard]] StoreHooks* hooks() const noexcept { return options_.hooks; }
   void log(LogLevel level, std::initializer_list<MessagePart> message) const noexcept;
 
+  /// Tells the hooks.
+  void queue_changed(std::int64_t bytes) const noexcept {
+    if (hooks() != nullptr && bytes != 0) hooks()->queue_changed(bytes);
+  }
+
   /// For work that outlasts the `SaveStore`: its hooks, clock and jobs may be gone from then on.
   void let_go_of_the_game() noexcept;
 

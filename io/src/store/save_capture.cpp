@@ -32,6 +32,7 @@ void SaveCapture::begin(const Slot& slot, const SaveOptions& options, bool only_
   if (order_.is_incremental) engine_->note_incremental_save();
   order_.options.data_version = inherited_version(options.data_version);
   order_.options.context = nullptr;
+  order_.options.profile = nullptr;
   order_.options.thumbnail = {};
   order_.options.thumbnail_later = options.thumbnail_later && options.thumbnail.empty();
   keep_texts();
@@ -97,7 +98,10 @@ Result<void> SaveCapture::send(Lane& lane, Part&& part) noexcept {
   const bool is_body = part.stream.role != StreamRole::thumbnail;
   if (is_body) ticket_->openness.advance();
   const Part lent{.parcel = part.parcel, .copy = part.copy};
+  const std::int64_t size = std::ssize(part.bytes);
+  engine_->environment().queue_changed(size);
   if (!lane.sender().send(std::move(part))) {
+    engine_->environment().queue_changed(-size);
     --sent_;
     pool().give(lent);
     return out_of_memory();

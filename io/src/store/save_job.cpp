@@ -101,6 +101,7 @@ bool SaveJob::can_run(Duration& rest) noexcept {
 }
 
 void SaveJob::discard(Part& part) noexcept {
+  engine_->environment().queue_changed(-std::ssize(part.bytes));
   engine_->pool().give(part);
   part = {};
   ++writing_->handled;

@@ -81,6 +81,9 @@ class StoreHooks {
   virtual void begin_zone(const char* /*name*/) noexcept {}
   virtual void end_zone(const char* /*name*/) noexcept {}
 
+  /// Captured bytes have joined the queue for the writer or, if negative, have been dealt with.
+  virtual void queue_changed(std::int64_t /*bytes*/) noexcept {}
+
   /// Runs on the writer thread before any work: the place to set its name, priority and affinity.
   /// The store has given it background priority, in a way that any user may undo.
   virtual void thread_started() noexcept {}
