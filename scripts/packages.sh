@@ -18,6 +18,7 @@ declare -A package_groups=(
   [powerpc]="g++-powerpc-linux-gnu qemu-user"
   [arm64]="g++-aarch64-linux-gnu qemu-user"
   [windows]="g++-mingw-w64-x86-64-posix lld llvm wine wine64"
+  [x11]="libx11-dev"
   [browser]="chromium nodejs"
   [npm]="npm"
   [reader]="python3-nacl python3-xxhash python3-zstandard"

@@ -58,7 +58,7 @@ class DirectoryDecoder {
 
   std::uint64_t take_varint(std::uint64_t most) noexcept {
     VarintDecoder number(most, max_varint_size<std::uint64_t>);
-    sound_ = sound_ && number.take(rest_) == VarintDecoder::Status::whole;
+    sound_ = sound_ && number.take(rest_) == VarintDecoder::Outcome::whole;
     return sound_ ? number.value() : 0;
   }
   std::uint32_t take_varint32(std::uint32_t most = UINT32_MAX) noexcept {

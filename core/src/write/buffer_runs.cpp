@@ -103,7 +103,7 @@ class PieceList {
     if (nested_.empty()) return false;
     const std::uint16_t last = nested_.back();
     nested_ = nested_.first(nested_.size() - 1);
-    return last == TableSet::none ? add(Kind::u16) : add_row(tables_.slots()[last]);
+    return last == TableSet::none ? add(Kind::u16) : add_row(tables_.all_slots()[last]);
   }
 
   TableSet& tables_;

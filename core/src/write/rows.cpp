@@ -55,7 +55,7 @@ void Encoder::begin_outermost_row() noexcept {
       trial.wait = UINT16_MAX;
       return;
     }
-    slots_ = tables_.slots();
+    slots_ = tables_.all_slots();
     starts_ = tables_.starts();
   }
   if (bytes_.size() - used() < TableSet::row_window) {

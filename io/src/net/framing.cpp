@@ -47,13 +47,13 @@ Result<void> FrameDecoder::finish() const {
 }
 
 Result<void> FrameDecoder::take_prefix(std::span<const std::byte>& input) {
-  using Status = detail::VarintDecoder::Status;
-  const Status status = prefix_.take(input);
-  if (status == Status::too_large) {
+  using Outcome = detail::VarintDecoder::Outcome;
+  const Outcome status = prefix_.take(input);
+  if (status == Outcome::too_large) {
     return Error(ErrorCode::limit_exceeded, {"a frame of at least ", prefix_.value(),
                                              " bytes is past the limit of ", prefix_.most()});
   }
-  if (status == Status::too_long) {
+  if (status == Outcome::too_long) {
     return Error(ErrorCode::damaged, "a frame's length takes more than five bytes");
   }
   return {};

@@ -26,28 +26,28 @@ class HeaderScanner {
 
   std::uint32_t varint() noexcept {
     VarintDecoder number(UINT32_MAX, max_varint_size<std::uint32_t>);
-    if (status_ == Status::whole) status_ = number.take(*bytes_);
+    if (status_ == Outcome::whole) status_ = number.take(*bytes_);
     return static_cast<std::uint32_t>(number.value());
   }
 
   std::uint32_t fixed() noexcept {
-    if (status_ == Status::whole && bytes_->size() < 4) status_ = Status::unfinished;
-    if (status_ != Status::whole) return 0;
+    if (status_ == Outcome::whole && bytes_->size() < 4) status_ = Outcome::unfinished;
+    if (status_ != Outcome::whole) return 0;
     return ByteView(std::exchange(*bytes_, bytes_->subspan(4))).little<std::uint32_t>(0);
   }
 
   [[nodiscard]] Result<MessageHeader> result(const MessageHeader& header) const noexcept {
-    if (status_ == Status::whole) return header;
-    if (status_ == Status::unfinished)
+    if (status_ == Outcome::whole) return header;
+    if (status_ == Outcome::unfinished)
       return Error(ErrorCode::truncated, "a message ends inside its header");
     return Error(ErrorCode::damaged, "a number in a message's header has more than 32 bits");
   }
 
  private:
-  using Status = VarintDecoder::Status;
+  using Outcome = VarintDecoder::Outcome;
 
   std::span<const std::byte>* bytes_;
-  Status status_ = Status::whole;
+  Outcome status_ = Outcome::whole;
 };
 
 }  // namespace

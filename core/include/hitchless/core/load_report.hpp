@@ -71,7 +71,8 @@ class LoadReport {
 
   /// For a game's own tests: `ErrorCode::mismatch`, naming the findings, unless there are none.
   /// If memory ran out, `ErrorCode::out_of_memory` instead.
-  Result<void> check() const;
+  /// Where `check` is a macro, as in Unreal, write `(report.check)()`.
+  Result<void>(check)() const;
 
   /// Adds a finding about a stored value or scope. Those that differ only in indices and numeric
   /// keys are counted together, so keep ids out of `detail`.

@@ -174,7 +174,7 @@ bool append_varints(Bytes& out, std::initializer_list<std::size_t> numbers) noex
 std::optional<std::uint32_t> take_varint32(ByteScanner& in) noexcept {
   VarintDecoder decoder(UINT32_MAX, max_varint_size<std::uint32_t>);
   std::span<const std::byte> rest = in.rest().span();
-  if (decoder.take(rest) != VarintDecoder::Status::whole) return std::nullopt;
+  if (decoder.take(rest) != VarintDecoder::Outcome::whole) return std::nullopt;
   in.skip(in.left() - rest.size());
   return static_cast<std::uint32_t>(decoder.value());
 }

@@ -61,7 +61,7 @@ class FrameDecoder {
   Result<void> take_prefix(std::span<const std::byte>& input);
   Result<void> buffer(std::span<const std::byte> piece);
   [[nodiscard]] bool in_body() const noexcept {
-    return prefix_.status() == detail::VarintDecoder::Status::whole;
+    return prefix_.status() == detail::VarintDecoder::Outcome::whole;
   }
   [[nodiscard]] std::size_t body_size() const noexcept {
     return static_cast<std::size_t>(prefix_.value());

@@ -70,8 +70,8 @@ class SlotList {
  public:
   SlotList() noexcept = default;
   SlotList(detail::Shared<detail::store::SlotListData> owner,
-           std::span<const SlotInfo> slots) noexcept
-      : owner_(std::move(owner)), slots_(slots) {}
+           std::span<const SlotInfo> listed) noexcept
+      : owner_(std::move(owner)), slots_(listed) {}
   // No move, which would leave a view without its owner.
   SlotList(const SlotList&) noexcept = default;
   SlotList& operator=(const SlotList&) noexcept = default;

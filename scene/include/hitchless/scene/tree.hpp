@@ -69,12 +69,12 @@ void walk_tree(Node& root, State first, Visit&& visit) {
 /// names of the unsaved nodes between them, joined by '/'.
 template <detail::TreeNode Node, std::invocable<Node&, const ObjectOptions&> Enroll>
 Result<void> collect(Node& root, Enroll&& enroll, ObjectId parent = {}) {
-  struct Above {
+  struct Ancestry {
     ObjectId parent;
     std::string socket;
   };
   Result<void> status;
-  detail::walk_tree(root, Above{parent, {}}, [&](Node& node, Above& above) {
+  detail::walk_tree(root, Ancestry{parent, {}}, [&](Node& node, Ancestry& above) {
     if (const ObjectId id = SceneTraits<Node>::identity(node).id) {
       status =
           enroll(node, ObjectOptions{.id = id, .parent = above.parent, .socket = above.socket});

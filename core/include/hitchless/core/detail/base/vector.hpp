@@ -104,11 +104,11 @@ class Vector {
   [[nodiscard]] std::span<T> span() noexcept { return {data_, size_}; }
   [[nodiscard]] std::span<const T> span() const noexcept { return {data_, size_}; }
   T& operator[](std::size_t index) noexcept {
-    check(index);
+    check_index(index);
     return data_[index];
   }
   const T& operator[](std::size_t index) const noexcept {
-    check(index);
+    check_index(index);
     return data_[index];
   }
   T& back() noexcept { return (*this)[size_ - 1]; }
@@ -121,7 +121,7 @@ class Vector {
   static constexpr std::size_t item_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
 
   /// In the safe backend an index past the end stops the program, as it does in a `View`.
-  HITCHLESS_INLINE void check(std::size_t index) const noexcept {
+  HITCHLESS_INLINE void check_index(std::size_t index) const noexcept {
     HITCHLESS_ASSERT(index < size_);
     if (HITCHLESS_BACKEND_SAFE != 0 && index >= size_) std::abort();
   }

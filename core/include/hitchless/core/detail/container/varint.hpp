@@ -25,24 +25,24 @@ std::size_t put_varint(Number number, std::span<std::byte, max_varint_size<Numbe
 /// Reads one number from bytes that may arrive in pieces.
 class VarintDecoder {
  public:
-  enum class Status : std::uint8_t { unfinished, whole, too_large, too_long };
+  enum class Outcome : std::uint8_t { unfinished, whole, too_large, too_long };
 
   /// The number may be at most `most`, in at most `max_size` bytes, up to 9.
   constexpr VarintDecoder(std::uint64_t most, std::size_t max_size) noexcept
       : most_(most), max_size_(static_cast<std::uint8_t>(std::min<std::size_t>(max_size, 9))) {}
 
   /// Takes bytes off the front of `input`, up to the one that ends the number or shows it wrong.
-  Status take(std::span<const std::byte>& input) noexcept {
-    while (status_ == Status::unfinished && !input.empty()) {
+  Outcome take(std::span<const std::byte>& input) noexcept {
+    while (status_ == Outcome::unfinished && !input.empty()) {
       const auto byte = std::to_integer<std::uint64_t>(input.front());
       input = input.subspan(1);
       value_ |= (byte & 0x7FU) << (7U * size_++);
       if (value_ > most_) {
-        status_ = Status::too_large;
+        status_ = Outcome::too_large;
       } else if (byte < 0x80) {
-        status_ = Status::whole;
+        status_ = Outcome::whole;
       } else if (size_ == max_size_) {
-        status_ = Status::too_long;
+        status_ = Outcome::too_long;
       }
     }
     return status_;
@@ -51,7 +51,7 @@ class VarintDecoder {
   /// Starts on the next number.
   void reset() noexcept { *this = VarintDecoder(most_, max_size_); }
 
-  [[nodiscard]] Status status() const noexcept { return status_; }
+  [[nodiscard]] Outcome status() const noexcept { return status_; }
   [[nodiscard]] bool has_begun() const noexcept { return size_ != 0; }
   /// Of the bytes so far.
   [[nodiscard]] std::uint64_t value() const noexcept { return value_; }
@@ -62,7 +62,7 @@ class VarintDecoder {
   std::uint64_t value_ = 0;
   std::uint8_t max_size_;
   std::uint8_t size_ = 0;
-  Status status_ = Status::unfinished;
+  Outcome status_ = Outcome::unfinished;
 };
 
 }  // namespace hitchless::detail

@@ -60,7 +60,7 @@ class TableSet {
   /// Call before the first row of a section. False if memory ran out.
   [[nodiscard]] bool reset() noexcept;
 
-  [[nodiscard]] View<TableSlot> slots() noexcept { return slots_.span(); }
+  [[nodiscard]] View<TableSlot> all_slots() noexcept { return slots_.span(); }
   /// Room for a number for each key of the open rows.
   [[nodiscard]] View<std::uint16_t> starts() noexcept { return starts_.span(); }
   /// Room for a row that the buffer in hand may be too short for.
