@@ -155,7 +155,7 @@ int main(int argc, char** argv) {
     std::puts("| Case | µs | Compared with | µs | Ratio |\n|---|---:|---|---:|---:|");
     bench::measure_ring(quick ? 1 : 30);
     const std::size_t frames = quick ? 20 : 3600;
-    const std::size_t memory = bench::measure_history(frames, quick ? 1 : 3);
+    const std::size_t memory = bench::measure_history(frames, quick ? 1 : 5);
     std::printf("\n%zu frames take %.1f MiB.\n", frames, static_cast<double>(memory) / (1 << 20));
     return 0;
   } catch (const std::exception& error) {

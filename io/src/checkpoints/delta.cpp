@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 namespace hitchless::detail {
 namespace {
@@ -123,10 +124,26 @@ class DeltaMaker {
   Diagonal trusted_ = 0;
 };
 
-HITCHLESS_INLINE std::uint64_t take_delta_number(std::span<const std::byte>& delta) noexcept {
-  VarintDecoder number(UINT64_MAX, max_varint_size<std::uint64_t>);
-  number.take(delta);
-  return number.value();
+HITCHLESS_INLINE std::uint64_t take_delta_number(const ByteView& delta, std::size_t& at) noexcept {
+  std::uint64_t number = 0;
+  for (unsigned shift = 0;; shift += 7) {
+    const auto byte = std::to_integer<std::uint64_t>(delta[at++]);
+    number |= (byte & 0x7FU) << shift;
+    if (byte < 0x80) return number;
+  }
+}
+
+/// Most pieces are short and of no foreseeable size, where a copy of a fixed size is several times
+/// as quick. The next piece overwrites the surplus.
+template <std::size_t Short>
+HITCHLESS_INLINE void copy_piece(const ByteView& from, std::size_t offset, std::size_t size,
+                                 const View<std::byte>& to, std::size_t at) noexcept {
+  if (size <= Short && offset + Short <= from.size() && at + Short <= to.size()) {
+    std::memcpy(to.subview(at, Short).span().data(), from.subview(offset, Short).span().data(),
+                Short);
+  } else if (size != 0) {
+    std::memcpy(to.subview(at, size).span().data(), from.subview(offset, size).span().data(), size);
+  }
 }
 
 }  // namespace
@@ -139,22 +156,19 @@ bool make_delta(std::span<const std::byte> base, std::span<const std::byte> byte
 
 void apply_delta(std::span<const std::byte> base, std::span<const std::byte> delta,
                  std::span<std::byte> bytes) noexcept {
+  const ByteView steps(delta);
   std::size_t done = 0;
-  const auto put = [&](ByteView from, std::uint64_t offset, std::size_t size) {
-    if (size == 0) return;
-    const auto source = from.subview(static_cast<std::size_t>(offset), size).span();
-    std::copy(source.begin(), source.end(),
-              View<std::byte>(bytes).subview(done, size).span().begin());
-    done += size;
-  };
-  for (Diagonal diagonal = 0; !delta.empty();) {
-    const auto added = static_cast<std::size_t>(take_delta_number(delta));
-    put(delta, 0, added);
-    delta = delta.subspan(added);
-    const auto copied = static_cast<std::size_t>(take_delta_number(delta));
-    const std::uint64_t shift = take_delta_number(delta);
+  Diagonal diagonal = 0;
+  for (std::size_t at = 0; at != steps.size();) {
+    const auto added = static_cast<std::size_t>(take_delta_number(steps, at));
+    copy_piece<32>(steps, at, added, bytes, done);
+    at += added;
+    done += added;
+    const auto copied = static_cast<std::size_t>(take_delta_number(steps, at));
+    const std::uint64_t shift = take_delta_number(steps, at);
     diagonal += (shift >> 1U) ^ (0 - (shift & 1U));
-    put(base, done + diagonal, copied);
+    copy_piece<128>(base, static_cast<std::size_t>(done + diagonal), copied, bytes, done);
+    done += copied;
   }
   HITCHLESS_ASSERT(done == bytes.size());
 }

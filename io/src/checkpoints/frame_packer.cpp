@@ -178,10 +178,8 @@ Result<Shared<PackedPart>> FramePacker::pack(SectionData& section, Track& track)
   if (!part || !copy_layout(section, *part)) return out_of_memory();
 
   std::size_t level = last.part ? 0 : level_count;
-  for (std::uint32_t count = ++track.count; level < level_count && count % radix == 0;
-       count /= radix) {
-    ++level;
-  }
+  ++track.count;
+  while (level < level_count && track.count % next_level_every[level] == 0) ++level;
   if (level < level_count) {
     if (!make_delta(track.levels[level].raw.span(), raw, delta_, table_)) return out_of_memory();
     if (delta_.size() >= track.key_size) level = level_count;

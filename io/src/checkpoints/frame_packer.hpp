@@ -32,9 +32,9 @@ class FramePacker {
   class Turn;
 
   /// Every state of a section is a delta from the last, but every 4th is from the last such, every
-  /// 16th likewise, and every 64th is a key. So none is more than 9 deltas from a key.
-  static constexpr std::uint32_t radix = 4;
+  /// 16th likewise, and every 32nd is a key. So none is more than 7 deltas from a key.
   static constexpr std::size_t level_count = 3;
+  static constexpr std::array<std::uint32_t, level_count> next_level_every{4, 16, 32};
 
   /// The states of one section that later ones are to be deltas from.
   struct Track {

@@ -14,7 +14,7 @@ bool resize_unkept(Bytes& bytes, std::size_t size) noexcept {
 }
 
 // The bases take turns in two buffers. `below` is for this part's, and `out` may lie in `spare`.
-// NOLINTNEXTLINE(misc-no-recursion): a chain has at most ten parts
+// NOLINTNEXTLINE(misc-no-recursion): a chain has at most eight parts
 Result<void> FrameUnpacker::expand(const PackedPart& part, std::span<std::byte> out, Bytes& below,
                                    Bytes& spare) {
   if (part.key) {

@@ -198,7 +198,7 @@ TEST(Checkpoints, AFrameOfTheReferenceHistoryTakesUnderNineKibibytes) {
   Entities world = reference::make_world(1000);
   reference::Random random(1);
   CheckpointRing ring(unbounded, {.budget = 32 << 20, .whole = 1});
-  constexpr std::size_t cycle = 64;
+  constexpr std::size_t cycle = 32;
   std::size_t before = 0;
   for (std::size_t frame = 0; frame < 20 + cycle; ++frame) {
     if (frame == 20) before = ring.memory_size();
