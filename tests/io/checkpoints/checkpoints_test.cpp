@@ -37,6 +37,7 @@ Result<void> capture(CheckpointRing& ring, int number) {
 /// From the latest on.
 std::vector<int> numbers_of(const CheckpointRing& ring) {
   std::vector<int> numbers;
+  numbers.reserve(ring.size());
   for (std::size_t age = 0; age < ring.size(); ++age)
     numbers.push_back(ring.find(age)->root().get("number", -1));
   return numbers;
