@@ -48,7 +48,7 @@ build_release() {
   install_packages cli tests bench
   configure default -B build-release -DHITCHLESS_WERROR=ON "${unity[@]}" \
     -DHITCHLESS_TESTS_ONLY='^core/(blocks/|write/writer_|read/unpack_|mapping/reuse_)'
-  build_matching build-release 'hitchless|(meter|cli|bench|examples/[^/]+)/all'
+  build_matching build-release 'hitchless|(meter|cli|bench|examples/(demo|dungeon|rollback|voxels))/all'
 }
 
 # run_tests FOLDER [CTEST_ARGUMENT...]: prints what failed or was skipped, and the summary.

@@ -1,6 +1,6 @@
 include_directories(.)
 
-if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CROSSCOMPILING_EMULATOR MATCHES "qemu|node")
+if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CROSSCOMPILING_EMULATOR MATCHES "qemu-ppc|node")
   # Optimising the library takes less time than emulating it unoptimised.
   foreach(layer core io scene)
     target_compile_options(hitchless_${layer} PRIVATE -O1)
@@ -12,6 +12,9 @@ if(HITCHLESS_TESTS_LEFT_OUT)
   hitchless_skipped_test("${HITCHLESS_TESTS_LEFT_OUT}" "slow to compile, and other builds cover them")
 endif()
 set(HITCHLESS_TESTS_ONLY "" CACHE STRING "Only test files whose path in tests/ matches are built")
+if(HITCHLESS_TESTS_ONLY)
+  hitchless_skipped_test("all but ${HITCHLESS_TESTS_ONLY}" "slow to compile, and other builds cover them")
+endif()
 
 # One program per layer of the library. <area>/optional/<package>_test.cpp is part of it where that
 # header-only package is installed.

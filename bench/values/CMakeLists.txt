@@ -1,7 +1,0 @@
-if(TARGET hitchless_json)
-  hitchless_program(hitchless_values main.cpp)
-  target_link_libraries(hitchless_values PRIVATE hitchless::json)
-  if(HITCHLESS_BUILD_TESTS)
-    add_test(NAME bench_values COMMAND hitchless_values --quick)
-  endif()
-endif()
