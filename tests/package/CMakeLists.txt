@@ -22,9 +22,13 @@ endif()
 add_executable(first_save first_save.cpp)
 set_target_properties(first_save PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(first_save PRIVATE hitchless::hitchless)
+if(NOT TARGET hitchless::meter)
+  message(FATAL_ERROR "hitchless::meter is missing")
+endif()
 
 if(FROM_GIT OR FROM_FOLDER)
   get_directory_property(extras DIRECTORY ${hitchless_SOURCE_DIR} SUBDIRECTORIES)
+  list(REMOVE_ITEM extras ${hitchless_SOURCE_DIR}/meter) # It is built only if the game links it.
   if(extras OR CMAKE_BUILD_TYPE)
     message(FATAL_ERROR "Embedding Hitchless added '${extras}' or set the build type")
   endif()
