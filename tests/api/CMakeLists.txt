@@ -1,4 +1,5 @@
-hitchless_program(api main.cpp scenes.cpp seams.cpp store.cpp streams.cpp values.cpp worlds.cpp)
+hitchless_program(api graphs.cpp main.cpp scenes.cpp seams.cpp store.cpp streams.cpp tools.cpp
+  values.cpp worlds.cpp)
 target_link_options(api PRIVATE ${hitchless_node_options})
 if(TARGET hitchless_json)
   target_sources(api PRIVATE json.cpp)

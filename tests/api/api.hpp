@@ -22,11 +22,13 @@ inline bool has_gold(const Result<Save>& save) { return save && save->root().get
 
 void use_entt();
 void use_glm();
+void use_graphs();
 void use_json();
 void use_scenes();
 void use_seams();
 void use_store();
 void use_streams();
+void use_tools();
 void use_values();
 void use_worlds();
 

@@ -16,6 +16,8 @@ int main() {
   api::use_worlds();
   api::use_seams();
   api::use_scenes();
+  api::use_graphs();
+  api::use_tools();
 #ifdef API_WITH_JSON
   api::use_json();
 #endif
