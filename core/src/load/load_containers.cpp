@@ -115,7 +115,7 @@ bool load_vector(const Place& in, const VectorLoader& loader, void* list, void* 
   filler.start(size_of(in), VectorLoader::Old::dropped);
   filler.finish();
   if (!add_elements(in, &filler, &VectorFiller::add_loaded)) return false;
-  loader.swap(list, fresh);
+  loader.replace(list, fresh, loader);
   return true;
 }
 
@@ -124,7 +124,16 @@ Unpacker unpack_optional(Unpacker at, void* optional, const Loader& self) {
   const bool is_filled = at.take<bool>();
   void* value = loader.change(
       optional, is_filled ? OptionalLoader::Change::fill : OptionalLoader::Change::empty);
-  return is_filled ? loader.element->unpack(at, value, *loader.element) : at;
+  const Loader& element = *loader.element->loader;
+  return is_filled ? element.unpack(at, value, element) : at;
+}
+
+void reset_optional(void* optional, void* its_default, const Loader& self) {
+  using Change = OptionalLoader::Change;
+  const auto& loader = static_cast<const OptionalLoader&>(self);
+  void* held = loader.change(its_default, Change::nothing);
+  void* value = loader.change(optional, held != nullptr ? Change::fill : Change::empty);
+  if (held != nullptr) loader.element->reset(value, held, *loader.element->loader);
 }
 
 bool load_optional(const Place& in, void* optional, const Defaults* defaults, const Loader& self) {
@@ -141,7 +150,7 @@ bool load_optional(const Place& in, void* optional, const Defaults* defaults, co
   };
   const Defaults of_value(find);
   const bool was_empty = loader.change(optional, Change::nothing) == nullptr;
-  if (load_value(stored, *loader.element, loader.change(optional, Change::fill),
+  if (load_value(stored, *loader.element->loader, loader.change(optional, Change::fill),
                  defaults != nullptr ? &of_value : nullptr))
     return true;
   if (was_empty) loader.change(optional, Change::empty);

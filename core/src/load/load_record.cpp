@@ -142,7 +142,7 @@ HITCHLESS_NOINLINE void load_or_reset(Place& stored, const RecordPlan& plan,
     const FieldLoader& field = *plan.fields[i];
     if (stored.type != nullptr && load_value(stored, *field.loader, addresses[i], &defaults))
       continue;
-    if (void* its_default = find()) field.reset(addresses[i], its_default);
+    if (void* its_default = find()) field.reset(addresses[i], its_default, *field.loader);
   }
 }
 
@@ -250,6 +250,15 @@ bool load_record(const Place& in, const RecordPlan& plan, void* object, const De
       report_unknown_migration(in, version);
   }
   return true;
+}
+
+void reset_record(const RecordPlan& plan, void* object, void* its_default,
+                  std::span<void*> addresses) {
+  const std::size_t count = plan.fields.size();
+  plan.locate(object, addresses);
+  plan.locate(its_default, addresses.subspan(count));
+  for (std::size_t i = 0; i < count; ++i)
+    plan.fields[i]->reset(addresses[i], addresses[count + i], *plan.fields[i]->loader);
 }
 
 Unpacker unpack_record(Unpacker at, const RecordPlan& plan, void* object,

@@ -115,6 +115,33 @@ constinit const MapSaver TableSaver<T>::saver{{&put, &DefinitionOf<T>::type},
                                               &SaverOf<typename T::mapped_type>::saver,
                                               traits_of<typename T::value_type>.packable};
 
+template <class Member>
+HITCHLESS_COLD void reset_by_move(void* member, void* its_default, const Loader& /*loader*/) {
+  if constexpr (OwnsElements<Member> && !SetOrMap<Member>) {
+    // It takes less code than a move, which destroys.
+    static_cast<Member*>(member)->swap(*static_cast<Member*>(its_default));
+  } else {
+    move_into(*static_cast<Member*>(member), *static_cast<Member*>(its_default));
+  }
+}
+
+template <class T>
+concept ListsAllMembers = SmallRecord<T> && FieldsOf<T>::are_whole_state();
+
+/// Where the tables can do it, the type's move assignment need not be compiled.
+template <class Member>
+constexpr FieldLoader::Reset reset_of() {
+  if constexpr (!is_tabled<Member>()) {
+    return &reset_by_move<Member>;
+  } else if constexpr (family_of<Member>() == Family::optional) {
+    return &reset_optional;
+  } else if constexpr (ListsAllMembers<Member>) {
+    return &reset_by_plan<field_count<Member>>;
+  } else {
+    return &reset_by_move<Member>;
+  }
+}
+
 template <Record T>
 struct TableLoader<T> {
   static const Loader loader;
@@ -166,7 +193,7 @@ struct TableLoader<std::vector<Element>> {
             &LoaderOf<Element>::loader,
             could_load_of<Element>(),
             &resize,
-            &InPlace<List>::reset,
+            &reset_by_move<List>,
             sizeof(Element),
             is_translatable(traits_of<Element>)};
   }
@@ -195,7 +222,7 @@ constinit const OptionalLoader TableLoader<std::optional<Element>>::loader{
      .load = &load_optional,
      .object_size = sizeof(std::optional<Element>),
      .takes_optionals = true},
-    &LoaderOf<Element>::loader,
+    &InPlace<Element>::field_loader,
     &change};
 
 }  // namespace hitchless::detail

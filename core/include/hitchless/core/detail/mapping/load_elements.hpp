@@ -193,21 +193,27 @@ bool can_hold(const T& container, std::size_t count) {
   }
 }
 
+template <class T, class Fill>
+HITCHLESS_NO_FRAME bool fill_and_move(T& fresh, T& container, std::size_t count, const Fill& fill) {
+  if constexpr (requires { fresh.reserve(count); }) fresh.reserve(count);
+  if (!fill(fresh)) return false;
+  container = std::move(fresh);
+  return true;
+}
+
 /// Replaces `container` with what `fill(fresh)` builds, if that returns true. The elements of a
 /// standard container stay where they were built.
 template <class T, std::predicate<T&> Fill>
 HITCHLESS_NO_FRAME bool replace_with(T& container, std::size_t count, const Fill& fill) {
   if (!can_hold(container, count)) return false;
-  Scratch<T> room;
-  T& fresh = room.emplace([&] { return empty_like(container); });
-  if constexpr (requires { fresh.reserve(count); }) fresh.reserve(count);
-  if (!fill(fresh)) return false;
-  if constexpr (OwnsElements<T>) {
-    container.swap(fresh);
+  if constexpr (sizeof(T) <= max_size_on_stack) {
+    T fresh = empty_like(container);
+    return fill_and_move(fresh, container, count, fill);
   } else {
-    container = std::move(fresh);
+    Scratch<T> room;
+    return fill_and_move(room.emplace([&] { return empty_like(container); }), container, count,
+                         fill);
   }
-  return true;
 }
 
 /// Whether a list of such structs can be read with their fields matched up once for all.

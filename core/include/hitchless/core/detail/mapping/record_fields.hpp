@@ -218,6 +218,10 @@ template <class T>
 concept OwnsElements = Standard<T> && family_of<T>() != Family::proxy &&
                        std::allocator_traits<typename T::allocator_type>::is_always_equal::value;
 
+/// Defined in tables.hpp.
+template <class Member>
+constexpr FieldLoader::Reset reset_of();
+
 /// How a struct reads the fields that have this type and an address.
 template <class Member>
 struct InPlace {
@@ -231,19 +235,12 @@ struct InPlace {
     }
   }
 
-  HITCHLESS_COLD static void reset(void* member, void* its_default) {
-    if constexpr (OwnsElements<Member>) {
-      // It takes less code than a move, which destroys.
-      static_cast<Member*>(member)->swap(*static_cast<Member*>(its_default));
-    } else {
-      move_into(*static_cast<Member*>(member), *static_cast<Member*>(its_default));
-    }
-  }
   static const FieldLoader field_loader;
 };
 
 template <class Member>
-constinit const FieldLoader InPlace<Member>::field_loader{&LoaderOf<Member>::loader, &reset};
+constinit const FieldLoader InPlace<Member>::field_loader{&LoaderOf<Member>::loader,
+                                                          reset_of<Member>()};
 
 /// The same for a field that is const, which can only be written.
 template <class Member>
@@ -251,7 +248,7 @@ struct InPlace<const Member> {
   template <bool InFlatStruct>
   static void unpack(Unpacker& /*at*/, const Member& /*member*/) {}
 
-  static void reset(void* /*member*/, void* /*its_default*/) {
+  static void reset(void* /*member*/, void* /*its_default*/, const Loader& /*loader*/) {
     static_assert(never<Member>,
                   "A const member cannot be loaded. Take away the const, or leave the member out "
                   "of the description.");
@@ -392,7 +389,7 @@ struct FieldOf {
            copy_in(owner, *value);
   }
 
-  HITCHLESS_COLD static void reset(void* object, void* fresh) {
+  HITCHLESS_COLD static void reset(void* object, void* fresh, const Loader& /*loader*/) {
     Scratch<Member> value;
     copy_in(*static_cast<T*>(object), copy_out(*static_cast<const T*>(fresh), value));
   }

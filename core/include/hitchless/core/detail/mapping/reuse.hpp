@@ -120,6 +120,8 @@ struct FieldsOf<T, std::index_sequence<Index...>> {
     }
   }
 
+  static constexpr bool are_whole_state() { return Passive<T> && are_all_members(); }
+
   static constexpr bool lend_memory() { return Passive<T> && (lends<Index>() || ...); }
 
   template <std::size_t I, class Then>

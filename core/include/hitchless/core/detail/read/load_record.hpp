@@ -15,14 +15,6 @@ struct FieldKey {
   [[nodiscard]] constexpr KeyId id() const noexcept { return {value, is_number}; }
 };
 
-/// All fields of one type share one. A field that has no address of its own, such as a property,
-/// has a loader of the whole struct that touches only that field.
-struct FieldLoader {
-  const Loader* loader = nullptr;
-  /// Gives the field its default, which may be moved from.
-  void (*reset)(void* field, void* its_default) = nullptr;
-};
-
 struct RecordPlan {
   const Type* type = nullptr;
   /// Sorted. The type has the order of the fields' own keys.
@@ -60,6 +52,16 @@ bool load_by_plan(const Place& in, void* object, const Defaults* enclosing, cons
   std::array<FieldSource, FieldCount> sources;
   std::array<void*, 2 * FieldCount> addresses;
   return load_record(in, *loader.plan, object, enclosing, sources, addresses);
+}
+
+/// Resets a struct that has no members but its fields. `addresses` has room for each twice.
+void reset_record(const RecordPlan& plan, void* object, void* its_default,
+                  std::span<void*> addresses);
+
+template <std::size_t FieldCount>
+void reset_by_plan(void* object, void* its_default, const Loader& loader) {
+  std::array<void*, 2 * FieldCount> addresses;
+  reset_record(*loader.plan, object, its_default, addresses);
 }
 
 /// `addresses` has room for each field.

@@ -49,6 +49,16 @@ struct Loader {
   std::uint8_t number_size = 0;
 };
 
+/// All fields of one type share one. A field that has no address of its own, such as a property,
+/// has a loader of the whole struct that touches only that field.
+struct FieldLoader {
+  /// Gives the field its default, which may be moved from.
+  using Reset = void (*)(void* field, void* its_default, const Loader& loader);
+
+  const Loader* loader = nullptr;
+  Reset reset = nullptr;
+};
+
 /// Whether values of `stored`, a type of the section of `in`, can go to `loader.unpack`.
 HITCHLESS_INLINE bool can_unpack(const Place& in, const Type& stored, const Loader& loader) {
   // A report keeps track of the members of what is not flat.
@@ -110,7 +120,7 @@ struct VectorLoader : Loader {
   CouldLoad could_load = nullptr;
   /// Gives the memory of the elements.
   std::span<std::byte> (*resize)(void* list, std::size_t count, Old old) = nullptr;
-  void (*swap)(void* list, void* other) = nullptr;
+  FieldLoader::Reset replace = nullptr;
   std::size_t element_size = 0;
   bool is_translatable = false;
 };
@@ -123,12 +133,13 @@ bool load_vector(const Place& in, const VectorLoader& loader, void* list, void* 
 struct OptionalLoader : Loader {
   enum class Change : std::uint8_t { nothing, empty, fill };
 
-  const Loader* element = nullptr;
+  const FieldLoader* element = nullptr;
   /// Gives the value afterwards, or null.
   void* (*change)(void* optional, Change what) = nullptr;
 };
 
 Unpacker unpack_optional(Unpacker at, void* optional, const Loader& self);
+void reset_optional(void* optional, void* its_default, const Loader& self);
 bool load_optional(const Place& in, void* optional, const Defaults* defaults, const Loader& self);
 
 /// The two parts of a map's entry.
