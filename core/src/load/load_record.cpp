@@ -77,6 +77,18 @@ bool lists_fields(const Place& in, const RecordPlan& plan) {
   return in.kind() == Kind::array || (size_of(in) != 0 && is_numbered_scope(in));
 }
 
+/// Whether a scope has values numbered from 0, such as the unnamed ones of a cereal function, and
+/// no key of the struct. It would take none of them, and seem to have loaded. A hook may read them.
+bool has_only_unknown_numbers(const Place& in, const RecordPlan& plan) {
+  if (in.kind() != Kind::scope || plan.fields.empty() || plan.has_hooks) return false;
+  bool has_zero = false;
+  for (MemberWalk walk(in); walk.next();) {
+    if (find_key(plan, walk.key())) return false;
+    has_zero = has_zero || walk.key() == KeyId{0, true};
+  }
+  return has_zero;
+}
+
 /// Whether the numbers in a record convert by scale.
 bool is_color(const Type& stored, const Type& wanted) noexcept {
   return stored.role == Role::color || wanted.role == Role::color;
@@ -205,7 +217,7 @@ HITCHLESS_NO_FRAME bool load_fields(const Place& in, const RecordPlan& plan,
       load_value(stored, loader, addresses[field], nullptr);
     }
   };
-  if (is_choice(in, plan)) return false;
+  if (is_choice(in, plan) || has_only_unknown_numbers(in, plan)) return false;
   // Mostly the fields can load as they come, and need not be gathered first.
   if (in.has_members() && !lists_fields(in, plan) && in.options.missing != Missing::reset &&
       in.options.report == nullptr && !is_color(*in.type, *plan.type) &&

@@ -108,8 +108,8 @@ bool load_list_quickly(const Place& in, const ListLoader& loader, void* list) {
     loader.restart(list, 0);
     return true;
   }
-  return loader.add != nullptr && loader.element->plan != nullptr && !loader.element->has_hooks &&
-         translate_list(in, loader, list);
+  return loader.add != nullptr && loader.element->plan != nullptr &&
+         !loader.element->plan->has_hooks && translate_list(in, loader, list);
 }
 
 bool split_entry(const Place& entry, const Type& wanted, StoredEntry& parts) {

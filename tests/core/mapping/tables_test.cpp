@@ -48,6 +48,19 @@ struct Forest {
 };
 HITCHLESS_FIELDS(Forest, fallen, trees)
 
+struct Copse {
+  Branch branch;
+  bool operator==(const Copse&) const = default;
+};
+HITCHLESS_FIELDS(Copse, branch)
+
+struct Grove {
+  Copse copse;
+  std::optional<Copse> spare = Copse{{5, {}, {}, {}, {}}};
+  bool operator==(const Grove&) const = default;
+};
+HITCHLESS_FIELDS(Grove, copse, spare)
+
 struct Busy {
   std::string name;
 };
@@ -169,6 +182,21 @@ TEST(Tables, ReadListsWhoseElementsChanged) {
   EXPECT_EQ(live.leaves,
             (std::vector<Leaf>{{.kind = 1, .at = {}, .name = "a"}, {.at = {}, .name = "b"}}));
   EXPECT_FALSE(live.fruit);
+}
+
+TEST(Tables, ResetAMissingStructWholeOrByItsFields) {
+  std::minstd_rand random(4);  // NOLINT(*-msc32-c,*-msc51-cpp)
+  Grove live{{make_branch(random, 1)}, Copse{make_branch(random, 0)}};
+  live.copse.branch.first.unsaved = 0;
+  const auto loaded = test::reload(test::holding(Busy()), live, {.missing = Missing::reset});
+  EXPECT_TRUE(loaded.accepted);
+  EXPECT_EQ(loaded.value, Grove());
+}
+
+TEST(Tables, RefuseAScopeOfNumberedValuesOfWhichNoneIsAField) {
+  const Document document = test::written(
+      [](Writer& out) { out.scope("v", [](Writer& values) { values.write(Key::number(0), 1); }); });
+  EXPECT_FALSE(test::reload(document, Leaf()).accepted);
 }
 
 }  // namespace hitchless::tables_test

@@ -95,8 +95,10 @@ struct TableSaver<std::optional<Element>> {
   static constexpr Saver saver{&put, &DefinitionOf<std::optional<Element>>::type};
 };
 
-template <TabledMap T>
-struct TableSaver<T> {
+// Classes of their own, since clang 14 cannot define the members of a constrained specialisation
+// outside it.
+template <class T>
+struct MapTable {
   static void put(Encoder& out, const void* value, const Saver& /*self*/) {
     const T& map = *static_cast<const T*>(value);
     if (!begin_list(out, map.size())) return;
@@ -108,12 +110,12 @@ struct TableSaver<T> {
   static const MapSaver saver;
 };
 
-template <TabledMap T>
-constinit const MapSaver TableSaver<T>::saver{{&put, &DefinitionOf<T>::type},
-                                              &DefinitionOf<typename T::value_type>::type,
-                                              &SaverOf<typename T::key_type>::saver,
-                                              &SaverOf<typename T::mapped_type>::saver,
-                                              traits_of<typename T::value_type>.packable};
+template <class T>
+constinit const MapSaver MapTable<T>::saver{{&put, &DefinitionOf<T>::type},
+                                            &DefinitionOf<typename T::value_type>::type,
+                                            &SaverOf<typename T::key_type>::saver,
+                                            &SaverOf<typename T::mapped_type>::saver,
+                                            traits_of<typename T::value_type>.packable};
 
 template <class Member>
 HITCHLESS_COLD void reset_by_move(void* member, void* its_default, const Loader& /*loader*/) {
@@ -142,14 +144,20 @@ constexpr FieldLoader::Reset reset_of() {
   }
 }
 
-template <Record T>
-struct TableLoader<T> {
+template <class T>
+struct PlanLoader {
   static const Loader loader;
 };
 
-template <Record T>
-constinit const Loader TableLoader<T>::loader = Mapping<T>::make_loader_with(
+template <class T>
+constinit const Loader PlanLoader<T>::loader = Mapping<T>::make_loader_with(
     traits_of<T>.has_unpack() ? &unpack_by_plan<field_count<T>> : nullptr);
+
+template <TabledMap T>
+struct TableSaver<T> : MapTable<T> {};
+
+template <Record T>
+struct TableLoader<T> : PlanLoader<T> {};
 
 template <class Element>
 struct TableLoader<std::vector<Element>> {

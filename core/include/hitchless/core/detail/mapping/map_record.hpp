@@ -198,8 +198,7 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
                   .plan = &plan,
                   .object_size = sizeof(T),
                   .unpackable = traits().unpackable,
-                  .takes_rows = family_of<T>() != Family::tuple,
-                  .has_hooks = HasHooks<T>};
+                  .takes_rows = family_of<T>() != Family::tuple};
     if constexpr (HasHooks<T>) loader.load = &load_and_run_hooks;
     return loader;
   }
@@ -238,7 +237,8 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
                     .size = sizeof(T),
                     .alignment = alignof(T),
                     .base_field = base_field,
-                    .is_ordered = any_true({At<Index>::traits.shows_address...})};
+                    .is_ordered = any_true({At<Index>::traits.shows_address...}),
+                    .has_hooks = HasHooks<T>};
     if constexpr (Constructible<T>) made.set_alive = &set_alive<T>;
     return made;
   }

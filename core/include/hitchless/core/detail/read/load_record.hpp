@@ -31,6 +31,7 @@ struct RecordPlan {
   std::uint16_t base_field = 0;
   /// Loading a field may run a setter, or other code of the game's that can see the order.
   bool is_ordered = false;
+  bool has_hooks = false;
 };
 
 /// Where the data of one field is. It costs nothing until it is used.

@@ -44,7 +44,6 @@ struct Loader {
   bool unpackable = false;
   bool takes_rows = false;
   bool takes_optionals = false;
-  bool has_hooks = false;
   /// Of a number that is stored with its own bits, which needs no call; else 0.
   std::uint8_t number_size = 0;
 };
