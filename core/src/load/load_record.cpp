@@ -37,6 +37,27 @@ bool has_newer_key(const Place& in, const RecordPlan& plan, const FieldKey& form
          });
 }
 
+/// A scope's values that are numbered from 0, such as the unnamed ones of a cereal function, have
+/// only their order to go by. One that no field takes may be meant for a field that got nothing, or
+/// got its neighbour. A hook that then reads it makes up for the refusal.
+HITCHLESS_NOINLINE void refuse_unnamed_values(const Place& in, const RecordPlan& plan) {
+  static constexpr Type wanted{
+      .kind = Kind::record,
+      .name = "any field, since it has no name. Give its field .formerly(Key::number(n))"};
+  const auto has_id = [](const Field& field) { return field.key.is_number; };
+  if (in.kind() != Kind::scope || find_member(in, {0, true}).place.type == nullptr ||
+      std::any_of(plan.type->fields.begin(), plan.type->fields.end(), has_id)) {
+    return;
+  }
+  // A read tells only so many losses apart, and could not see a hook make up for more.
+  int left = 12;
+  for (MemberWalk walk(in); left != 0 && walk.next();) {
+    if (!walk.key().is_number || find_key(plan, walk.key())) continue;
+    report_refused(walk.place(), wanted);
+    --left;
+  }
+}
+
 template <std::invocable<std::size_t, const Place&> Note>
 void match_members(const Place& in, const RecordPlan& plan, const Note& note) {
   const LoadReport* const report = in.options.report;
@@ -44,17 +65,22 @@ void match_members(const Place& in, const RecordPlan& plan, const Note& note) {
   const std::span<const Field> fields = plan.type->fields;
   // Members mostly come in the order of the fields.
   std::size_t next = 0;
+  std::size_t found_by_name = 0;
+  bool has_stray_number = false;
   for (MemberWalk walk(in); walk.next();) {
     if (next == fields.size() || fields[next].key != walk.key()) {
       auto key = find_key(plan, walk.key());
       if (!key && in.kind() == Kind::scope)
         key = find_key(plan, key_of_named_field(walk, *plan.type));
+      has_stray_number = has_stray_number || (!key && walk.key().is_number);
       if (!key || (key->rank != 0 && has_newer_key(in, plan, *key))) continue;
       next = key->field;
     }
     if (report != nullptr) report_taken(in, walk.ordinal(), {fields[next].key, fields[next].name});
+    found_by_name += walk.key().is_number ? 0U : 1U;
     note(next++, walk.place());
   }
+  if (has_stray_number && found_by_name < fields.size()) refuse_unnamed_values(in, plan);
 }
 
 /// Whether a scope is a variant or a pointer to a base class, with its one entry under the name of
@@ -75,18 +101,6 @@ bool lists_fields(const Place& in, const RecordPlan& plan) {
   if (in.kind() == Kind::record || !is_loose(in) || plan.base_field < plan.fields.size())
     return false;
   return in.kind() == Kind::array || (size_of(in) != 0 && is_numbered_scope(in));
-}
-
-/// Whether a scope has values numbered from 0, such as the unnamed ones of a cereal function, and
-/// no key of the struct. It would take none of them, and seem to have loaded. A hook may read them.
-bool has_only_unknown_numbers(const Place& in, const RecordPlan& plan) {
-  if (in.kind() != Kind::scope || plan.fields.empty() || plan.has_hooks) return false;
-  bool has_zero = false;
-  for (MemberWalk walk(in); walk.next();) {
-    if (find_key(plan, walk.key())) return false;
-    has_zero = has_zero || walk.key() == KeyId{0, true};
-  }
-  return has_zero;
 }
 
 /// Whether the numbers in a record convert by scale.
@@ -217,7 +231,7 @@ HITCHLESS_NO_FRAME bool load_fields(const Place& in, const RecordPlan& plan,
       load_value(stored, loader, addresses[field], nullptr);
     }
   };
-  if (is_choice(in, plan) || has_only_unknown_numbers(in, plan)) return false;
+  if (is_choice(in, plan)) return false;
   // Mostly the fields can load as they come, and need not be gathered first.
   if (in.has_members() && !lists_fields(in, plan) && in.options.missing != Missing::reset &&
       in.options.report == nullptr && !is_color(*in.type, *plan.type) &&
