@@ -25,6 +25,8 @@ struct Thing {
 struct Glowing {
   virtual ~Glowing() = default;
   [[nodiscard]] virtual int light() const = 0;
+  template <class Archive>
+  void serialize(Archive& /*archive*/) {}
 };
 
 struct Weapon : Thing {
@@ -35,15 +37,16 @@ struct Weapon : Thing {
   }
 };
 
-/// Two steps from `Thing`, at another address, and with no default constructor.
+/// Two steps from `Thing`, at another address, and with no default constructor. It loads without a
+/// name what it saves with one.
 struct Torch : Glowing, Weapon {
   explicit Torch(int start) : fuel(start) {}
   [[nodiscard]] int light() const override { return fuel; }
-  int fuel;
+  const int fuel;
 
   template <class Archive>
   void serialize(Archive& archive, std::uint32_t /*version*/) {
-    archive(fuel, cereal::base_class<Weapon>(this));
+    archive(CEREAL_NVP(fuel), cereal::base_class<Weapon>(this));
   }
   template <class Archive>
   static void load_and_construct(Archive& archive, cereal::construct<Torch>& construct,

@@ -153,6 +153,27 @@ constexpr auto hitchless_describe(TypeTag<Hero>) {
 
 }  // namespace described
 
+namespace careless {
+
+struct Pair {
+  int x = 0, y = 0;
+};
+HITCHLESS_FIELDS(Pair, x, y)
+
+/// Its second value is dropped, or else read by the step.
+struct First {
+  int x = 0;
+  bool reads_second = false;
+};
+constexpr auto hitchless_describe(TypeTag<First>) {
+  return describe<First>("First", field("x", &First::x).formerly(Key::number(0)),
+                         migrate(1, [](const Reader& in, First& first) {
+                           if (first.reads_second) first.x += in.get(Key::number(1), 0);
+                         }));
+}
+
+}  // namespace careless
+
 struct Root {
   int value = 0;
   int runs = 0;
@@ -265,6 +286,31 @@ TEST(Cereal, TypeMovesToADescriptionAndLoadsItsSaves) {
   EXPECT_EQ(load_as(loaded.value[0], again).value.versions, again.versions);
 }
 
+TEST(Cereal, DescriptionThatPassesOverAnUnnamedValueFailsTheRead) {
+  const Script unnamed{[](Out& ar) { ar(1, 2); }};
+  const Document mixed = holding(Script{[](Out& ar) { ar(make_nvp("x", 1), 2); }});
+  careless::Pair pair;
+  const auto read = mixed.root().try_read("v", pair);
+  ASSERT_FALSE(read);
+  EXPECT_EQ(read.error().message(),
+            "v/#0: the stored i32 does not fit any field, since it has no name. Give its field "
+            ".formerly(Key::number(n))");
+  EXPECT_FALSE(load_as<std::vector<careless::Pair>>(std::vector(50, unnamed)).accepted);
+  EXPECT_FALSE(load_as<careless::First>(unnamed).accepted);
+
+  const auto by_step = load_as(unnamed, careless::First{0, true});
+  EXPECT_TRUE(by_step.accepted);
+  EXPECT_EQ(by_step.value.x, 3);
+  // No field can have been meant.
+  const Script extra{[](Out& ar) { ar(make_nvp("x", 1), 2, make_nvp("y", 3)); }};
+  EXPECT_TRUE(load_as<careless::Pair>(extra).accepted);
+}
+
+TEST(Cereal, FunctionDoesNotTakeDataThatALaterDescriptionHasMigrated) {
+  EXPECT_FALSE(load_as<Hero>(described::Hero()).accepted);
+  EXPECT_TRUE(load_as<Actor>(described::Actor()).accepted);
+}
+
 TEST(Cereal, NamedValuesMayBeAddedRemovedReorderedAndConverted) {
   double a = 0;
   std::list<std::int64_t> c;
@@ -298,7 +344,41 @@ TEST(Cereal, UnnamedValuesMayBeAppendedButNotDropped) {
   };
   EXPECT_PRED2(fails, run([](Out& ar) { ar(1, 2); }, [&](In& ar) { ar(b); }), "fewer values");
   EXPECT_PRED2(fails, run([](Out& ar) { ar(1); }, [&](In& ar) { ar(CEREAL_NVP(a)); }), "fewer");
-  EXPECT_PRED2(fails, run([&](Out& ar) { ar(CEREAL_NVP(a)); }, [&](In& ar) { ar(a); }), "names");
+  EXPECT_FALSE(load_as<Root>(Point()).accepted);
+}
+
+TEST(Cereal, LoadFunctionMayLeaveOutAllNamesButNotChangeThem) {
+  int a = 0;
+  int b = 0;
+  const auto named = [](Out& ar) {
+    ar(make_nvp("cereal_class_version", 1), make_nvp("x", 2), make_nvp("y", 3));
+  };
+  const auto run_versioned = [&](const std::function<void(In&)>& loads) {
+    return run(named, [&](In& ar) {
+      ar.loadClassVersion<Script>();
+      loads(ar);
+    });
+  };
+  EXPECT_EQ(run_versioned([&](In& ar) { ar(a, b); }), "");
+  EXPECT_EQ(std::tie(a, b), std::make_tuple(2, 3));
+
+  const std::string error =
+      "v: the stored scope does not fit its cereal function, which must load values by the names "
+      "that they were saved with";
+  EXPECT_EQ(run_versioned([&](In& ar) { ar(a); }), error);
+  EXPECT_EQ(run_versioned([&](In& ar) { ar(make_nvp("x", a), b); }), error);
+  EXPECT_EQ(run_versioned([&](In& ar) { ar(CEREAL_NVP(a), CEREAL_NVP(b)); }), error);
+  EXPECT_EQ(run([](Out& ar) { ar(make_nvp("x", 1), 2); }, [&](In& ar) { ar(a, b); }), error);
+}
+
+TEST(Cereal, SecondArchiveOfAScopeFailsTheRead) {
+  const Document document = test::written([](Writer& out) {
+    Out{out}(1);
+    Out{out}(2);
+  });
+  int first = 0;
+  In archive(document.root());
+  EXPECT_FALSE(archive(first).finish());
 }
 
 TEST(Cereal, NamesMayRepeatOrBeMadeAtRunTime) {

@@ -15,6 +15,13 @@ concept ScopeByCereal = LeftToCereal<T> && HasArchiveFunctions<T>;
 template <class T>
 concept MinimalByCereal = LeftToCereal<T> && !HasArchiveFunctions<T> && HasMinimalFunctions<T>;
 
+/// A later build has described the class. Its data has no class version, and has been migrated.
+HITCHLESS_NOINLINE inline void refuse_later_steps(const Place& in, std::string_view name) noexcept {
+  const Type own{.kind = Kind::scope, .name = name};
+  if (const std::uint32_t version = unknown_migration(in, *in.type, own); version != 0)
+    report_unknown_migration(in, version);
+}
+
 /// What a `save_minimal` that takes a version is stored as.
 template <class Stored>
 struct WithVersion {
@@ -84,8 +91,11 @@ struct Mapping<T, Family::scoped> : ScopeMapping {
     // Only a pointer can load a type that has `load_and_construct` alone.
     if constexpr (bridge::Loads<T> || bridge::Loads<T, std::uint32_t> ||
                   !bridge::ConstructsItself<T>) {
-      if (in.has_members()) CerealInputArchive::take_object(Reader(in), object);
-      return in.has_members();
+      if (!in.has_members()) return false;
+      CerealInputArchive::take_object(Reader(in), object);
+      if (!in.type->migrations.empty()) [[unlikely]]
+        bridge::refuse_later_steps(in, bridge::class_name<T>());
+      return true;
     } else {
       return false;
     }

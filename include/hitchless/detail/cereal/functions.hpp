@@ -93,6 +93,11 @@ template <class T, class... Version>
 concept Loads = MemberSerializes<T, In, Version...> || MemberLoads<T, Version...> ||
                 FreeSerializes<T, In, Version...> || FreeLoads<T, Version...>;
 
+/// One function both saves and loads it.
+template <class T>
+concept Serializes = MemberSerializes<T, In> || MemberSerializes<T, In, std::uint32_t> ||
+                     FreeSerializes<T, In> || FreeSerializes<T, In, std::uint32_t>;
+
 template <class T, class... Version>
 concept SavesMinimal = MemberSavesMinimal<T, Version...> || FreeSavesMinimal<T, Version...>;
 

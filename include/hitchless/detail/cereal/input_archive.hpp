@@ -6,6 +6,7 @@
 
 #include <exception>
 #include <functional>
+#include <memory>
 #include <vector>
 
 namespace hitchless {
@@ -37,6 +38,15 @@ HITCHLESS_NOINLINE inline void refuse_with_exception(const Place& value) {
   } catch (...) {
     refuse(value, lasting_cause("an exception of the game's own"));
   }
+}
+
+/// Each archive numbers its unnamed values from 0.
+inline bool is_of_two_archives(const Place& scope) noexcept {
+  if (scope.kind() != Kind::scope || table_of(scope) != nullptr) return false;
+  const auto entries = scope.index->entries_of(scope.index->node_at(scope.at)).span();
+  return std::any_of(entries.begin(), entries.end(), [&](const Entry& entry) {
+    return entry.state == Entry::State::replaced && scope.index->key_of(entry) == KeyId{0, true};
+  });
 }
 
 template <class T>
@@ -94,6 +104,11 @@ class CerealInputArchive final : public cereal::detail::InputArchiveBase,
   /// After the last value. It fails as `Reader::try_read` does, if anything was dropped.
   Result<void> finish() {
     if (!in_) return Error(ErrorCode::not_found, "nothing is stored");
+    if (detail::bridge::is_of_two_archives(place_of(in_))) {
+      return Error(ErrorCode::mismatch,
+                   "two archives wrote to one scope, and the second's values hide the first's. "
+                   "Give each a scope of its own");
+    }
     end();
     return watch_ ? watch_->result() : Result<void>();
   }
@@ -163,14 +178,25 @@ class CerealInputArchive final : public cereal::detail::InputArchiveBase,
         detail::find_member(place_of(in_), {keys_.unnamed_count(), true}).place;
     if (left.type != nullptr) {
       detail::bridge::refuse(left, "its cereal function, which reads fewer values without names");
-    } else if (keys_.unnamed_count() != 0 && !has_found_any_ && in_.size() != 0) {
+    } else if (in_order_ ? found_ != in_.size() : has_missed_by_name()) {
       detail::bridge::refuse(place_of(in_),
-                             "its cereal function, whose values have lost their names");
+                             "its cereal function, which must load values by the names that they "
+                             "were saved with");
     }
+  }
+  /// Whether values were missed that the save has under other keys, as far as that can be told from
+  /// an update which added some and removed others.
+  [[nodiscard]] bool has_missed_by_name() const noexcept {
+    if (missed_ == 0 || found_ == in_.size()) return false;
+    const bool found_nothing = found_ == versions_;
+    const bool asked_for_as_many = found_ + missed_ == in_.size();
+    return has_missed_unnamed_ ? found_nothing || asked_for_as_many
+                               : is_split_ && found_nothing && asked_for_as_many;
   }
 
   template <class T>
   void run_function(T& object, std::uint32_t base) {
+    if constexpr (!detail::bridge::Serializes<T>) is_split_ = true;
     if constexpr (detail::bridge::Loads<T, std::uint32_t>) {
       detail::bridge::call_load(*this, object, stored_version(base));
     } else {
@@ -179,7 +205,9 @@ class CerealInputArchive final : public cereal::detail::InputArchiveBase,
   }
   std::uint32_t stored_version(std::uint32_t base) {
     const detail::KeyId key = detail::id_of(Keys::version_key_of(base));
-    return contains(key) ? find({key, {}}).get(std::uint32_t{0}) : 0;
+    if (!contains(key)) return 0;
+    ++versions_;
+    return find({key, {}}).get(std::uint32_t{0});
   }
 
   HITCHLESS_INLINE detail::KeyView named(std::uint64_t hash, std::string_view name) {
@@ -198,24 +226,43 @@ class CerealInputArchive final : public cereal::detail::InputArchiveBase,
   }
   HITCHLESS_INLINE const detail::Place& take_next() noexcept {
     is_ahead_ = false;
-    has_found_any_ = true;
+    ++found_;
     return walk_.place();
   }
   bool contains(detail::KeyId key) noexcept { return is_next(key) || in_.contains(Key(key)); }
 
   HITCHLESS_NOINLINE Value find(detail::KeyView key) {
     if (is_next(key.id)) return Value(take_next());
+    if (key.id.is_number && is_split_ && keys_.has_only_unnamed()) key.id = key_in_order(key.id);
     const Value stored = in_.value(Key(key));
     if (stored) {
-      has_found_any_ = has_searched_ = true;
+      ++found_;
+      has_searched_ = true;
       while (is_ahead_ && walk_.place().at.offset <= place_of(stored).at.offset)
         is_ahead_ = walk_.next();
-    } else if (key.id.is_number && has_size_) {
+      return stored;
+    }
+    ++missed_;
+    has_missed_unnamed_ = has_missed_unnamed_ || key.id.is_number;
+    if (key.id.is_number && has_size_) {
       detail::bridge::refuse(place_of(in_), "the size that it gives for itself");
       // The game's loop would go on for as long as that size says.
       if (!watch_) throw cereal::Exception("it has fewer values than its size");
     }
     return stored;
+  }
+
+  /// A load function may leave out the names that its save function gives, as with any of cereal's
+  /// archives. If all that is stored has a name, an unnamed value is the next of those.
+  detail::KeyId key_in_order(detail::KeyId unnamed) {
+    if (!in_order_) {
+      if (place_of(in_).kind() != Kind::scope || in_.contains(Key::number(0))) return unnamed;
+      in_order_ = std::make_unique<detail::MemberWalk>(place_of(in_));
+    }
+    while (in_order_->next()) {
+      if (!keys_.is_version(in_order_->key())) return in_order_->key();
+    }
+    return unnamed;
   }
 
   template <class T>
@@ -317,10 +364,18 @@ class CerealInputArchive final : public cereal::detail::InputArchiveBase,
   std::vector<std::function<void()>> deferred_;
   /// Only in the game's own archive. Any other lies inside a read, which has one.
   std::optional<detail::LossWatch> watch_;
+  /// Only once an unnamed value has been looked for among named ones.
+  std::unique_ptr<detail::MemberWalk> in_order_;
+  /// Of the values asked for. Those found include the class versions.
+  std::uint32_t found_ = 0;
+  std::uint32_t versions_ = 0;
+  std::uint32_t missed_ = 0;
+  bool has_missed_unnamed_ = false;
+  /// It was saved by another function than the one that loads it.
+  bool is_split_ = false;
   /// The walk stands on a member that has not been taken.
   bool is_ahead_ = false;
   bool has_searched_;
-  bool has_found_any_ = false;
   bool has_size_ = false;
   Keys keys_;
 };

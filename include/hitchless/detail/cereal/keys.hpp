@@ -91,6 +91,7 @@ class Tally {
     first_[size_++] = hash;
     return 1;
   }
+  [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
 
  private:
   HITCHLESS_NOINLINE std::uint64_t add_slowly(std::uint64_t hash) {
@@ -129,6 +130,13 @@ class ObjectKeys {
   static Key version_key_of(std::uint32_t base) {
     return base == 0 ? version_key : key_of_repeat(base_version_name, base);
   }
+  /// Of the object, or of a base that it has met.
+  [[nodiscard]] bool is_version(KeyId key) const {
+    for (std::uint32_t base = 0; base <= bases_; ++base) {
+      if (key == id_of(version_key_of(base))) return true;
+    }
+    return false;
+  }
 
   /// False for a virtual base that the object has met before.
   template <class Base>
@@ -143,6 +151,8 @@ class ObjectKeys {
   }
 
   [[nodiscard]] std::uint32_t unnamed_count() const noexcept { return unnamed_; }
+  /// No name or virtual base has come yet.
+  [[nodiscard]] bool has_only_unnamed() const noexcept { return tally_.empty(); }
 
  private:
   ObjectKeys* whole_;

@@ -66,6 +66,7 @@ struct Constructor {
     T* const object = static_cast<T*>(memory);
     bool is_constructed = false;
     In::take_scope(Reader(in), nullptr, [&](In& archive) {
+      archive.is_split_ = true;
       const auto construct = [&](const auto& restore) {
         cereal::memory_detail::LoadAndConstructLoadWrapper<In, T> wrapper(object, [&] {
           restore();
@@ -91,8 +92,7 @@ struct Constructor {
 inline void use_cereals_types() noexcept {
   use_program_types(
       ". For cereal, CEREAL_REGISTER_TYPE must come after <hitchless/cereal.hpp>, and the class "
-      "must "
-      "name its base with cereal::base_class or CEREAL_REGISTER_POLYMORPHIC_RELATION");
+      "must name its base with cereal::base_class or CEREAL_REGISTER_POLYMORPHIC_RELATION");
 }
 inline const bool uses_cereals_types = (use_cereals_types(), true);
 
@@ -110,6 +110,26 @@ const std::vector<const cereal::detail::PolymorphicCaster*>* way_to(const void* 
 /// Which bases a class has is not known in time, so it is observed if any type is.
 inline constinit const ObservedMark any_observed{1};
 
+/// A class that constructs itself gets no `read`. cereal never compiles its `serialize` for loading
+/// a pointer, so that may list const members.
+template <class T>
+TypeOperations operations_for_pointers() {
+  if constexpr (ConstructsItself<T>) {
+    static constexpr std::array casts{base_cast<T, T>()};
+    constexpr auto write = [](Encoder& out, const Key& key, const void* object) {
+      Writer(out).write(key, *static_cast<const T*>(object));
+    };
+    return {.casts = casts,
+            .value = {.write = write},
+            .maker = maker_of<T>(),
+            .size = sizeof(T),
+            .info = &typeid(T),
+            .is_made_anew = true};
+  } else {
+    return make_operations<Writer, T>();
+  }
+}
+
 template <class T>
 bool register_class(std::string_view name) {
   constexpr auto to_any_base = [](void* object, const void* base_info) {
@@ -119,7 +139,7 @@ bool register_class(std::string_view name) {
   };
   static constexpr std::array casts{base_cast<T, T>(),
                                     BaseCast{{}, to_any_base, nullptr, &any_observed}};
-  TypeOperations operations = make_operations<Writer, T>();
+  TypeOperations operations = operations_for_pointers<T>();
   if (!name.empty()) {
     operations.casts = casts;
     operations.derives_from = [](const void* base_info) { return way_to<T>(base_info) != nullptr; };
@@ -138,7 +158,7 @@ inline const bool is_enlisted = register_class<T>({});
 }  // namespace bridge
 
 template <bridge::Bridged T>
-  requires bridge::ConstructsItself<T> || cereal::traits::is_default_constructible<T>::value
+  requires(!std::is_abstract_v<T>)
 struct OwnMaker<T> {
   static constexpr ObjectMaker maker() {
     ObjectMaker made{.id = type_id<T>, .stored = type_of<T>()};
