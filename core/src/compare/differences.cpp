@@ -1,4 +1,5 @@
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/contents_names.hpp>
 #include <hitchless/core/detail/container/movable_section.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 #include <hitchless/core/difference.hpp>
@@ -13,12 +14,19 @@ namespace {
 
 class SaveComparison {
  public:
-  explicit SaveComparison(const CompareOptions& options) : options_(options), rest_(options) {}
+  explicit SaveComparison(const CompareOptions& options) : given_(options) {
+    options_.name_of = [this](const Key& key) -> std::string_view {
+      if (const auto found = names_.find(key.value()); found != names_.end()) return found->second;
+      return given_.name_of ? given_.name_of(key) : std::string_view();
+    };
+  }
 
   Result<std::vector<Difference>> run(const Save& before, const Save& after) {
     HITCHLESS_TRY(data_of(before)->check_sections_are_known());
     HITCHLESS_TRY(data_of(after)->check_sections_are_known());
-    HITCHLESS_TRY(add({}, before.root(), after.root()));
+    names_ = detail::names_in_contents(before);
+    names_.merge(detail::names_in_contents(after));
+    HITCHLESS_TRY(add({}, before.root(), after.root(), false));
     for (const Section& section : before.sections())
       HITCHLESS_TRY(add(section, after.find_section(section.id()), Difference::Change::removed));
     for (const Section& section : after.sections()) {
@@ -30,7 +38,7 @@ class SaveComparison {
 
  private:
   Result<void> add(const Section& section, const Section* other, Difference::Change if_lone) {
-    if (found_.size() >= options_.most || section.id() == detail::times_section) return {};
+    if (found_.size() >= given_.most || section.id() == detail::times_section) return {};
     if (other != nullptr && known_equal(section, *other)) return {};
     const auto own = section.decode();
     HITCHLESS_TRY(own);
@@ -44,20 +52,27 @@ class SaveComparison {
     }
     const auto others = other->decode();
     HITCHLESS_TRY(others);
-    return add(name, own->root(), others->root());
+    return add(name, own->root(), others->root(), section.id() == detail::contents_section);
   }
 
-  Result<void> add(const std::string& section, const Reader& before, const Reader& after) {
-    rest_.most = options_.most - found_.size();
+  Result<void> add(const std::string& section, const Reader& before, const Reader& after,
+                   bool is_contents) {
+    // Any number of names may differ, and none of them counts.
+    options_.most = is_contents ? SIZE_MAX : given_.most - found_.size();
     const auto keep = [&](Difference&& difference) {
-      found_.emplace_back(std::move(difference)).section = section;
+      const std::string_view path = difference.path;
+      const bool is_name =
+          is_contents && path.substr(0, path.find('/')) == detail::contents_names.name();
+      if (!is_name && found_.size() < given_.most)
+        found_.emplace_back(std::move(difference)).section = section;
     };
-    return for_each_difference(before, after, keep, rest_);
+    return for_each_difference(before, after, keep, options_);
   }
 
-  const CompareOptions& options_;
-  /// With the number that is still wanted.
-  CompareOptions rest_;
+  const CompareOptions& given_;
+  /// With the saves' own names, and the number that is still wanted.
+  CompareOptions options_;
+  std::unordered_map<std::uint64_t, std::string> names_;
   std::vector<Difference> found_;
 };
 

@@ -1,4 +1,5 @@
 #include <hitchless/core/detail/base/try.hpp>
+#include <hitchless/core/detail/container/contents_names.hpp>
 #include <hitchless/core/detail/container/save_data.hpp>
 
 #include "compare/object_graph.hpp"
@@ -12,7 +13,13 @@ Result<std::uint64_t> term_of_section(const Reader& section, KeyId id, Sort sort
   Digester digester(root.index);
   const ObjectGraph graph(root, digester);
   if (graph.ran_out_of_memory()) return out_of_memory();
-  return mix(digester.word_of(root) + graph.word() + salt_of(id, sort));
+  std::uint64_t word = digester.word_of(root) + graph.word();
+  if (id == id_of(contents_section)) {
+    const KeyId key = id_of(contents_names);
+    if (const Place names = find_member(root, key).place; names.type != nullptr)
+      word -= digester.term_of(names, key);
+  }
+  return mix(word + salt_of(id, sort));
 }
 
 }  // namespace

@@ -55,7 +55,10 @@ void write_components(Writer& out, WorldData& world, const SaveEvent& event,
                                   component.self, event);
     }
   };
-  if (!details->components.empty()) out.scope("components", write_all);
+  // An object that has lost its last must be saved like one that never had any.
+  const auto is_there = [](const Component& component) { return component.self != nullptr; };
+  if (std::any_of(details->components.begin(), details->components.end(), is_there))
+    out.scope("components", write_all);
   if (!is_registered() || !world.objects[slot].has_extras || details->unclaimed.empty()) return;
   out.scope("unclaimed", [&](Writer& list) {
     for (const Unclaimed& kept : details->unclaimed) {

@@ -1,3 +1,4 @@
+#include <hitchless/compare.hpp>
 #include <hitchless/core/detail/container/section_data.hpp>
 
 #include "reference_world.hpp"
@@ -150,6 +151,46 @@ TEST(SceneRewinding, AfterGoingBackTheSameInputsGiveTheSameWorld) {
       wayward.play(input);
     }
   }
+}
+
+std::string lines_between(const Save& a, const Save& b) {
+  std::string lines;
+  for (const Difference& difference : must(differences(a, b)))
+    lines += to_string(difference) + "\n";
+  EXPECT_EQ(lines.empty(), must(a.state_hash()) == must(b.state_hash()));
+  return lines;
+}
+
+TEST(SceneRewinding, AnObjectsFirstComponentLeavesNoTrace) {
+  Health plain;
+  Health shield;
+  Game game;
+  Scene& cave = game.open("cave");
+  const Registration bare = must(cave.add(plain, {.id = ObjectId::named("bare")}));
+  game.load();
+  const Save before = game.checkpoint();
+  must(bare.add_component("shield", shield));
+  bare.remove_component("shield");
+  EXPECT_EQ(lines_between(before, game.checkpoint()), "");
+}
+
+TEST(SceneRewinding, NamesAreNoStateAndSpellTheDifferences) {
+  std::array<Game, 2> peers;
+  for (Game& game : peers) {
+    game.author(game.open("cave"), "door");
+    game.load();
+  }
+  for (int i = 0; i < 12; ++i) {
+    must(peers[0].world.add_prefab(Key::from("sparks " + std::to_string(i)),
+                                   [](Scene&, const ObjectOptions&) {}));
+  }
+  EXPECT_EQ(lines_between(peers[0].checkpoint(), peers[1].checkpoint()), "");
+
+  Node& door = *peers[1].find("door");
+  must(door.self.add_component("shield", door.shield));
+  const std::string lines = lines_between(peers[0].checkpoint(), peers[1].checkpoint());
+  EXPECT_NE(lines.find("section scene%2fcave: "), std::string::npos) << lines;
+  EXPECT_NE(lines.find("/components/shield: "), std::string::npos) << lines;
 }
 
 TEST(SceneRewinding, OnlyASnapshotGivesIdsOutAgain) {
