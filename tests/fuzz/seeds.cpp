@@ -153,6 +153,14 @@ void write_seeds(const std::filesystem::path& folder) {
   put_seed(folder / "frames/once", frame_seed({.send_shapes_once = true}));
   put_seed(folder / "frames/named",
            frame_seed({.data_version = 3, .record_names = true, .send_shapes_once = true}));
+  int number = 0;
+  for (const std::string_view path :
+       {"squad/units/0/path/[1]/x", "squad.units[0].colour[2]", "squad/units/0/target",
+        "squad/scores/a%2fb", "squad/scores/%", "squad/blob/0", "squad/age", "cells/-4,red/0",
+        "doors/#-1", "guids/00000000-0000-0001-0000-000000000002", "rooms/0/next/*",
+        "rooms/1/seen/light/y", "rooms/0/closets/0", "#7/@e3c0e64adf21fb84"}) {
+    put_seed(folder / "paths" / std::to_string(++number), std::as_bytes(std::span(path)));
+  }
   put_seed(folder / "values/odd", odd_shapes());
   put_seed(folder / "values/rooms", *test::encode(write_rooms));
   put_seed(folder / "values/rows", *test::encode(write_rows));

@@ -171,7 +171,8 @@ class RouteFinder {
         route_.new_key = std::move(key);
         return {};
       }
-      if (!index || key_type->kind != Kind::string || purpose_ != Purpose::look) {
+      // Only a list of pairs may be indexed so: in a map, a missing key must not find another's.
+      if (!index || type.collection != Collection::list || purpose_ != Purpose::look) {
         return Error(ErrorCode::not_found, {"there is no key \"", step, "\" among ", size_of(list),
                                             index ? "; an index is written in brackets here" : ""});
       }
@@ -204,9 +205,7 @@ class RouteFinder {
   Purpose purpose_;
 };
 
-}  // namespace
-
-Result<Route> find_route(const Place& root, std::string_view path, Purpose purpose) {
+Result<Route> follow_path(const Place& root, std::string_view path, Purpose purpose) {
   RouteFinder finder(root, purpose);
   for (std::size_t at = 0; at < path.size();) {
     const std::size_t end = std::min(path.find('/', at), path.size());
@@ -216,6 +215,16 @@ Result<Route> find_route(const Place& root, std::string_view path, Purpose purpo
     at = end + 1;
   }
   return std::move(finder.route());
+}
+
+}  // namespace
+
+Result<Route> find_route(const Place& root, std::string_view path, Purpose purpose) {
+  if (purpose == Purpose::change) {
+    // `mira.hp` would do as a new key too, so a value that is there comes first.
+    if (Result<Route> route = follow_path(root, path, Purpose::removal)) return route;
+  }
+  return follow_path(root, path, purpose);
 }
 
 }  // namespace hitchless::detail

@@ -75,7 +75,8 @@ TEST(Path, AnyTextIsTheKeyOfAMap) {
             (Steps{"%", "%231", "1", "%5b0]", "a%2fb%2cc%25", "wolf", "é%0a%ff"}));
   EXPECT_EQ(at(document, "v/1"), "2");
   EXPECT_EQ(at(document, "v/[1]/#1"), "1");
-  EXPECT_EQ(at(document, "v/5/#1"), "5") << "digits that are no key are an index";
+  EXPECT_EQ(at(document, "v/5"),
+            "v/5: there is no key \"5\" among 7; an index is written in brackets here");
   EXPECT_EQ(at(document, "v/bear"), "v/bear: there is no key \"bear\" among 7");
 }
 
@@ -99,6 +100,18 @@ TEST(Path, AListOfPairsIsIndexedAndAlsoFindsKeys) {
   EXPECT_EQ(steps_of(pairs), (Steps{"0", "1"}));
   EXPECT_EQ(at(pairs, "v/0/1"), "10");
   EXPECT_EQ(at(pairs, "v/#0"), "20");
+  const Document named = holding(std::vector<std::pair<std::string, int>>{{"a", 10}, {"0", 20}});
+  EXPECT_EQ(at(named, "v/0"), "20");
+  EXPECT_EQ(at(named, "v/1/1"), "20") << "digits that are no key are an index";
+}
+
+TEST(Path, AChangeTakesAValueThatIsThereBeforeItAddsAKey) {
+  const Document before = holding(std::map<std::string, Unit>{{"mira", {5, {}}}});
+  const Document after = written([&](Writer& out) {
+    write_changed(out, before.root(), "v.mira.hp", [](ValueWriter& hp) { hp.number(6); });
+  });
+  EXPECT_EQ(at(after, "v/mira/hp"), "6");
+  EXPECT_EQ(after.root().value("v").size(), 1U);
 }
 
 TEST(Path, KeysAreSpelledAndParsedAlike) {
