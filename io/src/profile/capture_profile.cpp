@@ -51,7 +51,7 @@ class SectionWatcher final : public EntryWatcher {
  private:
   /// A path's first values are all looked into, and after them one in this many. It is a prime, so
   /// that values which take turns are all met.
-  static constexpr std::uint64_t sample_period = 61;
+  static constexpr std::uint32_t sample_period = 61;
   /// In a list, whose elements tell nothing of their ends, the entries that are looked at.
   static constexpr std::uint64_t list_sample = 4096;
   /// More bytes than this between two entries are the work of the value around them.
@@ -68,6 +68,8 @@ class SectionWatcher final : public EntryWatcher {
     Spent start = {};
     /// What `entries_` was then.
     std::uint64_t first_entry = 0;
+    /// How many values of its path it stands for.
+    std::uint32_t weight = 1;
     /// From here on the entries inside it went unheard.
     std::optional<Spent> quiet_since = std::nullopt;
   };
@@ -154,8 +156,10 @@ std::uint32_t SectionWatcher::begin_entry(std::uint32_t depth, KeyView key, cons
                                         .start = spent_,
                                         .first_entry = ++entries_});
   if (open_[open_.size() - 2].node->children.size() >= CostNode::most_names) entry.name = key.name;
-  if (++node.count > sample_period && node.count % sample_period != 0 && node.has_ends)
-    entry.quiet_since = spent_;
+  if (++node.met > sample_period && node.has_ends) {
+    entry.weight = node.met % sample_period == 0 ? sample_period : 0;
+    if (entry.weight == 0) entry.quiet_since = spent_;
+  }
   return unheard_depth();
 }
 
@@ -184,8 +188,14 @@ void SectionWatcher::close_innermost() {
   Open& entry = open_.back();
   CostNode& node = *entry.node;
   const Spent cost = spent_ - entry.start;
-  node.total += cost;
-  node.sampled += entry.quiet_since.value_or(spent_) - entry.start;
+  const Spent heard = entry.quiet_since.value_or(spent_) - entry.start;
+  const std::uint32_t times = open_.size() == 1 ? 1 : open_[open_.size() - 2].weight;
+  node.count += times;
+  node.total += cost * times;
+  node.sampled += heard * entry.weight;
+  node.sampled_count +=
+      entry.weight * share_of(static_cast<double>(heard.bytes), static_cast<double>(cost.bytes));
+  node.has_gaps = node.has_gaps || entry.quiet_since;
   if (cost.time > node.slowest_time || node.slowest.empty()) {
     node.slowest = open_.size() == 1 ? entry.name : step_to({entry.key, entry.name});
     node.slowest_time = cost.time;
@@ -215,7 +225,6 @@ CostNode& SectionWatcher::node_for(KeyView key, const Type& type) {
 void SectionWatcher::end_section(std::uint64_t size) noexcept {
   if (profile_->is_stalling) tick();
   spent_.bytes = std::max(spent_.bytes, size);
-  section_.count = 1;
   while (!open_.empty()) close_innermost();
 
   ProfileData& profile = *profile_;

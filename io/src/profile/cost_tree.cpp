@@ -12,9 +12,9 @@ using Cost = CaptureProfile::Cost;
 struct CostScale {
   double time = 1;
   double bytes = 1;
+  double count = 1;
+  bool is_estimate = false;
 };
-
-double share_of(double part, double whole) { return whole > 0 ? part / whole : 1; }
 
 std::uint64_t scaled(std::uint64_t number, double scale) {
   return static_cast<std::uint64_t>(std::llround(static_cast<double>(number) * scale));
@@ -40,10 +40,10 @@ class CostLister {
                       const std::string& path = {}) {
     const auto nanoseconds = static_cast<std::uint64_t>(node.total.time.count());
     Cost cost{.name = path + step,
-              .count = scaled(node.count, scale.bytes),
+              .count = scaled(node.count, scale.count),
               .bytes = scaled(node.total.bytes, scale.bytes),
               .time = std::chrono::nanoseconds(scaled(nanoseconds, scale.time)),
-              .is_estimate = scale.bytes != 1};
+              .is_estimate = scale.is_estimate};
     if (step != "*") return cost;
     if (cost.count == 1) {
       cost.name = path + node.slowest;
@@ -59,7 +59,9 @@ class CostLister {
     const CostScale scale{
         share_of(static_cast<double>(whole.time.count()),
                  static_cast<double>(node.sampled.time.count())),
-        share_of(static_cast<double>(whole.bytes), static_cast<double>(node.sampled.bytes))};
+        share_of(static_cast<double>(whole.bytes), static_cast<double>(node.sampled.bytes)),
+        share_of(static_cast<double>(whole.count), node.sampled_count),
+        whole.is_estimate || node.has_gaps};
     Spent inside;
     for (const auto& [name, child] : node.children) {
       Cost cost = cost_of(child, name.first, scale, path);
@@ -94,7 +96,9 @@ CostNode& CostNode::child(std::string step, std::string type) {
 void CostNode::merge(const CostNode& other) {
   count += other.count;
   total += other.total;
+  sampled_count += other.sampled_count;
   sampled += other.sampled;
+  has_gaps = has_gaps || other.has_gaps;
   if (other.slowest_time >= slowest_time) {
     slowest = other.slowest;
     slowest_time = other.slowest_time;

@@ -17,12 +17,18 @@ struct Spent {
     bytes += more.bytes;
     return *this;
   }
+  friend Spent operator*(const Spent& spent, std::uint32_t times) noexcept {
+    return {spent.time * times, spent.bytes * times};
+  }
   friend Spent operator-(const Spent& a, const Spent& b) noexcept {
     return {a.time - b.time, a.bytes - b.bytes};
   }
 };
 
-/// All the entries with one path and type, or all the sections with one name.
+inline double share_of(double part, double whole) { return whole > 0 ? part / whole : 1; }
+
+/// All the entries with one path and type, or all the sections with one name. What was heard in
+/// a value that stands for several is counted that many times.
 struct CostNode {
   /// Keys past this many in one place count as numbered ones do.
   static constexpr std::size_t most_names = 1024;
@@ -32,9 +38,12 @@ struct CostNode {
   /// Adds another tree's costs to this one's.
   void merge(const CostNode& other);
 
+  /// The entries that were really heard of.
+  std::uint64_t met = 0;
   std::uint64_t count = 0;
   Spent total;
-  /// The part of `total` during which the keys inside were heard of.
+  /// What `count` and `total` come to by the values, or parts of lists, that were looked into.
+  double sampled_count = 0;
   Spent sampled;
   std::string slowest;
   std::chrono::nanoseconds slowest_time{};
@@ -42,6 +51,8 @@ struct CostNode {
   std::map<std::pair<std::string, std::string>, CostNode> children;
   /// Each of these entries says when it ends.
   bool has_ends = false;
+  /// Some of the keys inside went unheard.
+  bool has_gaps = false;
 };
 
 struct CostLists {

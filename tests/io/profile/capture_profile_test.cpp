@@ -109,6 +109,19 @@ TEST_F(Profile, FoldsNumberedKeysAndNamesTheSlowest) {
   EXPECT_LT(clock.reads, 7000) << "about one for each scope, and none for most keys in them";
 }
 
+TEST_F(Profile, CountsSampledKeysWhateverTheSizesOfTheirOwners) {
+  ASSERT_TRUE(snapshot(options, [&](Writer& out) {
+    for (std::uint64_t id = 0; id < 1000; ++id) {
+      out.scope(Key::number(id), [&](Writer& crate) {
+        if (id == 0) crate.write("first", true);
+        crate.write("junk", std::vector<int>(id == 777 ? 20'000 : 0));
+      });
+    }
+  }));
+  EXPECT_EQ(key("root: */junk").count, 1000U);
+  EXPECT_EQ(key("root: */first").count, 1U);
+}
+
 TEST_F(Profile, SamplesTheElementsOfALongList) {
   const std::vector<Route> routes(50'000, Route{&clock});
   const std::vector<std::variant<int, std::string>> mixed{1, "two", 3};
