@@ -1,6 +1,7 @@
 #include <hitchless/trace.hpp>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -15,11 +16,19 @@ struct TraceEvent {
   enum class Kind : std::uint8_t { begin, end, queue };
 
   std::chrono::nanoseconds time{};
-  const char* name = nullptr;
   /// The bytes in the queue afterwards.
   std::int64_t queued = 0;
   std::uint32_t thread = 0;
   Kind kind = Kind::begin;
+  /// A copy, since the game may have built it for the occasion. It ends in a NUL.
+  std::array<char, 43> name{};
+
+  /// Cuts a long one between two characters.
+  void set_name(std::string_view text) noexcept {
+    std::size_t size = std::min(text.size(), name.size() - 1);
+    while (size != 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
+    name[text.copy(name.data(), size)] = '\0';
+  }
 };
 
 /// Numbers threads in the order in which any trace first hears of them.
@@ -78,15 +87,16 @@ class TracePrinter {
     begin_event('C', queue_track, "queue") << R"(, "ts": )" << microseconds(event.time - origin_)
                                            << R"(, "args": {"bytes": )" << event.queued << "}}";
     std::vector<TraceEvent>& waiting = open_zones_[queue_track];
-    event.name = "waiting for the writer";
+    event.set_name("waiting for the writer");
     if (event.queued != 0 && waiting.empty()) waiting.push_back(event);
     if (event.queued == 0 && !waiting.empty()) end_zone(queue_track, event.time);
   }
 
   void end_zone(std::uint32_t track, std::chrono::nanoseconds time) {
     const TraceEvent& zone = open_zones_[track].back();
-    begin_event('X', track, zone.name) << R"(, "ts": )" << microseconds(zone.time - origin_)
-                                       << R"(, "dur": )" << microseconds(time - zone.time) << '}';
+    begin_event('X', track, zone.name.data())
+        << R"(, "ts": )" << microseconds(zone.time - origin_) << R"(, "dur": )"
+        << microseconds(time - zone.time) << '}';
     open_zones_[track].pop_back();
   }
 
@@ -113,10 +123,11 @@ class Trace::Events {
   Events(std::size_t capacity, const Clock& clock)
       : clock_(&clock), ring_(std::max<std::size_t>(capacity, 1)) {}
 
-  void add(TraceEvent::Kind kind, const char* name, std::int64_t bytes = 0) noexcept {
+  void add(TraceEvent::Kind kind, std::string_view name, std::int64_t bytes = 0) noexcept {
     const std::lock_guard lock(mutex_);
     queued_ += bytes;
-    ring_[next_] = {clock_->steady(), name, queued_, thread_number(), kind};
+    ring_[next_] = {clock_->steady(), queued_, thread_number(), kind};
+    ring_[next_].set_name(name);
     next_ = (next_ + 1) % ring_.size();
     has_wrapped_ = has_wrapped_ || next_ == 0;
   }
@@ -153,10 +164,10 @@ Trace::Trace(std::size_t capacity, const Clock* clock)
 Trace::~Trace() = default;
 
 void Trace::begin_zone(const char* name) noexcept { events_->add(TraceEvent::Kind::begin, name); }
-void Trace::end_zone(const char* name) noexcept { events_->add(TraceEvent::Kind::end, name); }
+void Trace::end_zone(const char* /*name*/) noexcept { events_->add(TraceEvent::Kind::end, {}); }
 
 void Trace::queue_changed(std::int64_t bytes) noexcept {
-  events_->add(TraceEvent::Kind::queue, nullptr, bytes);
+  events_->add(TraceEvent::Kind::queue, {}, bytes);
 }
 
 void Trace::thread_started() noexcept { events_->add_writer(); }

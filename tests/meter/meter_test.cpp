@@ -74,6 +74,14 @@ TEST_F(Meter, SaysWhatWentWrong) {
   EXPECT_EQ(code_of([](Writer& /*out*/) {}), ErrorCode::invalid_argument);
 }
 
+TEST_F(Meter, AChargeInsideAnotherCountsOnce) {
+  HitchMeter meter(options);
+  const auto report = meter.run(
+      [&](Writer& out) { meter.charge([&] { meter.charge([&] { write(out); }); }); }, [] {});
+  ASSERT_TRUE(report);
+  for (const HitchReport::Frame& frame : report->frames) EXPECT_LE(frame.saving, frame.total);
+}
+
 TEST(MeterReport, KeepsANameAsText) {
   const std::array runs{HitchReport{.name = "<a>\"&\n", .frames = {{1, 2}}}};
   EXPECT_EQ(count_in(hitch_json(runs), R"("mode": "<a>\"& ")"), 1U);
@@ -92,6 +100,15 @@ TEST_F(Meter, ATraceShowsTheGameTheQueueAndTheWriter) {
   EXPECT_EQ(count_in(json, R"("waiting for the writer")"), count_in(json, R"("bytes": 0})"));
   EXPECT_EQ(count_in(json, R"({"name": "game thread"})"), 1U);
   EXPECT_EQ(count_in(json, R"({"name": "writer"})"), HITCHLESS_BACKEND_SAFE ? 0U : 1U);
+}
+
+TEST(TraceRing, CopiesANameAndCutsItBetweenCharacters) {
+  Trace trace(4);
+  const std::string kept(41, 'a');
+  std::string name = kept + "é and more";
+  trace.begin_zone(name.c_str());
+  name.assign(name.size(), 'b');
+  EXPECT_EQ(count_in(trace.json(), '"' + kept + '"'), 1U);
 }
 
 TEST(TraceRing, KeepsTheLatestEventsWithoutAllocating) {

@@ -90,9 +90,10 @@ class HitchMeter {
   /// From `update`: calls `work`, and counts its time as saving's. It is meant for announcements.
   template <std::invocable Work>
   void charge(Work&& work) {
+    const auto before = charged_;  // What `work` charges itself is part of its time.
     const auto start = std::chrono::steady_clock::now();
     work();
-    charged_ += std::chrono::steady_clock::now() - start;
+    charged_ = before + (std::chrono::steady_clock::now() - start);
   }
 
  private:

@@ -9,10 +9,11 @@
 namespace hitchless {
 
 /// Give it as `StoreOptions::hooks`, or call it from your own. The game may add zones of its own,
-/// such as its frames, whose names must last. Recording takes a lock and allocates nothing.
+/// such as its frames, whose names are copied up to 42 bytes. Recording takes a lock and allocates
+/// nothing.
 class Trace : public StoreHooks {
  public:
-  /// It keeps the latest `capacity` events, at 32 bytes each.
+  /// It keeps the latest `capacity` events, at 64 bytes each.
   explicit Trace(std::size_t capacity = 200'000, const Clock* clock = nullptr);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
