@@ -75,6 +75,15 @@ class HitchMeter(unittest.TestCase):
         self.assertEqual([run["saves_checked"] for run in json.loads(done.stdout)], [2] * 3)
         self.assertIn("no parallel", self.meter("--scene", "--mode", "parallel").stderr)
 
+    def test_a_plot_or_a_trace_replaces_its_own_kind_but_no_save(self):
+        (self.folder / "a.sav").write_bytes(SAVE.read_bytes())
+        for flag in "--svg", "--trace":
+            self.assertIn("a save", self.meter("--workload", "a.sav", flag, "a.sav").stderr)
+            self.assertEqual(self.meter("--workload", "a.sav", flag, "out").returncode, 0)
+        self.assertEqual((self.folder / "a.sav").read_bytes(), SAVE.read_bytes())
+        done = self.meter("--svg", "missing/plot.svg")
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+
     def test_bad_input_names_its_cause(self):
         self.assertEqual(self.meter("--mode", "quick").returncode, 2)
         done = self.meter("--workload", __file__)

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <sstream>
@@ -15,6 +16,23 @@ namespace {
 
 void write_file(const std::string& path, const std::string& text) {
   if (!(std::ofstream(path) << text).flush()) throw std::runtime_error("cannot write " + path);
+}
+
+/// Before the run, so that a slip in the command line costs neither a save nor the wait.
+void check_output(const std::string& path, const std::string& key_path) {
+  if (path.empty()) return;
+  std::error_code unknown;
+  if (std::filesystem::equivalent(path, key_path, unknown))
+    throw std::runtime_error(path + " is the key, and will not be replaced");
+  if (std::filesystem::is_regular_file(path, unknown) && !std::filesystem::is_empty(path)) {
+    const auto save = hitchless::load_file(path, {.decode = hitchless::Decode::root_only});
+    if (save || save.error().code() != hitchless::ErrorCode::not_a_save ||
+        hitchless::is_pack_name(std::filesystem::path(path).filename().string())) {
+      throw std::runtime_error(path + " may be a save, and will not be replaced");
+    }
+  }
+  if (!std::filesystem::is_directory(std::filesystem::absolute(path).parent_path()))
+    throw std::runtime_error("cannot write " + path + ": there is no such folder");
 }
 
 std::shared_ptr<const hitchless::Cipher> cipher_in(const std::string& key_path) {
@@ -84,6 +102,8 @@ int run(int argc, char** argv) {
   };
   if (scene && std::any_of(modes.begin(), modes.end(), needs_array))
     throw std::runtime_error("--scene has no parallel or safe mode");
+  check_output(plot_path, key_path);
+  check_output(trace_path, key_path);
 
   hitchless::Trace trace;
   if (!trace_path.empty()) settings.hooks = &trace;
