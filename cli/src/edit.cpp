@@ -86,8 +86,15 @@ Result<Edit> make_edit(const Save& save, const Request& request, const Change& c
   const auto changed = changed_part(*before, *section, change, request);
   if (!changed && changed.error().code() == ErrorCode::damaged) {
     // The JSON library blames its text, and knows no path.
-    return Error(ErrorCode::invalid_argument,
-                 {request.path, ": the value does not fit: ", changed.error().message()});
+    const auto old = find_value(before->root(), request.path);
+    return Error(ErrorCode::invalid_argument, {request.path, ": the value does not fit",
+                                               old ? " " + json::type_text(*old) : std::string(),
+                                               " as JSON: ", changed.error().message()});
+  }
+  if (!changed && changed.error().code() == ErrorCode::not_found && *section == nullptr &&
+      !save.sections().empty()) {
+    return Error(ErrorCode::not_found,
+                 {changed.error().message(), "; for a path in a section, give --section"});
   }
   RETURN_IF_FAILED(changed);
   const auto after = changed->decode();

@@ -98,6 +98,12 @@ Result<const Section*> chosen_section(const Save& save, const Request& request) 
   const auto id = parse_key(request.section);
   RETURN_IF_FAILED(id);
   if (const Section* section = save.find_section(*id)) return section;
+  if (const auto number = parse_key('#' + request.section)) {
+    if (const Section* section = save.find_section(*number)) return section;
+  }
+  if (const auto scene = parse_key("scene/" + request.section)) {
+    if (const Section* section = save.find_section(*scene)) return section;
+  }
   // It may be in a lost pack, which the save's own error says.
   if (const auto unlisted = save.section_document(*id); !unlisted) return unlisted.error();
   return Error(ErrorCode::not_found, {"the save has no section ", request.section});

@@ -35,6 +35,7 @@ class EditTest(CommandCase):
         name = self.write_sample("village")
         self.assertEqual(self.output("set", name, "quests/wolf", "7"), "~ quests/wolf: 2 -> 7\n")
         self.assertEqual(self.output("set", name, "quests/fox", "1"), "+ quests/fox: 1\n")
+        self.assertEqual(self.output("set", name, "quests/0", "4"), "+ quests/0: 4\n")
         self.assertEqual(self.output("remove", name, "quests/bear"), "- quests/bear: 1\n")
         self.assertEqual(self.dump(name, "--path", "quests/wolf"), 7)
         self.run_command("dump", name, "--path", "quests/bear", status=2)
@@ -43,10 +44,18 @@ class EditTest(CommandCase):
         self.run_command("remove", name, "gold")
         self.assertEqual(len(self.dump(name)["root"]["values"]), 2)
 
+    def test_a_section_goes_by_its_number_or_its_scene(self):
+        self.assertIn("--section", self.errors("set", "full.sav", "burn", "20", status=2))
+        self.run_command("set", "full.sav", "--section", "1", "burn", "20")
+        self.assertEqual(self.dump("full.sav", "--section", "#1", "--path", "burn"), 20)
+        self.pack({"$hitchless": 1, "sections": {"scene%2fcave": {"values": {"a": 1}}}}, "a.sav")
+        self.assertEqual(self.dump("a.sav", "--section", "cave", "--path", "a"), 1)
+
     def test_what_does_not_fit_is_refused_and_nothing_is_written(self):
         before = Path("full.sav").read_bytes()
         for value in "65536", "-1", "1.5", "many", '"1"x', "[1]", "":
-            self.assertIn("player/bag/0/id", self.errors("set", "full.sav", "player/bag/0/id", value, status=2))
+            self.assertIn("player/bag/0/id: the value does not fit u16",
+                          self.errors("set", "full.sav", "player/bag/0/id", value, status=2))
         for arguments in [("set", "player/mp", "1"), ("set", "player/bag/1/id", "1"), ("remove", ""),
                           ("remove", "player/bag/0/id"), ("remove", "torches", "-s", "#9")]:
             self.run_command(arguments[0], "full.sav", *arguments[1:], status=2)
