@@ -35,7 +35,8 @@ std::optional<KeyFileBytes> key_in(std::string_view text) {
     const std::string_view digits = text.substr(2 * i, 2);
     const char* const end = std::to_address(digits.end());
     std::uint8_t byte = 0;
-    if (std::from_chars(std::to_address(digits.begin()), end, byte, 16).ptr != end) return std::nullopt;
+    if (std::from_chars(std::to_address(digits.begin()), end, byte, 16).ptr != end)
+      return std::nullopt;
     key[i] = std::byte{byte};
   }
   return key;

@@ -135,8 +135,7 @@ TEST(Migrations, AnOlderBuildIsToldThatTheDataMayMeanSomethingElse) {
   std::vector<Wallet<2>> older;
   const auto read = newer.root().try_read("v", older);
   ASSERT_FALSE(read);
-  EXPECT_EQ(read.error().message(),
-            "v/0: saved after migration 5, which this build does not have");
+  EXPECT_EQ(read.error().message(), "v/0: saved after migration 5, which this build does not have");
   EXPECT_EQ(older.at(1).money, 7);
 
   set_data_version(5);
