@@ -18,7 +18,8 @@ void use_checkpoints() {
   const Save latest = *ring.find(0);
   ring.drop_latest(2);
   CHECK(ring.size() == 8 && ring.memory_size() != 0 && has_gold(*ring.find(0)));
-  CHECK(*ring.find(0)->state_hash() == *snapshot(write_gold)->state_hash());
+  const auto seven = snapshot(write_gold);
+  CHECK(*ring.find(0)->state_hash() == *seven->state_hash());
   const auto found = differences(*ring.find(0), latest, {.most = 5});
   CHECK(found->size() == 1 && to_string(found->front()).ends_with("7 -> 9"));
 }

@@ -55,8 +55,8 @@ HITCHLESS_FIELDS(WideTile, kind, slope, side)
 
 TEST(BitFields, ComeBackAloneAndInLists) {
   const Tile tile{63, -4, true, Side::up, 2.5F};
-  EXPECT_EQ(load_as<Tile>(tile).value, tile);
-  const std::vector<Tile> tiles{tile, {}, {0, 3, false, Side::west, 1}};
+  EXPECT_EQ(load_as(tile, Tile()).value, tile);
+  const std::vector<Tile> tiles{tile, Tile(), Tile{0, 3, false, Side::west, 1}};
   std::vector<Tile> loaded;
   const Document document = holding(tiles);
   EXPECT_TRUE(document.root().read("v", loaded));
@@ -77,7 +77,7 @@ TEST(BitFields, RefuseAValueThatDoesNotFit) {
   const Result<void> read = document.root().try_read("v", tiles);
   ASSERT_FALSE(read);
   EXPECT_NE(read.error().message().find("kind"), std::string_view::npos);
-  EXPECT_EQ(tiles, (std::vector<Tile>{{7, 0}, {1, 1}}));
+  EXPECT_EQ(tiles, (std::vector<Tile>{Tile{7, 0}, Tile{1, 1}}));
 }
 
 class Lamp {

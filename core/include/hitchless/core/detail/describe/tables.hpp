@@ -150,7 +150,7 @@ struct PlanLoader {
 };
 
 template <class T>
-constinit const Loader PlanLoader<T>::loader = Mapping<T>::make_loader_with(
+constinit const Loader PlanLoader<T>::loader = Mapping<T>::template make_loader_with<PlanLoader>(
     traits_of<T>.has_unpack() ? &unpack_by_plan<field_count<T>> : nullptr);
 
 template <TabledMap T>
