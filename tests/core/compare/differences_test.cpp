@@ -185,13 +185,16 @@ std::size_t edits_between(const Words& a, const Words& b) {
   Words made;
   std::size_t edits = 0;
   std::uint32_t next = 0;
+  const auto at = [](const Words& words, std::uint32_t index) {
+    return words.begin() + static_cast<std::ptrdiff_t>(index);
+  };
   for (const detail::comparing::Gap& gap : detail::comparing::gaps_between(a, b)) {
-    made.insert(made.end(), a.begin() + next, a.begin() + gap.a);
-    made.insert(made.end(), b.begin() + gap.b, b.begin() + gap.b_end);
+    made.insert(made.end(), at(a, next), at(a, gap.a));
+    made.insert(made.end(), at(b, gap.b), at(b, gap.b_end));
     next = gap.a_end;
     edits += std::max(gap.a_size(), gap.b_size());
   }
-  made.insert(made.end(), a.begin() + next, a.end());
+  made.insert(made.end(), at(a, next), a.end());
   EXPECT_EQ(made, b);
   return edits;
 }
@@ -206,7 +209,7 @@ TEST(Alignment, TakesNoMoreEditsThanWereMade) {
     for (std::uint64_t& word : a) word = random.below(variety);
     Words b = a;
     for (std::size_t edit = 0; edit < edits; ++edit) {
-      auto at = b.begin() + random.below(b.size());
+      auto at = b.begin() + static_cast<std::ptrdiff_t>(random.below(b.size()));
       const std::uint32_t kind = random.below(3);
       if (kind != 0) at = b.erase(at);
       if (kind != 1) b.insert(at, random.below(variety));

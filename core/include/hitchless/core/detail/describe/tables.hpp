@@ -133,6 +133,7 @@ concept ListsAllMembers = SmallRecord<T> && FieldsOf<T>::are_whole_state();
 /// Where the tables can do it, the type's move assignment need not be compiled.
 template <class Member>
 constexpr FieldLoader::Reset reset_of() {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the tests between may only be made of a tabled type
   if constexpr (!is_tabled<Member>()) {
     return &reset_by_move<Member>;
   } else if constexpr (family_of<Member>() == Family::optional) {

@@ -191,8 +191,8 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
       return make_loader_with(nullptr);
     }
   }
-  /// Each `User` has a copy of its own. Through a type that holds itself, g++ comes to need this for
-  /// one loader while it is compiling it for another.
+  /// Each `User` has a copy of its own. Through a type that holds itself, g++ comes to need this
+  /// for one loader while it is compiling it for another.
   template <class User = void>
   static constexpr Loader make_loader_with(Unpack unpack_whole) {
     Loader loader{.type = &DefinitionOf<T>::type,

@@ -59,6 +59,7 @@ template <class Access>
 constexpr bool is_same_member(Access one, Access other) {
   return one.member == other.member;
 }
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): a template would be compiled for each pair
 constexpr bool is_same_member(...) { return false; }
 
 template <class Access, class... Accesses>
