@@ -1,4 +1,4 @@
-// error: has no public data member health_
+// error: missing_health_
 #include <hitchless/core/fields.hpp>
 
 class Unit {

@@ -33,25 +33,22 @@
 
 /// Stands for `&Type::member` where the member is a bit-field: `field("kind", HITCHLESS_BITS(Tile,
 /// kind))`.
-#define HITCHLESS_BITS(Type, member)                                                              \
-  ::hitchless::detail::access_by<Type>(                                                           \
-      []<class HitchlessOwner>([[maybe_unused]] HitchlessOwner* hitchless_object,                 \
-                               auto... hitchless_value) {                                         \
-        if constexpr (requires { &HitchlessOwner::member; }) {                                    \
-          return &HitchlessOwner::member;                                                         \
-        } else if constexpr (requires {                                                           \
-                               ::hitchless::detail::is_number_type<                               \
-                                   decltype(HitchlessOwner::member)>();                           \
-                             }) {                                                                 \
-          HITCHLESS_MAY_NARROW(((hitchless_object->member = hitchless_value), ...);)              \
-          return hitchless_object->member;                                                        \
-        } else {                                                                                  \
-          static_assert(::hitchless::detail::never<HitchlessOwner>,                               \
-                        "This type has no public data member " #member                            \
-                        ", or it is a reference. For a private member, describe the type inside " \
-                        "the class: friend HITCHLESS_FIELDS(Type, members...).");                 \
-          return ::hitchless::detail::BrokenAccess();                                             \
-        }                                                                                         \
+#define HITCHLESS_BITS(Type, member)                                                 \
+  ::hitchless::detail::access_by<Type>(                                              \
+      []<class HitchlessOwner>([[maybe_unused]] HitchlessOwner* hitchless_object,    \
+                               auto... hitchless_value) {                            \
+        if constexpr (requires { &HitchlessOwner::member; }) {                       \
+          return &HitchlessOwner::member;                                            \
+        } else if constexpr (requires {                                              \
+                               ::hitchless::detail::is_number_type<                  \
+                                   decltype(HitchlessOwner::member)>();              \
+                             }) {                                                    \
+          HITCHLESS_MAY_NARROW(((hitchless_object->member = hitchless_value), ...);) \
+          return hitchless_object->member;                                           \
+        } else {                                                                     \
+          struct missing_##member;                                                   \
+          return ::hitchless::detail::refuse_member<missing_##member>();             \
+        }                                                                            \
       })
 
 /// Gives a described type code of its own for writing and reading, where it would share the
@@ -77,6 +74,16 @@ namespace hitchless::detail {
 void have_addresses(...);
 template <Number>
 void is_number_type();
+
+/// Outside the macro, whose expansions a compiler would list one by one.
+template <class Name>
+constexpr auto refuse_member() {
+  static_assert(never<Name>,
+                "This type has no public data member by the name shown as missing_NAME, or it is a "
+                "reference. For a private member, describe the type inside the class: friend "
+                "HITCHLESS_FIELDS(Type, members...).");
+  return BrokenAccess();
+}
 
 /// What `field` takes, given the lambda of HITCHLESS_BITS.
 template <class T, class Touch>
