@@ -160,7 +160,7 @@ struct RecordMapping<T, std::index_sequence<Index...>> {
     } else {
       HITCHLESS_DETAIL_IN_TURN(
           At<Index>::traits.packable ? void() : out.at_member(Index),
-          put_field<C, typename At<Index>::Member>(out, At<Index>::get(object)));
+          put_value<C, typename At<Index>::Member>(out, At<Index>::get(object)));
     }
     if (is_level) out.leave();
   }

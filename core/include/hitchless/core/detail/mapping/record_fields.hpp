@@ -196,16 +196,6 @@ HITCHLESS_INLINE void require_copyable() {
                 "Take it out of the packed struct.");
 }
 
-/// Only a field of a fixed size has its code in that of its struct.
-template <Cursor C, class Member>
-HITCHLESS_INLINE void put_field(Encoder& out, const Member& member) {
-  if constexpr (Mapping<Member>::fixed_size != 0) {
-    put_value<C, Member>(out, member);
-  } else {
-    put_by_call<C, Member>(out, member);
-  }
-}
-
 template <class T>
 HITCHLESS_NOINLINE Unpacker unpack_by_call(Unpacker at, T& value) {
   Mapping<T>::unpack(at, value);
@@ -225,10 +215,10 @@ constexpr FieldLoader::Reset reset_of();
 /// How a struct reads the fields that have this type and an address.
 template <class Member>
 struct InPlace {
-  /// Only a flat struct has the code of its lists and inner structs in its own.
+  /// Only a flat struct has the code of its inner structs in its own, unless their size is fixed.
   template <bool InFlatStruct>
   HITCHLESS_INLINE static void unpack(Unpacker& at, Member& member) {
-    if constexpr (InFlatStruct || Mapping<Member>::fixed_size != 0 || builtin_id<Member> != 0) {
+    if constexpr (InFlatStruct || Mapping<Member>::fixed_size != 0 || !Record<Member>) {
       Mapping<Member>::unpack(at, member);
     } else {
       at = unpack_by_call(at, member);
