@@ -232,7 +232,7 @@ struct Huge {
   std::string last;
   bool operator==(const Huge&) const = default;
 };
-HITCHLESS_FIELDS(Huge, CLASSES_TEST_255, last)
+HITCHLESS_FIELDS(Huge, CLASSES_TEST_255, last)  // NOLINT(readability-function-size)
 
 TEST(ManyFields, GoInTheShortMacro) {
   Huge huge{};
