@@ -108,9 +108,27 @@ class ValuePrinter {
     out_.open('{');
     for (const Member& member : scope) {
       if (out_.failed()) break;
-      print_member(key_text(member.key, member.name, names_), member.value);
+      std::string key = key_text(member.key, member.name, names_);
+      if (const std::string_view prefab = prefab_in(member); !prefab.empty()) {
+        out_.member(key + ":u64");
+        out_.open('{', Printer::one_line);
+        out_.member(hash_marker);
+        out_.string(prefab);
+        out_.close('}');
+      } else {
+        print_member(std::move(key), member.value);
+      }
     }
     out_.close('}');
+  }
+
+  /// A scene's object has the key of its prefab as a number.
+  [[nodiscard]] std::string_view prefab_in(const Member& member) const {
+    if (names_ == nullptr || member.key != Key("prefab") || member.value.kind() != Kind::u64)
+      return {};
+    const auto hash = member.value.get(std::uint64_t{0});
+    const std::string_view name = names_->find(hash);
+    return is_utf8(name) && Key::from(name) == Key::from_hash(hash) ? name : std::string_view();
   }
 
   /// Objects are labelled in the order of their first mention.

@@ -28,6 +28,12 @@ Result<void> put_number(ValueWriter& out, StoredType type, const Node& value) {
     out.number(text.front());
     return {};
   }
+  if (type.kind() == Kind::u64 && value.is(Syntax::object) && value.size() == 1) {
+    if (const auto name = value.find(hash_marker); name && name->is(Syntax::string)) {
+      out.number(Key::from(name->text()).value());
+      return {};
+    }
+  }
   return with_number_type(type.kind(), [&]<class Number>(Number /*zero*/) -> Result<void> {
     const auto number = value.number<Number>();
     HITCHLESS_TRY(number);

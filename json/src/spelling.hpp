@@ -12,6 +12,8 @@ namespace hitchless::json {
 
 inline constexpr std::string_view dump_marker = "$hitchless";
 inline constexpr std::string_view reference_marker = "$ref";
+/// The only member of an object that stands for the hash of a name.
+inline constexpr std::string_view hash_marker = "$key";
 inline constexpr std::uint32_t dump_version = 1;
 /// Integers past this are written as strings, because many JSON tools would round them.
 inline constexpr std::uint64_t max_exact_integer = std::uint64_t{1} << 53;

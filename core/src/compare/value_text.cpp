@@ -94,9 +94,18 @@ void append_parts(std::string& line, Walk walk, const CompareOptions& options) {
       line += "...";
       return;
     }
-    if constexpr (std::same_as<Walk, MemberWalk>)
+    std::string prefab;
+    if constexpr (std::same_as<Walk, MemberWalk>) {
       line.append(step_text({walk.key(), walk.name()}, options)).append(": ");
-    append_value(line, walk.place(), options);
+      // A scene's object has the key of its prefab as a number.
+      if (walk.key() == id_of(Key("prefab")) && walk.place().kind() == Kind::u64)
+        prefab = step_text({{stored_bits(walk.place()), false}, {}}, options);
+    }
+    if (prefab.empty() || prefab.starts_with('@')) {
+      append_value(line, walk.place(), options);
+    } else {
+      line += prefab;
+    }
   }
 }
 
