@@ -162,7 +162,8 @@ Error unregistered(const DynamicType& type, const Context& context) {
   return {ErrorCode::invalid_argument,
           {"a pointer holds an object of type \"", name,
            context.find<TypeRegistry>() != nullptr
-               ? "\", which the TypeRegistry does not have for that base class"
+               ? "\", which the TypeRegistry does not have for that base class. List every "
+                 "base that a pointer holds it as: add<Type, Bases...>(name)"
                : "\", which needs a TypeRegistry in the context",
            program_types != nullptr ? program_types->advice : ""}};
 }
@@ -237,9 +238,9 @@ Choice choose_registered(const Place& object, const PointerType& pointer, const 
       return walk.key() == own_type_key ? find_own(registry) : fitting(registry.find(key));
     });
     if (type == nullptr) {
-      // Where no registry serves this base, the name may well be a good one.
-      if (context.find<TypeRegistry>() != nullptr || has_program_type_for(pointer))
-        choice.unknown = name_of_choice(walk);
+      choice.lacks_registry =
+          context.find<TypeRegistry>() == nullptr && !has_program_type_for(pointer);
+      if (!choice.lacks_registry) choice.unknown = name_of_choice(walk);
       return choice;
     }
     report_taken(choice.value, walk.ordinal(),

@@ -20,6 +20,8 @@ struct Choice {
   void* present = nullptr;
   /// The stored name, if the registry does not have it for that base.
   std::optional<KeyView> unknown = {};
+  /// No registry serves that base, so the name may well be a good one.
+  bool lacks_registry = false;
   const void* base_info = nullptr;
 
   [[nodiscard]] void* address_of(void* object) const {

@@ -9,10 +9,12 @@
 #include <map>
 
 #include "read/document_data.hpp"
+#include "report/loss_log.hpp"
 
 namespace hitchless::detail {
 namespace {
 
+using Observed = MadeObjects::Observed;
 using Owner = MadeObjects::Owner;
 using Progress = MadeObjects::Progress;
 
@@ -63,13 +65,25 @@ bool follows_owner(const Place& in, std::uint32_t number) noexcept {
   return DocumentData::of(*in.index).objects[number - 1].home == StoredObject::Home::owner;
 }
 
+/// The caller reports the refusal. This gives the error its cause, which the types do not show.
+LoadedObject refuse(const Place& in, std::string_view cause) noexcept {
+  log_loss(in, {Loss::Cause::pointer, {{}, cause}});
+  return {};
+}
+
+LoadedObject without_maker(const Place& in, const Choice& choice) noexcept {
+  if (choice.lacks_registry)
+    return refuse(in, "a pointer to a base class needs a TypeRegistry in the reader's context");
+  if (choice.unknown) report_unknown(in, *choice.unknown);
+  return {choice.unknown.has_value()};
+}
+
 /// For a pointer that was saved with its object inside it, and so shares it with no other.
 LoadedObject load_unshared(const Place& in, const Place& stored, const PointerType& pointer,
                            const Pointee& present) {
   if (pointer.hold == Hold::weak || pointer.hold == Hold::observer) return {};
   const Choice choice = choose(stored, pointer, present);
-  if (choice.unknown) report_unknown(in, *choice.unknown);
-  if (choice.maker == nullptr) return {choice.unknown.has_value()};
+  if (choice.maker == nullptr) return without_maker(in, choice);
   const ObjectMaker& maker = *choice.maker;
   if (choice.present != nullptr)
     return {maker.load(choice.value, choice.present), const_cast<void*>(present.object)};
@@ -371,7 +385,10 @@ HITCHLESS_INLINE LoadedObject GraphLoad::hand_over(Id id, Hold hold, void* addre
   MadeObjects::Object& object = made_[id];
   if (hold == Hold::shared || hold == Hold::weak) return {true, address, *object.share()};
   if (hold == Hold::unique) object.owner = Owner::unique;
-  if (hold == Hold::observer) object.is_observed = true;
+  if (hold == Hold::observer && object.observed == Observed::no) {
+    made_.meet(id);
+    object.observed = Observed::yes;
+  }
   return {true, address};
 }
 
@@ -392,10 +409,11 @@ LoadedObject GraphLoad::load(const Place& reference, const PointerType& pointer,
 LoadedObject GraphLoad::load_first(const Place& reference, const PointerType& pointer,
                                    const Pointee& present) {
   const std::uint32_t number = identity_of(reference);
-  if (number == 0) return {!is_lost(reference)};
+  if (number == 0)
+    return is_lost(reference) ? refuse(reference, "its object is not in the save")
+                              : LoadedObject{true};
   const Choice choice = choose(object_at(reference, number), pointer, present);
-  if (choice.unknown) report_unknown(reference, *choice.unknown);
-  if (choice.maker == nullptr) return {choice.unknown.has_value()};
+  if (choice.maker == nullptr) return without_maker(reference, choice);
 
   Id id = find_or_make(number, pointer, choice);
   if (pointer.hold == Hold::unique) {
@@ -404,9 +422,11 @@ LoadedObject GraphLoad::load_first(const Place& reference, const PointerType& po
         charge(choice.value)) {
       id = made_.make(number, *choice.maker, false, choice.present);
     }
-    if (!may_take(id, reference)) return {};
+    if (!may_take(id, reference))
+      return refuse(reference, "a unique_ptr cannot take an object that has another owner");
   } else if (pointer.hold != Hold::observer && made_[id].owner != Owner::shared) {
-    if (made_[id].owner == Owner::unique || made_[id].taken_at != 0) return {};
+    if (made_[id].owner == Owner::unique || made_[id].taken_at != 0)
+      return refuse(reference, "a unique_ptr has taken its object");
     made_.share(id, *choice.maker);
   }
 

@@ -1,27 +1,10 @@
 #include "objects/made_objects.hpp"
 
 #include <algorithm>
-#include <mutex>
+
+#include "objects/orphans.hpp"
 
 namespace hitchless::detail {
-namespace {
-
-struct KeptObject {
-  std::shared_ptr<void> share;
-  void* address = nullptr;
-};
-
-/// They stay where a leak checker finds them, and no destructor of theirs runs at exit.
-void keep_for_good(const MadeObjects::Object& object) noexcept {
-  static std::mutex mutex;
-  static auto* const kept = new (std::nothrow) Vector<KeptObject>();
-  const std::lock_guard lock(mutex);
-  const std::shared_ptr<void>* share = object.share();
-  if (kept != nullptr)
-    static_cast<void>(kept->push_back({share != nullptr ? *share : nullptr, object.address}));
-}
-
-}  // namespace
 
 MadeObjects::MadeObjects(std::uint32_t numbers, bool keeps_all)
     : latest_(numbers), keeps_all_(keeps_all) {}
@@ -106,9 +89,17 @@ MadeObjects::Id MadeObjects::top_of(Id id) noexcept {
   return top;
 }
 
+void MadeObjects::Object::set_listed(bool is_listed) noexcept {
+  if (observed != (is_listed ? Observed::yes : Observed::listed)) return;
+  observed = is_listed ? Observed::listed : Observed::yes;
+  is_listed ? list_orphan({maker->id, address}) : unlist_orphan(address);
+}
+
 void MadeObjects::end_read() noexcept {
   const auto let_go = [](Object& object) {
-    if (object.share() != nullptr && object.share()->use_count() > 1) object.loosen();
+    const bool is_orphan = object.is_orphan();
+    if (object.observed != Observed::no) object.set_listed(is_orphan);
+    if (!is_orphan) object.loosen();
   };
   for (const Id id : met_) let_go((*this)[id]);
   while (last_earlier_ != last()) {
@@ -121,14 +112,16 @@ void MadeObjects::end_read() noexcept {
 
 void MadeObjects::release_orphan(Id id, Id end, Vector<Id>& unchecked) noexcept {
   Object& orphan = (*this)[id];
-  const bool is_only_share = orphan.share() != nullptr && orphan.share()->use_count() == 1;
-  if (orphan.owner != Owner::none && !is_only_share) return;
+  if (!orphan.is_orphan()) {
+    orphan.set_listed(false);
+    return;
+  }
 
   // What it holds through unique pointers goes with it, and what those share may be orphans next.
   bool is_observed = false;
   Vector<Id> parts;
   for (Id part = id; part != 0;) {
-    is_observed = is_observed || (*this)[part].is_observed;
+    is_observed = is_observed || (*this)[part].observed != Observed::no;
     for (auto at = std::exchange((*this)[part].last_hold, 0); at != 0;
          at = holds_[at - 1].earlier) {
       const Id held = holds_[at - 1].held;
@@ -143,10 +136,14 @@ void MadeObjects::release_orphan(Id id, Id end, Vector<Id>& unchecked) noexcept 
     if (part != 0) parts.truncate(parts.size() - 1);
   }
   if (is_observed && !keeps_all_) {
-    keep_for_good(orphan);
-  } else if (orphan.owner == Owner::none) {
-    orphan.maker->destroy(orphan.address);
+    list_orphan({orphan.maker->id, orphan.address},
+                orphan.share() != nullptr ? *orphan.share() : nullptr);
+  } else {
+    orphan.set_listed(false);
+    if (orphan.owner == Owner::none) orphan.maker->destroy(orphan.address);
   }
+  // What is kept for good is no longer this load's to take off the list.
+  orphan.observed = Observed::no;
   orphan.owner = Owner::shared;
   orphan.loosen();
 }

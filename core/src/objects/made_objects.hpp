@@ -26,6 +26,8 @@ class MadeObjects {
     unique,
   };
   enum class Progress : std::uint8_t { waiting, loading, loaded, refused };
+  /// Whether a raw pointer was given the object, and it is on the list of orphans.hpp.
+  enum class Observed : std::uint8_t { no, yes, listed };
 
   /// A share of an object, or else a weak pointer to it. Most of a load's own time goes into memory
   /// that is new, so the two have one place.
@@ -57,7 +59,7 @@ class MadeObjects {
   struct Object : Grip {
     Owner owner = Owner::none;
     Progress progress = Progress::waiting;
-    bool is_observed = false;
+    Observed observed = Observed::no;
     std::uint32_t number = 0;
     void* address = nullptr;
     const ObjectMaker* maker = nullptr;
@@ -68,6 +70,12 @@ class MadeObjects {
     /// Of a unique one: the object that holds it, or one further up. Also where its pointer lies.
     Id above = 0;
     std::uint32_t taken_at = 0;
+
+    [[nodiscard]] bool is_orphan() const noexcept {
+      return owner == Owner::none || (share() != nullptr && share()->use_count() == 1);
+    }
+    /// Does nothing unless it is observed.
+    void set_listed(bool is_listed) noexcept;
   };
 
   /// With `keeps_all`, no orphan goes before this does, and then all do.
@@ -116,7 +124,7 @@ class MadeObjects {
   /// The outermost of the objects that hold this one through unique pointers, or itself.
   Id top_of(Id id) noexcept;
 
-  /// A smart pointer is about to take this object, which may have been an orphan.
+  /// A pointer is about to take this object, which may have been an orphan.
   void meet(Id id) {
     if (id <= last_earlier_) met_.push_back(id);
   }

@@ -162,6 +162,8 @@ Result<void> LossWatch::result(KeyView key) const noexcept {
       return Error(ErrorCode::mismatch, {path, ": saved after migration ", subject.id.value,
                                          ", which this build does not have"});
     }
+    if (first.loss.cause == Loss::Cause::pointer)
+      return Error(ErrorCode::mismatch, {path, ": ", subject.name});
     if (first.loss.cause == Loss::Cause::duplicated)
       return Error(ErrorCode::mismatch, {path, ": an earlier element has the same key"});
     return Error(ErrorCode::mismatch, {path, ": nothing is named \"", KeyText(subject), "\""});

@@ -10,14 +10,15 @@ struct Loss {
     refused,
     unknown_name,
     duplicated,
+    pointer,
     migration,
     unclear_migration,
     out_of_memory
   };
 
   Cause cause = Cause::refused;
-  /// The type that it did not fit and any fixed length of that, the unknown name, or the version of
-  /// the migration.
+  /// The type that it did not fit and any fixed length of that, the unknown name, why a pointer
+  /// got no object, or the version of the migration.
   KeyView subject;
 };
 

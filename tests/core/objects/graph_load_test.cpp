@@ -135,6 +135,49 @@ TEST(GraphLoad, AnObserverWhoseOwnerWasRemovedNeverDangles) {
   EXPECT_EQ(loaded.raw->held->worth, 90);
 }
 
+TEST(GraphLoad, AnObserverWhoseOwnerWasRemovedSavesWithItsObject) {
+  Holders loaded;
+  const auto expect_saved = [&] {
+    const WithGraph kept;
+    Holders again;
+    again.read(test::written([&](Writer& out) {
+                 out.write("bag", loaded.bag);
+                 out.write("raw", loaded.raw);
+               }),
+               "rb", kept.options());
+    EXPECT_EQ(again.raw->held->worth, 90);
+    EXPECT_EQ(again.bag, again.raw->bag.get());
+  };
+  for (const std::string_view order : {"rb", "br", "wrb"}) {
+    {
+      const Document old = one_under_many_keys();
+      loaded.read(old, order);
+      expect_saved();
+    }
+    expect_saved();
+  }
+}
+
+TEST(GraphLoad, AnObserverNeedsItsOwnerInTheSaveOnceThatHasBeenRead) {
+  const Document document = one_under_many_keys();
+  Holders loaded;
+  loaded.read(document, "brs");
+  EXPECT_NE(failure_of([&](Writer& out) { out.write("raw", loaded.raw); }), "");
+  EXPECT_NE(failure_of([&](Writer& out) { out.write("bag", loaded.bag); }), "");
+}
+
+TEST(GraphLoad, AReadWithoutARegistrySaysSo) {
+  const Effects effects;
+  const auto expect_advice = [&](auto pointer) {
+    const Document document = test::holding(pointer, effects.saving());
+    const auto read = document.root().try_read("v", pointer);
+    ASSERT_FALSE(read);
+    EXPECT_TRUE(read.error().message().ends_with("needs a TypeRegistry in the reader's context"));
+  };
+  expect_advice(std::shared_ptr<Effect>(std::make_shared<Burn>()));
+  expect_advice(std::unique_ptr<Effect>(std::make_unique<Burn>()));
+}
+
 TEST(GraphLoad, AnObjectGraphOwnsWhatNoPointerDoes) {
   const int before = Census::alive;
   {

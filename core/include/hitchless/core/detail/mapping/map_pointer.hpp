@@ -20,11 +20,10 @@ struct PointerMapping {
   static constexpr Traits traits() { return {}; }
 
  protected:
-  static Identity identity_for(Encoder& out, const T* object, bool is_required) {
+  static Identity identity_for(Encoder& out, const T* object) {
     check_target();
     if constexpr (std::is_polymorphic_v<T>) {
-      if (object == nullptr) return {};
-      const SavedObject whole = whole_object(out, pointee_at(object), is_required);
+      const SavedObject whole = whole_object(out, pointee_at(object), false);
       return {whole.type != nullptr ? whole.type->id : TypeId(), whole.address};
     } else {
       return {type_id<T>, object};
@@ -122,7 +121,7 @@ struct Mapping<std::weak_ptr<T>, Family::unknown> : PointerMapping<std::remove_c
   static void stream(Encoder& out, const std::weak_ptr<T>& pointer) {
     std::shared_ptr<T> locked = pointer.lock();
     if (!locked) return put_value<C>(out, std::uint32_t{0});
-    const Identity object = Mapping::identity_for(out, locked.get(), false);
+    const Identity object = Mapping::identity_for(out, locked.get());
     put_weak(out, object, std::move(locked));
   }
 
@@ -138,12 +137,23 @@ struct Mapping<std::weak_ptr<T>, Family::unknown> : PointerMapping<std::remove_c
 template <class T>
 inline const bool is_marked_as_observed = mark_as_observed(observed_mark<T>);
 
+/// Whether a load gave this object to a raw pointer and found no owner for it.
+bool is_orphan(Identity object) noexcept;
+
 template <class T>
 struct Mapping<T*, Family::unknown> : PointerMapping<std::remove_cv_t<T>> {
   template <Cursor C>
   static void stream(Encoder& out, const T* pointer) {
     static_cast<void>(&is_marked_as_observed<std::remove_cv_t<T>>);
-    put_observer(out, Mapping::identity_for(out, pointer, true));
+    if (pointer == nullptr) return put_value<C>(out, std::uint32_t{0});
+    const SavedObject object = Mapping::template saved_object<C>(out, pointer);
+    if (object.type == nullptr) return;
+    if (const Identity identity{object.type->id, object.address}; is_orphan(identity)) {
+      // It lives without a share.
+      static_cast<void>(put_shared(out, object));
+    } else {
+      put_observer(out, identity);
+    }
   }
 
   static bool load(const Place& in, T*& pointer) {
