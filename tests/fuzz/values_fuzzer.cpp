@@ -40,7 +40,7 @@ void read_rooms(const Document& document, LoadReport* report) {
   ObjectGraph graph;
   Context context;
   context.add(graph);
-  const Reader root = document.root({.context = &context, .report = report});
+  const Reader root = document.root({.report = report, .context = &context});
   std::vector<const Room*> ahead{root.scope("player").get<Room*>("seen", nullptr)};
   const auto rooms = root.get("rooms", std::vector<std::shared_ptr<Room>>());
   for (const auto& room : rooms) ahead.push_back(room.get());

@@ -136,7 +136,8 @@ TEST(OptInTypes, IndependentBitsAreTheirBase) {
   Bits bits(9);
   bits();
   EXPECT_EQ(bytes_of(bits), bytes_of(bits.base()));
-  EXPECT_EQ(load_as<Bits>(bits).value(), bits());
+  Bits loaded = load_as<Bits>(bits).value;
+  EXPECT_EQ(loaded(), bits());
 }
 
 TEST(OptInTypes, ImpossibleStatesAreRefused) {
