@@ -17,7 +17,10 @@ execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only ${INCLUDE_FOLDERS} 
 string(FIND "${diagnostics}" "${expected}" position)
 string(REGEX MATCHALL " error: " errors "${diagnostics}")
 list(LENGTH errors error_count)
-string(REGEX REPLACE "[^\n]" "" line_ends "${diagnostics}")
+# g++ adds three lines for each macro on the way, which only the 257th field has many of.
+string(REGEX REPLACE "[^\n]*note: in (expansion|definition) of macro[^\n]*\n[^\n]*\n[^\n]*\n" ""
+  without_macros "${diagnostics}")
+string(REGEX REPLACE "[^\n]" "" line_ends "${without_macros}")
 string(LENGTH "${line_ends}" line_count)
 if(status EQUAL 0)
   message(FATAL_ERROR "${SOURCE} compiled")

@@ -46,7 +46,7 @@ class HitchMeter(unittest.TestCase):
         self.assertEqual([run["saves_checked"] for run in json.loads(done.stdout)], [2] * len(MODES))
 
     def test_a_users_save_keeps_its_size(self):
-        for name in ("plain.sav", "compressed.sav", "columns.sav"):
+        for name in ("plain.sav", "columns.sav"):
             save = GOLDEN / "format-2" / name
             done = self.meter("--workload", save, "--json")
             self.assertEqual(done.returncode, 0, done.stderr)

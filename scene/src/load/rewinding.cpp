@@ -112,12 +112,27 @@ void SceneLoader::arrange_member(std::size_t record) {
   LoadTarget& target = plan_.target_of(own);
   const std::uint32_t slot = plan_.slot_of(own);
   if (slot == no_index || world_->objects[slot].scene != target.scene) return;
+  // One that has left and come back since was not made again, and still counts as moved.
+  if (Origin& origin = world_->objects[slot].origin; origin == Origin::moved)
+    origin = own.stored.origin;
   const std::uint32_t position = world_->position_of(slot);
   if (position > target.arranged) world_->move_member(slot, target.arranged);
   if (position >= target.arranged) ++target.arranged;
   Details* details = world_->objects[slot].details.get();
   if (details != nullptr && details->components.size() > 1 && details->is_unique())
     arrange_components(*details, own.stored);
+}
+
+// An object that came to this scene after the snapshot, and is back in its own, was never here.
+void SceneLoader::forget_visitors(LoadTarget& target) {
+  SceneData& scene = *target.scene;
+  for (std::size_t index = scene.destroyed.ids().size(); index-- != 0;) {
+    const std::uint64_t id = scene.destroyed.ids()[index];
+    LoadRecord* record = target.destroyed.contains(id) ? nullptr : plan_.find(id);
+    if (record == nullptr || &plan_.target_of(*record) == &target || !object_of(*record)) continue;
+    scene.destroyed.erase(id);
+    scene.gone_in_play.erase(id);
+  }
 }
 
 void SceneLoader::finish_rewinding(std::size_t /*once*/) {
@@ -137,6 +152,7 @@ void SceneLoader::finish_rewinding(std::size_t /*once*/) {
     SceneData& scene = *target.scene;
     for (const std::uint64_t id : scene.gone_in_play.ids()) check(target.gone_in_play.insert(id));
     std::swap(scene.gone_in_play, target.gone_in_play);
+    if (target.whole && target.replaces) forget_visitors(target);
 
     const auto place = [&](const Object& object) {
       const std::uint32_t slot = WorldData::slot_of(object);

@@ -120,6 +120,7 @@ class SceneLoader {
   void keep_unclaimed(std::size_t record);
   void read_latecomer(std::size_t newcomer);
   void arrange_member(std::size_t record);
+  void forget_visitors(LoadTarget& target);
   void finish_rewinding(std::size_t /*once*/);
   void make_ready(std::size_t /*once*/);
   void post_load(std::size_t subject);

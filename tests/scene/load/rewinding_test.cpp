@@ -48,10 +48,11 @@ struct Match {
     const bool is_whole = node.name != "turret";
     switch (random.below(11)) {
       case 0:
-      case 1:
-        Game::spawn(*node.self.scene(), random.below(2) == 0 ? Key("orc") : Key("tank"),
-                    random.below(2) == 0 ? &node : nullptr);
+      case 1: {
+        Node* parent = random.below(2) == 0 ? &node : nullptr;
+        Game::spawn(*node.self.scene(), random.below(2) == 0 ? Key("orc") : Key("tank"), parent);
         break;
+      }
       case 2:
         game.destroy(node.self);
         break;
@@ -131,7 +132,8 @@ void expect_same_bytes(const Save& a, const Save& b) {
 }
 
 TEST(SceneRewinding, AfterGoingBackTheSameInputsGiveTheSameWorld) {
-  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+  // In the last two an authored object changes scenes in frames that are taken back.
+  for (const std::uint64_t seed : {1U, 2U, 3U, 4U, 84U}) {
     Match straight(0h);
     Match wayward(5h);
     reference::Random random(seed);
