@@ -44,7 +44,7 @@ Result<void> play(Socket socket, std::span<char*> names) {
 }  // namespace network
 
 int main(int argc, char** argv) {
-  const int port = argc >= 2 ? std::atoi(argv[1]) : 0;
+  const int port = argc >= 2 ? static_cast<int>(std::strtol(argv[1], nullptr, 10)) : 0;
   if (port <= 0 || port > 65535) {
     std::fputs("usage: network_client PORT [NAME...]\n", stderr);
     return 2;

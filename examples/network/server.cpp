@@ -58,7 +58,7 @@ Result<void> serve(Socket socket, std::vector<Unit>& world) {
 }  // namespace network
 
 int main(int argc, char** argv) {
-  const int clients = argc == 2 ? std::atoi(argv[1]) : 0;
+  const int clients = argc == 2 ? static_cast<int>(std::strtol(argv[1], nullptr, 10)) : 0;
   if (clients <= 0) {
     std::fputs("usage: network_server CLIENTS\n", stderr);
     return 2;

@@ -49,8 +49,8 @@ class MadeObjects {
 
    private:
     union {
-      std::shared_ptr<void> share_;
-      std::weak_ptr<void> life_;
+      std::shared_ptr<void> share_;  // NOLINT(*-identifier-naming): it is private
+      std::weak_ptr<void> life_;     // NOLINT(*-identifier-naming): it is private
     };
     bool is_firm_ = false;
   };

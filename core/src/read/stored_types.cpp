@@ -97,6 +97,31 @@ Result<void> StoredTypes::read_record(ByteScanner& in, Defined& defined) noexcep
   return {};
 }
 
+Result<void> StoredTypes::read_kind(ByteScanner& in, Defined& defined) noexcept {
+  Type& type = defined.type;
+  auto kind = in.take<std::uint8_t>();
+  if (kind == wire::history_kind) {
+    HITCHLESS_TRY(read_history(in, defined));
+    kind = in.take<std::uint8_t>();
+  }
+  if (kind == wire::set_kind || kind == wire::map_kind) {
+    type.collection = kind == wire::map_kind ? Collection::map : Collection::set;
+    kind = static_cast<std::uint8_t>(Kind::array);
+  }
+  const bool owns = kind == wire::owner_kind;
+  if (kind > wire::history_kind && kind <= last_reserved_kind && kind != wire::table_kind && !owns)
+    return newer_type();
+  if (type.is_table) kind = static_cast<std::uint8_t>(Kind::record);
+  type.is_range = kind == wire::range_kind;
+  type.kind = type.is_range ? Kind::array : static_cast<Kind>(kind);
+  if (owns) type.kind = Kind::reference;
+  const bool is_known = has_history(type)
+                            ? type.kind == Kind::record || type.kind == Kind::scope
+                            : owns || (type.kind >= Kind::array && type.kind <= Kind::duration);
+  if (!is_known) return bad_type(type, "is of no known kind");
+  return {};
+}
+
 Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept {
   if (!needs_resolving()) {
     run_start_ = in.offset();
@@ -121,28 +146,8 @@ Result<void> StoredTypes::define(ByteScanner& in, const Limits& limits) noexcept
   const std::size_t start = in.offset();
   Type& type = defined->type;
   type.id = static_cast<std::uint16_t>(id);
-  auto kind = in.take<std::uint8_t>();
-  if (kind == wire::history_kind) {
-    HITCHLESS_TRY(read_history(in, *defined));
-    kind = in.take<std::uint8_t>();
-  }
-  if (kind == wire::set_kind || kind == wire::map_kind) {
-    type.collection = kind == wire::map_kind ? Collection::map : Collection::set;
-    kind = static_cast<std::uint8_t>(Kind::array);
-  }
-  const bool owns = kind == wire::owner_kind;
-  if (kind > wire::history_kind && kind <= last_reserved_kind && kind != wire::table_kind && !owns)
-    return newer_type();
   type.is_table = is_table;
-  if (is_table) kind = static_cast<std::uint8_t>(Kind::record);
-  type.is_range = kind == wire::range_kind;
-  type.kind = type.is_range ? Kind::array : static_cast<Kind>(kind);
-  if (owns) type.kind = Kind::reference;
-  const bool is_known = has_history(type)
-                            ? type.kind == Kind::record || type.kind == Kind::scope
-                            : owns || (type.kind >= Kind::array && type.kind <= Kind::duration);
-  if (!is_known) return bad_type(type, "is of no known kind");
-
+  HITCHLESS_TRY(read_kind(in, *defined));
   if (type.kind == Kind::record) {
     HITCHLESS_TRY(read_record(in, *defined));
   } else if (type.kind != Kind::scope) {

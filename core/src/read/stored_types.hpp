@@ -130,6 +130,7 @@ class StoredTypes {
     Matches matches;
   };
 
+  static Result<void> read_kind(ByteScanner& in, Defined& defined) noexcept;
   static Result<void> read_history(ByteScanner& in, Defined& defined) noexcept;
   static Result<void> read_record(ByteScanner& in, Defined& defined) noexcept;
   Result<void> link(Defined& defined) const noexcept;

@@ -71,6 +71,15 @@ Hop hop_to_element(const Place& list, std::uint32_t offset, const Hop& last) {
   return hop_to(list, {index, true}, {}, element, at);
 }
 
+// An object may have any number of holders, so its path is its type's name and its number.
+void add_hops_to_object(std::vector<Hop>& hops, const Place& target, std::uint32_t object) {
+  const Place place = object_at(target, object);
+  const std::string_view name = place.type->name.empty() ? "object" : place.type->name;
+  hops.push_back(
+      {Hop::Via::field, id_of(Key::from(name)), name, target.inner(nullptr, {}), UINT32_MAX});
+  hops.push_back({Hop::Via::index, {object, true}, {}, place, UINT32_MAX});
+}
+
 }  // namespace
 
 Hop::Via via_of(const Place& owner) noexcept {
@@ -101,14 +110,7 @@ std::size_t ValueTrail::move_to(const Place& target) {
     hops_.push_back(
         {Hop::Via::root, {}, {}, target.inner(builtin_type(Kind::scope), {}), UINT32_MAX});
   }
-  if (object != 0 && hops_.size() == 1) {
-    // An object may have any number of holders, so its path is its type's name and its number.
-    const Place place = object_at(target, object);
-    const std::string_view name = place.type->name.empty() ? "object" : place.type->name;
-    hops_.push_back(
-        {Hop::Via::field, id_of(Key::from(name)), name, target.inner(nullptr, {}), UINT32_MAX});
-    hops_.push_back({Hop::Via::index, {object, true}, {}, place, UINT32_MAX});
-  }
+  if (object != 0 && hops_.size() == 1) add_hops_to_object(hops_, target, object);
   while (!is_target(hops_.back())) {
     const Place owner = hops_.back().place;
     if (owner.kind() == Kind::scope && table_of(owner) == nullptr) {

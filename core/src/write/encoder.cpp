@@ -338,7 +338,10 @@ void Encoder::put_objects_header(TypeTable::Versioned type, std::size_t count) {
   std::uint64_t id = 0;
   if (type.type != nullptr) {
     const auto found = types_.id_of(type);
-    if (!found) return fail(found.error());
+    if (!found) {
+      fail(found.error());
+      return;
+    }
     id = *found;
     if (types_.has_undefined()) put_definitions();
   }
