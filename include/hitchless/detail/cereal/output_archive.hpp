@@ -119,7 +119,8 @@ class CerealOutputArchive final : public cereal::detail::OutputArchiveBase,
         archive.put_size_unless_implied();
     } catch (...) {
       detail::bridge::fail_with_exception(out, detail::bridge::class_name<T>());
-      return archive.scope_.abandon();
+      archive.scope_.abandon();
+      return;
     }
     archive.scope_.end();
   }

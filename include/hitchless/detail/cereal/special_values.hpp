@@ -28,11 +28,12 @@ concept Special = requires { &SpecialValue<T>::write; };
 inline void read_bytes(const Value& stored, std::span<std::byte> to) {
   const Place& in = place_of(stored);
   const bool is_list = in.kind() == Kind::array && !in.type->is_range;
-  const std::size_t width = is_list && is_number(in.type->element->kind)
-                                ? in.type->element->fixed_size
-                                : (in.kind() == Kind::blob || in.kind() == Kind::string ? 1 : 0);
-  if (width == 0 || std::uint64_t{in.index->u32_at(in.at.offset)} * width != to.size())
-    return refuse(in, "the size of its binary_data");
+  std::size_t width = in.kind() == Kind::blob || in.kind() == Kind::string ? 1 : 0;
+  if (is_list && is_number(in.type->element->kind)) width = in.type->element->fixed_size;
+  if (width == 0 || std::uint64_t{in.index->u32_at(in.at.offset)} * width != to.size()) {
+    refuse(in, "the size of its binary_data");
+    return;
+  }
   const auto from = in.index->bytes.subview(std::size_t{in.at.offset} + 4, to.size()).span();
   std::copy(from.begin(), from.end(), to.begin());
   for (std::size_t at = 0; !little_endian && at < to.size(); at += width) {
@@ -107,9 +108,10 @@ struct SpecialValue<std::variant<Types...>> {
   using Variant = std::variant<Types...>;
 
   static void write(Writer& out, const Key& key, const Variant& variant) {
-    if (variant.valueless_by_exception())
-      return out.fail(
-          {ErrorCode::invalid_argument, "a variant has lost its value to an exception"});
+    if (variant.valueless_by_exception()) {
+      out.fail({ErrorCode::invalid_argument, "a variant has lost its value to an exception"});
+      return;
+    }
     out.scope(key, [&](Writer& choice) {
       std::visit(
           [&]<class One>(const One& held) {

@@ -18,7 +18,10 @@ template <class Char>
 std::string narrow_path(std::basic_string_view<Char> wide) {
   std::string text;
   for_each_code_point(wide, [&](std::uint32_t point) {
-    if (point < 0x80) return text.push_back(point == '\\' ? '/' : static_cast<char>(point));
+    if (point < 0x80) {
+      text.push_back(point == '\\' ? '/' : static_cast<char>(point));
+      return;
+    }
     int more = 1 + (point >= 0x800 ? 1 : 0) + (point >= 0x10000 ? 1 : 0);
     text.push_back(static_cast<char>((0xFF80U >> more) | (point >> (6 * more))));
     while (more-- != 0) text.push_back(static_cast<char>(0x80 | ((point >> (6 * more)) & 0x3F)));
