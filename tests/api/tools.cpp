@@ -36,7 +36,7 @@ void use_decoder() {
 
 void use_editing() {
   TypeBuilder types;
-  const auto list = types.define({.kind = Kind::array, .element = types.builtin(Kind::u16)});
+  const auto list = types.define({.kind = Kind::array, .element = TypeBuilder::builtin(Kind::u16)});
   CaptureProfile profile;
   const auto save = snapshot({.profile = &profile}, [&](Writer& out) {
     write_value(out, "bag", *list, [](ValueWriter& bag) {
