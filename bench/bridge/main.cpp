@@ -21,10 +21,10 @@
 
 // One program has one function for a type, so each style has its own.
 #ifdef HITCHLESS_BENCH_UNNAMED
-#define NAMED(object, member) object.member
+#define NAMED(object, member) (object).member
 #define STYLE "Unnamed"
 #else
-#define NAMED(object, member) cereal::make_nvp(#member, object.member)
+#define NAMED(object, member) cereal::make_nvp(#member, (object).member)
 #define STYLE "Named"
 #endif
 
