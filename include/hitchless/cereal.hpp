@@ -39,7 +39,7 @@ void CEREAL_SERIALIZE_FUNCTION_NAME(Archive& archive, T& value) {
 /// In place of a `UserDataAdapter`, the object of that type in the save's or the reader's context.
 template <class UserData, hitchless::detail::bridge::OurArchive Archive>
 UserData& get_user_data(Archive& archive) {
-  if (UserData* data = archive.context().template find<UserData>()) return *data;
+  if (auto* data = archive.context().template find<UserData>()) return *data;
   throw Exception("get_user_data finds no object of that type in the context");
 }
 

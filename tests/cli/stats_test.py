@@ -43,6 +43,7 @@ class StatsTest(CommandCase):
         self.assertEqual(len(values), 2)
         self.assertIn("quests/fox", self.errors("stats", name, "--path", "quests/fox", status=2))
 
+    @needs_zstd
     def test_fields_and_types_add_up_and_a_constant_takes_next_to_nothing(self):
         self.write_world(3000)
         values, fields, types = self.tables("world.sav", "--top", "99")

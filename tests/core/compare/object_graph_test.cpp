@@ -150,8 +150,8 @@ TEST(ObjectGraph, LeavesOutTheMiddleOfALongPath) {
 }
 
 TEST(ObjectGraph, TakesAnOwnerForAnOptionalUntilItIsObserved) {
-  std::vector<std::unique_ptr<Pet>> pets;
-  for (int i = 0; i < 2; ++i) pets.push_back(std::make_unique<Pet>());
+  std::vector<std::unique_ptr<Pet>> pets(2);
+  for (auto& pet : pets) pet = std::make_unique<Pet>();
   EXPECT_TRUE(same_state(pets, std::vector<std::optional<Pet>>(2, Pet())));
 
   const auto with_favourite = [&](Pet* favourite) {

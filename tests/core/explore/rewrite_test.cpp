@@ -34,7 +34,10 @@ Result<Document> edited(const Document& document, std::string_view path,
                         std::optional<int> number = {}) {
   const auto section = encode(
       [&](Writer& out) {
-        if (!number) return write_without(out, document.root(), path);
+        if (!number) {
+          write_without(out, document.root(), path);
+          return;
+        }
         write_changed(out, document.root(), path,
                       [&](ValueWriter& value) { value.number(*number); });
       },

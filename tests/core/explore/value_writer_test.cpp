@@ -35,15 +35,22 @@ const StoredType u8 = TypeBuilder::builtin(Kind::u8);
 /// Writes a stored value part by part, as an editor would.
 void write_like(ValueWriter& out, const Value& value) {
   const StoredType type = out.type();
-  if (type.kind() == Kind::string) return out.text(value.get(std::string_view()));
-  if (type.kind() <= Kind::f64) return out.number(value.get(0.0));
+  if (type.kind() == Kind::string) {
+    out.text(value.get(std::string_view()));
+    return;
+  }
+  if (type.kind() <= Kind::f64) {
+    out.number(value.get(0.0));
+    return;
+  }
   if (type.kind() == Kind::scope) {
-    return out.scope([&](Writer& entries) {
+    out.scope([&](Writer& entries) {
       for (const Member& member : value.scope()) {
         write_value(entries, member.key, StoredType(member.value),
                     [&](ValueWriter& inner) { write_like(inner, member.value); });
       }
     });
+    return;
   }
   out.parts(value.size(), [&](ValueWriter& part, std::size_t i) {
     write_like(part,

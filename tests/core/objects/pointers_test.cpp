@@ -216,7 +216,7 @@ TEST(Pointers, ObjectsOfOnePoolStayApart) {
   const auto pool = std::make_shared<std::array<Item, 2>>();
   (*pool)[1].worth = 1;
   using Items = std::vector<std::shared_ptr<Item>>;
-  const Items loaded = test::load_as<Items>(Items{{pool, &(*pool)[0]}, {pool, &(*pool)[1]}}).value;
+  const Items loaded = test::load_as<Items>(Items{{pool, pool->data()}, {pool, &(*pool)[1]}}).value;
   EXPECT_EQ(loaded.at(0)->worth, 0);
   EXPECT_EQ(loaded.at(1)->worth, 1);
 }

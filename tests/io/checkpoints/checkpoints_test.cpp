@@ -188,7 +188,7 @@ TEST(Checkpoints, AHistoryGivesBackEveryFrameWhereverTheGameGoesBackTo) {
       model.erase(model.begin(), model.begin() + static_cast<std::ptrdiff_t>(age));
       captured -= age;
     }
-    EXPECT_GT(ring.size(), 30U);
+    EXPECT_GT(ring.size(), HITCHLESS_HAS_ZSTD ? 30U : 12U);
     EXPECT_LT(ring.size(), captured);
     EXPECT_GT(jobs.offered(), 100U);
   }
